@@ -1,0 +1,29 @@
+#include "app/command.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace ga::app {
+namespace {
+
+std::vector<const Command*>& registered()
+{
+    static std::vector<const Command*> list;
+    return list;
+}
+
+} // namespace
+
+Command::Command(const char* name, const char* summary, const char* example, Define define)
+    : name(name), summary(summary), example(example), define(define)
+{
+    const auto byName = [](const Command* command) { return std::string_view(command->name); };
+    registered().insert(std::ranges::upper_bound(registered(), byName(this), {}, byName), this);
+}
+
+const std::vector<const Command*>& commands()
+{
+    return registered();
+}
+
+} // namespace ga::app

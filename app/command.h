@@ -1,0 +1,26 @@
+#pragma once
+
+#include <CLI/App.hpp>
+
+#include <string>
+#include <vector>
+
+/// Each command lives in its own file and registers itself with a `const Command` at namespace scope.
+namespace ga::app {
+
+struct Command {
+    /// Adds the command's options, and the callback that runs it.
+    using Define = void (*)(CLI::App& command);
+
+    Command(const char* name, const char* summary, const char* example, Define define);
+
+    const char* name;
+    const char* summary;
+    const char* example; ///< what follows "gamma-atlas "
+    Define define;
+};
+
+/// Every command, by name.
+const std::vector<const Command*>& commands();
+
+} // namespace ga::app

@@ -1,0 +1,68 @@
+#include "app/console.h"
+
+#include "core/base/error.h"
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+
+#include <unistd.h>
+
+namespace ga::app {
+namespace {
+
+bool progressShown = false;
+
+void clearProgress()
+{
+    if (progressShown)
+        std::cerr << "\r\033[K";
+    progressShown = false;
+}
+
+/// Messages quote untrusted files, whose control characters must not reach the terminal.
+std::string oneLine(std::string_view text)
+{
+    std::string line(text);
+    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+    return line;
+}
+
+} // namespace
+
+void printLine(std::string_view text)
+{
+    clearProgress();
+    if (!(std::cout << text << '\n' << std::flush))
+        fail("the result cannot be written to standard output. Check the free space.");
+}
+
+void printNotes(const std::vector<std::string>& notes)
+{
+    clearProgress();
+    for (const std::string& note : notes)
+        std::cerr << "note: " << oneLine(note) << '\n';
+}
+
+void printError(std::string_view message)
+{
+    clearProgress();
+    std::cerr << "error: " << oneLine(message) << '\n';
+}
+
+Job consoleJob()
+{
+    using namespace std::chrono;
+    const bool terminal = ::isatty(STDERR_FILENO) != 0;
+    return {{}, [terminal, last = steady_clock::now()](const Progress& progress) mutable {
+                if (steady_clock::now() - last < (terminal ? 100ms : 3000ms))
+                    return;
+                last = steady_clock::now();
+                clearProgress();
+                std::cerr << formatted("{:3.0f}% {}", 100 * progress.fraction, oneLine(progress.stage))
+                          << (terminal ? "" : "\n");
+                progressShown = terminal;
+            }};
+}
+
+} // namespace ga::app

@@ -1,0 +1,81 @@
+#include "core/base/file.h"
+
+#include "core/base/error.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace ga {
+namespace {
+
+std::int64_t modifiedAt(const struct stat& status)
+{
+    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
+} // namespace
+
+// O_NONBLOCK keeps a named pipe from holding up the open.
+File::File(std::filesystem::path path)
+    : m_path(std::move(path)), m_descriptor(::open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))
+{
+    if (m_descriptor < 0)
+        fail("{}: {}. Check the path.", m_path.string(), std::strerror(errno));
+    struct stat status{};
+    if (::fstat(m_descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        ::close(m_descriptor);
+        fail("{}: this is not a regular file. Give the path of a file.", m_path.string());
+    }
+    m_size = status.st_size;
+    m_inode = status.st_ino;
+    m_modified = modifiedAt(status);
+}
+
+File::~File()
+{
+    ::close(m_descriptor);
+}
+
+void File::read(std::uint64_t offset, std::uint64_t count, void* out) const
+{
+    auto* next = static_cast<char*>(out);
+    while (count > 0) {
+        const ssize_t got = ::pread(m_descriptor, next, count, static_cast<off_t>(offset));
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            fail("{}: {}.", m_path.string(), std::strerror(errno));
+        if (got == 0)
+            fail("{}: the file is truncated. Copy or download it again.", m_path.string());
+        next += got;
+        offset += got;
+        count -= got;
+    }
+}
+
+void File::checkUnchanged() const
+{
+    struct stat status{};
+    if (::stat(m_path.c_str(), &status) != 0)
+        fail("{}: the file vanished while it was being read. Put it back and run again.", m_path.string());
+    if (status.st_ino != m_inode || static_cast<std::uint64_t>(status.st_size) != m_size ||
+        modifiedAt(status) != m_modified)
+        fail("{}: the file changed while it was being read. Run again once it is complete.", m_path.string());
+}
+
+std::string readFile(const std::filesystem::path& path, std::uint64_t limit)
+{
+    const File file(path);
+    if (file.size() > limit)
+        fail("{}: at {} it is past the limit of {} for a file of this kind.", path.string(),
+             formatBytes(file.size()), formatBytes(limit));
+    std::string bytes(file.size(), '\0');
+    file.read(0, bytes.size(), bytes.data());
+    return bytes;
+}
+
+} // namespace ga

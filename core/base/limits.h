@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+/// Input past these limits is refused before it is read. docs/reliability.md lists them for users.
+namespace ga::limits {
+
+constexpr std::uint64_t configBytes = 4'000'000;
+constexpr std::uint64_t headerBytes = 100'000'000; ///< a safetensors header, a shard index, a pickle
+constexpr std::uint64_t tokenizerBytes = 200'000'000;
+constexpr std::uint64_t textBytes = 200'000'000; ///< all the text of one run
+constexpr std::uint64_t importBytes = 50'000'000;
+constexpr int jsonDepth = 64;
+constexpr int tensors = 500'000;
+
+constexpr int layers = 1024;
+constexpr int heads = 1024;
+constexpr int headSize = 2048;
+constexpr int hiddenSize = 131'072;
+constexpr int mlpSize = 1'048'576;
+constexpr int experts = 4096;
+constexpr int vocabulary = 10'000'000;
+
+constexpr int sequenceLength = 1'048'576;
+constexpr int sequences = 100'000;
+constexpr std::int64_t tokens = 100'000'000; ///< length × sequences
+constexpr int mapTokens = 4096;
+
+} // namespace ga::limits

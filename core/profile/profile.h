@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/attention/protocol.h"
+#include "core/decay/range.h"
+#include "core/model/facts.h"
+#include "core/text/input.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ga {
+
+struct ModelIdentity {
+    std::string name;     ///< the id or the folder's name
+    std::string source;   ///< what finds the model again: its id or its folder's absolute path
+    std::string revision; ///< as asked for; may be empty
+    std::string commit;   ///< empty outside the Hugging Face cache
+    std::string config;   ///< config.json, as JSON text
+};
+
+struct RunFacts {
+    int anchorWidth = Anchors::defaultWidth;
+    double thetaScale = 1; ///< the model's `theta` already includes it
+    std::string device;    ///< "cpu", "cuda" or "reference"
+    std::string precision; ///< "fp32" or "bf16"
+    std::string programVersion;
+    std::string created; ///< ISO 8601, UTC
+    double loadSeconds = 0;
+    double measureSeconds = 0;
+};
+
+/// One layer's measurement. H is heads, B sequences, D pairDistances(), K binOf(D − 1) + 1, and A the number
+/// of anchored distances.
+struct LayerCurves {
+    std::vector<float> pairs;    ///< [H, D]: A(d) over all pairs and sequences
+    std::vector<float> binned;   ///< [H, B, K]: one sequence's mean of A(d) over each bin; 0 if it is empty
+    std::vector<float> anchored; ///< [H, B, A]
+    std::vector<float> sinkMass; ///< [H]
+    std::vector<float> entropy;  ///< [H]
+    std::vector<float> peakDistance; ///< [H]
+};
+
+/// The curves of one model on one input. It keeps no conclusions, so that any range can be refitted.
+struct Profile {
+    ModelIdentity identity;
+    ModelFacts model;
+    Input input;
+    RunFacts run;
+    std::vector<std::string> notes; ///< what the program has to say about this run
+    std::string label;              ///< the user's name for it; empty means the model's name
+    std::string annotation;         ///< the user's own notes
+    std::optional<Range> fitRange;  ///< the user's choice for the pairs fit
+
+    std::vector<LayerCurves> layers;
+    std::vector<float> sequencePairs; ///< [B, D]: each sequence's A(d), averaged over all heads
+
+    const std::string& title() const { return label.empty() ? identity.name : label; }
+    int distances() const { return pairDistances(input.length, model.encoder); }
+    int bins() const { return binOf(distances() - 1) + 1; }
+    Anchors anchors() const { return anchorsFor(input.length, run.anchorWidth, model.encoder); }
+};
+
+} // namespace ga

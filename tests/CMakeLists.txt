@@ -1,0 +1,49 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+set(GAMMA_ATLAS_PYTHON "$ENV{GAMMA_ATLAS_PYTHON}" CACHE FILEPATH "The Python of tests/oracle/environment.yml")
+set(GAMMA_ATLAS_ORACLE "${PROJECT_SOURCE_DIR}/build/oracle" CACHE PATH "Where the oracle writes its answers")
+
+# Tests spend their time in the libraries, so they are compiled for a quick build.
+add_compile_options(-O0)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test-support STATIC ${support})
+target_link_libraries(test-support PUBLIC gamma-atlas-core Qt6::Test Qt6::Network)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+    "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";ORACLE_DIR=\"${GAMMA_ATLAS_ORACLE}\";ORACLE_PYTHON=\"${GAMMA_ATLAS_PYTHON}\"")
+
+# Each oracle/make_NAME.py is a fixture that writes the folder that tests read as oracleFolder("NAME").
+file(GLOB scripts CONFIGURE_DEPENDS oracle/make_*.py)
+foreach(script IN LISTS scripts)
+    string(REGEX REPLACE ".*/make_(.*)\\.py" "\\1" name "${script}")
+    add_test(NAME oracle_${name} COMMAND "${GAMMA_ATLAS_PYTHON}" "${script}" "${GAMMA_ATLAS_ORACLE}/${name}")
+    set_tests_properties(oracle_${name} PROPERTIES FIXTURES_SETUP ${name} LABELS oracle)
+endforeach()
+
+# Makes a test program of every test_*.cpp in the calling folder.
+function(add_qt_tests)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "ORACLE;LINK;DEPENDS")
+    file(GLOB sources CONFIGURE_DEPENDS test_*.cpp)
+    foreach(source IN LISTS sources)
+        get_filename_component(name "${source}" NAME_WE)
+        add_executable(${name} "${source}")
+        set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+        target_link_libraries(${name} PRIVATE test-support ${arg_LINK})
+        if(arg_DEPENDS)
+            add_dependencies(${name} ${arg_DEPENDS})
+        endif()
+        add_test(NAME ${name} COMMAND ${name} -o -,txt -o "${PROJECT_BINARY_DIR}/Testing/${name}.log,txt")
+        set_tests_properties(${name} PROPERTIES
+            FIXTURES_REQUIRED "${arg_ORACLE}" ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
+    endforeach()
+endfunction()
+
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS core/CMakeLists.txt)
+if(GAMMA_ATLAS_APP)
+    file(GLOB_RECURSE more CONFIGURE_DEPENDS ui/CMakeLists.txt app/CMakeLists.txt bench/CMakeLists.txt)
+    list(APPEND lists ${more})
+endif()
+foreach(list IN LISTS lists)
+    get_filename_component(folder "${list}" DIRECTORY)
+    add_subdirectory("${folder}")
+endforeach()

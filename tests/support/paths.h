@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace ga::test {
+
+/// The root of the checkout.
+std::filesystem::path sourceFolder();
+/// The root of the build tree.
+std::filesystem::path buildFolder();
+/// What tests/oracle/make_NAME.py wrote.
+std::filesystem::path oracleFolder(std::string_view name);
+/// The interpreter that has transformers.
+std::filesystem::path oraclePython();
+
+} // namespace ga::test

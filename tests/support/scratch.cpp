@@ -1,0 +1,21 @@
+#include "tests/support/scratch.h"
+
+#include <fstream>
+
+namespace ga::test {
+
+std::filesystem::path Scratch::write(std::string_view name, std::string_view bytes) const
+{
+    std::filesystem::path file = path() / name;
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream(file, std::ios::binary) << bytes;
+    return file;
+}
+
+std::filesystem::path Scratch::copy(const std::filesystem::path& folder, std::string_view name) const
+{
+    std::filesystem::copy(folder, path() / name, std::filesystem::copy_options::recursive);
+    return path() / name;
+}
+
+} // namespace ga::test

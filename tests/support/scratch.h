@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QTemporaryDir>
+
+#include <filesystem>
+#include <string_view>
+
+namespace ga::test {
+
+/// A folder that is removed with this object.
+class Scratch {
+public:
+    std::filesystem::path path() const { return m_folder.path().toStdString(); }
+    std::filesystem::path operator/(std::string_view name) const { return path() / name; }
+    /// Writes a file, with any folders on the way, and returns its path.
+    std::filesystem::path write(std::string_view name, std::string_view bytes) const;
+    /// Copies a folder to `name`, so that a test can damage it, and returns the copy's path.
+    std::filesystem::path copy(const std::filesystem::path& folder, std::string_view name) const;
+
+private:
+    QTemporaryDir m_folder;
+};
+
+} // namespace ga::test

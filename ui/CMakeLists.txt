@@ -1,0 +1,9 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+add_library(gamma-atlas-ui SHARED ${sources})
+set_target_properties(gamma-atlas-ui PROPERTIES AUTOMOC ON)
+target_link_libraries(gamma-atlas-ui PUBLIC gamma-atlas-core Qt6::Widgets Qt6::Svg)
+target_link_options(gamma-atlas-ui PRIVATE LINKER:--no-undefined)
+
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS
+    "${PROJECT_SOURCE_DIR}/resources/*.svg" "${PROJECT_SOURCE_DIR}/resources/*.qss")
+qt_add_resources(gamma-atlas-ui assets PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${assets})
