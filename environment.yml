@@ -10,6 +10,7 @@ dependencies:
   - mold=2.*
   - pkg-config
   - clang-tools=22.*
+  - clang-22 # the built-in headers that clang-tidy needs
   - libtorch=2.13.*=cpu_mkl*
   - qt6-main=6.11.*
   - libgl-devel

@@ -64,7 +64,7 @@ JsonView::JsonView(const json::value* value, std::string source, std::string key
 JsonView JsonView::operator[](std::string_view key) const
 {
     return {*this ? object().if_contains(key) : nullptr, m_source,
-            (m_key.empty() ? m_key : m_key + '.').append(key)};
+            (m_key.empty() ? "" : m_key + '.').append(key)};
 }
 
 const json::value& JsonView::raw() const

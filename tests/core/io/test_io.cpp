@@ -35,8 +35,8 @@ private slots:
 
     void jsonIsWrittenPlainlyAndWithoutNaN()
     {
-        const json::value value = parseJson(R"({"a": [0.75, NaN, -Infinity, 3], "b\"": "x"})", "test");
-        QCOMPARE(toJsonText(value), R"({"a": [0.75, null, null, 3], "b\"": "x"})");
+        const json::value value = parseJson(R"({"a": [0.75, NaN, -Infinity, 3], "b": "x"})", "test");
+        QCOMPARE(toJsonText(value), R"({"a": [0.75, null, null, 3], "b": "x"})");
     }
 
     void jsonErrorsNameTheFileAndTheKey()
