@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/decay/decay.h"
+#include "core/decay/prediction.h"
+#include "core/decay/quantiles.h"
+#include "core/profile/profile.h"
+
+#include <memory>
+
+namespace ga {
+
+/// How the pairs curves are fitted. The anchored ones always keep the atlas's protocol.
+struct FitOptions {
+    std::optional<Range> range; ///< absent: the profile's own choice, or else defaultFitRange()
+    Sampling sampling = Sampling::Binned;
+
+    bool operator==(const FitOptions&) const = default;
+};
+
+/// 8 … n/2, inside the widest window.
+Range defaultFitRange(const Profile& profile);
+/// The distances that a fit can use. A range is cut to them.
+Range widestFitRange(const Profile& profile);
+
+struct HeadResult {
+    int layer = 0;
+    int head = 0;
+    PowerLaw pairs;
+    Interval ci;
+    PowerLaw anchored;
+    Interval anchoredCi;
+    double sinkMass = noValue;
+    double tailMass = noValue;
+    double meanDistance = noValue;
+    double span90 = noValue;
+    double peakDistance = noValue;
+    double entropy = noValue;
+
+    /// Under 1% of the head's weight lies in the fit range, so its γ describes almost none of what it does.
+    bool thinTail() const { return tailMass < 0.01; }
+};
+
+/// The conclusions from one profile on one fit range.
+struct Analysis {
+    int layers = 0; ///< of the model; `heads` has fewer while a run is under way
+    int headsPerLayer = 0;
+    Decay pairs;
+    std::optional<Decay> anchored; ///< absent for an encoder and for very short input
+    Prediction prediction;         ///< from the anchored γ, at the largest anchored distance
+    std::vector<HeadResult> heads; ///< layer by layer
+    Quartiles headGammas;          ///< of the pairs γ of the heads whose R² ≥ 0.85
+
+    /// Null if its layer is not measured yet.
+    const HeadResult* head(int layer, int head) const;
+};
+
+/// Refits one profile, whole or partial. Making one reads every curve once; keep it while the range changes.
+/// Copies are cheap, and all of it is safe on several threads at once.
+class Analyzer {
+public:
+    explicit Analyzer(std::shared_ptr<const Profile> profile);
+
+    const Profile& profile() const { return *m_profile; }
+
+    /// Everything but the intervals: quick enough to call on every step of a drag.
+    Analysis fit(const FitOptions& options = {}) const;
+    /// The same with all intervals. It can take seconds for a large model, so it belongs on a worker thread.
+    Analysis fitWithIntervals(const FitOptions& options = {}, const Job& job = {}) const;
+    /// One head's curve with its intervals. It is empty if the head has no curve of that kind yet.
+    Decay headDecay(int layer, int head, CurveKind kind, const FitOptions& options = {}) const;
+
+private:
+    struct Sums;
+
+    std::shared_ptr<const Profile> m_profile;
+    std::shared_ptr<const Sums> m_sums;
+};
+
+/// A profile's whole analysis, intervals included, in one call.
+Analysis analyse(const Profile& profile, const FitOptions& options = {}, const Job& job = {});
+
+/// The model's anchored curve with both intervals. It needs only the profile's anchored values.
+std::optional<Decay> modelAnchoredDecay(const Profile& profile);
+
+} // namespace ga

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/decay/decay.h"
+#include "core/decay/quantiles.h"
+
+#include <optional>
+#include <string>
+
+namespace ga {
+
+struct Analysis;
+struct HeadResult;
+
+enum class Measure {
+    Gamma, ///< of the pairs curve, as are the next two
+    IntervalWidth,
+    R2,
+    AnchoredGamma,
+    AnchoredIntervalWidth,
+    AnchoredR2,
+    SinkMass,
+    TailMass,
+    MeanDistance,
+    Span,
+    PeakDistance,
+    Entropy,
+};
+
+/// What a field's values are, and how they are best shown.
+struct Quantity {
+    std::string key;     ///< for flags, JSON and CSV, such as "sink_mass"
+    std::string name;    ///< for labels, such as "Sink mass"
+    std::string meaning; ///< one sentence, for a tooltip
+    int decimals = 2;
+    std::optional<double> centre;   ///< where a colour scale diverges: 1 for γ, 0 for a difference
+    bool logarithmic = false;       ///< a distance: its values span decades, and may be 0
+    std::optional<CurveKind> curve; ///< the fit that it comes from, if any
+};
+
+/// Every measure, in the order of a menu.
+std::span<const Measure> allMeasures();
+const Quantity& quantityOf(Measure measure);
+/// Finds a measure by its key, with "-" for "_" allowed. Fails with the list of keys.
+Measure measureNamed(std::string_view key);
+double valueOf(const HeadResult& head, Measure measure);
+
+struct FieldCell {
+    double value = noValue;
+    double r2 = noValue;   ///< of the fit behind the value; missing where the quantity comes from no fit
+    bool thinTail = false; ///< see HeadResult::thinTail()
+
+    /// The value should be marked as one that cannot be trusted.
+    bool poor() const { return gradeOf(r2) == Grade::Poor; }
+};
+
+/// One number for every head.
+struct Field {
+    Quantity quantity;
+    int layers = 0;
+    int heads = 0;
+    int layersDone = 0;           ///< the cells of later layers are still empty
+    std::optional<Range> range;   ///< the fit range, where the values depend on one
+    std::vector<FieldCell> cells; ///< [layers, heads]
+
+    const FieldCell& at(int layer, int head) const { return cells[std::size_t(layer) * heads + head]; }
+};
+
+Field fieldOf(const Analysis& analysis, Measure measure);
+
+/// For each layer, the spread of its heads. For a γ, poor fits are left out.
+std::vector<Quartiles> depthOf(const Field& field);
+
+/// `first` − `second`, with the worse fit of each pair of cells. Fails if their shapes or quantities differ.
+Field difference(const Field& first, const Field& second);
+
+} // namespace ga

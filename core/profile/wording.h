@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/profile/analysis.h"
+
+/// What the program says about results, in plain text.
+namespace ga {
+
+/// One paragraph: the grade, then the phase, then how far γ is from the uniform baseline and from γ_Padé.
+std::string explain(const Profile& profile, const Analysis& analysis);
+
+/// Why a model's pairs γ and anchored γ differ.
+std::string_view explainTwoGammas();
+
+/// Such as "text, 4 × 2065 tokens".
+std::string describeInput(const Input& input);
+
+struct Compared {
+    const Profile& profile;
+    const Analysis& analysis;
+};
+
+/// What makes these results unfit to set side by side, on curves of `kind`: inputs or ranges that differ, or
+/// raw γ across models. One sentence each.
+std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind);
+
+} // namespace ga
