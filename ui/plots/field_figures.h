@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/profile/field.h"
+#include "core/profile/wording.h"
+#include "ui/plots/figure.h"
+
+/// Views of one number for every head. An item's id is layer × heads + head.
+namespace ga::ui {
+
+/// Layers that are not measured yet are drawn empty.
+FigurePtr fieldFigure(const Profile& profile, const Analysis& analysis, Measure measure);
+/// Any field, such as an imported one. `origin` is the caption's sentence on where it came from.
+FigurePtr fieldFigure(const Field& field, const QString& title, const QString& origin);
+/// `first` − `second`. Fails as difference() does.
+FigurePtr differenceFigure(const Compared& first, const Compared& second, Measure measure);
+
+/// Each layer's heads, with their median and quartiles.
+FigurePtr depthFigure(const Profile& profile, const Analysis& analysis, Measure measure);
+FigurePtr depthFigure(const Field& field, const QString& title, const QString& origin);
+/// The medians and quartiles of several models, by relative depth if their layer counts differ. It has no
+/// ids.
+FigurePtr depthFigure(const std::vector<Compared>& results, Measure measure);
+
+} // namespace ga::ui

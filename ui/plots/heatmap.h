@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/plots/axis.h"
+#include "ui/plots/figure.h"
+
+#include <QStringList>
+
+namespace ga::ui {
+
+/// A grid of coloured cells with row 0 on top. A cell's id is row × columns + column.
+struct Heatmap {
+    FigureInfo info; ///< without a `csv`, that has a line for each cell
+    int rows = 0;
+    int columns = 0;
+    std::vector<float> values; ///< [rows, columns]; NaN where there is none
+    QString rowTitle;
+    QString columnTitle;
+    QStringList rowLabels; ///< without them, rows are numbered from 0
+    QStringList columnLabels;
+    /// The labels are words, which mean nothing unless all are shown: numbers stand in until there is room.
+    bool wordLabels = false;
+
+    /// The colour bar. Values past its ends take the end's colour, and the bar gets a point there.
+    Axis colors;
+    std::optional<double> centre; ///< makes the scale diverge there
+    int decimals = 2;             ///< of values written in cells that are large enough; −1 for none
+
+    std::vector<bool> struck;    ///< [rows, columns], or empty: cells whose value is not to be trusted
+    QString struckName;          ///< what that means, for the legend
+    QString missingName;         ///< what a cell without a value means; if empty, such cells are blank
+    std::optional<int> rowsDone; ///< later rows are still to come
+    bool square = false;         ///< keeps the cells square
+    std::function<QString(int row, int column)> tip;
+};
+
+/// Where cells would be too small to see, each block of them shows its largest value.
+FigurePtr heatmapFigure(Heatmap map);
+
+} // namespace ga::ui
