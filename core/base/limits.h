@@ -10,6 +10,7 @@ constexpr std::uint64_t headerBytes = 100'000'000; ///< a safetensors header, a 
 constexpr std::uint64_t tokenizerBytes = 200'000'000;
 constexpr std::uint64_t textBytes = 200'000'000; ///< all the text of one run
 constexpr std::uint64_t importBytes = 50'000'000;
+constexpr int textFiles = 100'000; ///< in one folder
 constexpr int jsonDepth = 64;
 constexpr int tensors = 500'000;
 
@@ -20,6 +21,13 @@ constexpr int hiddenSize = 131'072;
 constexpr int mlpSize = 1'048'576;
 constexpr int experts = 4096;
 constexpr int vocabulary = 10'000'000;
+
+constexpr int tokenBytes = 4096; ///< one token, or one pattern, of a tokenizer
+constexpr int affixBytes = 16;   ///< a mark such as "##"
+constexpr int tokenizerSteps = 32;
+constexpr int templateTokens = 16;
+constexpr int normalizerGrowth = 32;
+constexpr int patternStepsPerByte = 1000;
 
 constexpr int sequenceLength = 1'048'576;
 constexpr int sequences = 100'000;

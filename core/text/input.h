@@ -44,7 +44,7 @@ struct InputShape {
     int sequences = 0;
 };
 
-/// The shape that a request asks of this model, before any text is read.
+/// The shape that a request asks of this model, before any text is read. A file of token ids is read.
 InputShape plannedShape(const InputRequest& request, const ModelFacts& model);
 
 /// Makes the sequences, with the tokenizer in `modelFolder` where one is needed. Whatever the user should

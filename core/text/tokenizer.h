@@ -22,6 +22,7 @@ public:
     virtual const TokenIds& suffix() const = 0;
     /// One past the highest id.
     virtual int size() const = 0;
+    /// True for BOS, padding and the like, and for an id that no token has.
     virtual bool isSpecial(std::int32_t id) const = 0;
     /// Readable UTF-8 for each id, with its leading space, so that the pieces joined read as the text.
     /// A character that is split over several tokens goes to the first of them; the others get "".
