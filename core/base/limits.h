@@ -13,6 +13,7 @@ constexpr std::uint64_t importBytes = 50'000'000;
 constexpr int textFiles = 100'000; ///< in one folder
 constexpr int jsonDepth = 64;
 constexpr int tensors = 500'000;
+constexpr int tensorRank = 16;
 
 constexpr int layers = 1024;
 constexpr int heads = 1024;

@@ -1,0 +1,78 @@
+#include "core/checkpoint/checks.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+
+#include <algorithm>
+
+namespace ga {
+
+std::string firstBytes(const File& file, std::uint64_t count)
+{
+    std::string bytes(std::min(count, file.size()), '\0');
+    file.read(0, bytes.size(), bytes.data());
+    return bytes;
+}
+
+bool isLfsPointer(const File& file)
+{
+    constexpr std::string_view start = "version https://git-lfs";
+    return firstBytes(file, start.size()) == start;
+}
+
+void rejectGguf(const std::filesystem::path& path)
+{
+    fail("{}: this is a GGUF file, which is made for llama.cpp and is usually quantised. Load the original "
+         "model instead, from its folder of safetensors or by its Hugging Face id.",
+         path.string());
+}
+
+void rejectStandIn(const File& file)
+{
+    const std::string path = file.path().string();
+    const std::string start = firstBytes(file, 16);
+    if (start.empty())
+        fail("{}: the file is empty. Copy or download it again.", path);
+    if (isLfsPointer(file))
+        fail("{}: this is a Git LFS pointer, not the file itself. Run `git lfs pull` in its folder.", path);
+    if (start.starts_with("GGUF"))
+        rejectGguf(file.path());
+    if (start.starts_with("<!doctype") || start.starts_with("<!DOCTYPE") || start.starts_with("<html"))
+        fail("{}: this is a web page, not the file that it describes. Download the file itself.", path);
+}
+
+void failDamaged(const File& file, std::string_view problem)
+{
+    fail("{}: the file is damaged or truncated ({}). Copy or download it again.", file.path().string(),
+         problem);
+}
+
+void checkHeaderSize(const File& file, std::uint64_t bytes)
+{
+    if (bytes > limits::headerBytes)
+        fail("{}: its header is past the limit of {}. The file is damaged or of another kind.",
+             file.path().string(), formatBytes(limits::headerBytes));
+}
+
+void checkTensorCount(const std::filesystem::path& path, std::uint64_t count)
+{
+    if (count > limits::tensors)
+        fail("{}: it is past the limit of {} tensors.", path.string(), limits::tensors);
+}
+
+std::int64_t checkShape(const File& file, const std::string& name, const std::vector<std::int64_t>& shape)
+{
+    if (shape.size() > limits::tensorRank)
+        fail("{}: the tensor \"{}\" is past the limit of {} dimensions.", file.path().string(), name,
+             limits::tensorRank);
+    constexpr std::int64_t most = std::int64_t{1} << 48;
+    std::int64_t product = 1;
+    for (const std::int64_t size : shape) {
+        if (size < 0 || size > most / product)
+            failDamaged(file, formatted("the tensor \"{}\" has an impossible shape", name));
+        product *= std::max<std::int64_t>(size, 1);
+    }
+    return std::ranges::count(shape, 0) > 0 ? 0 : product;
+}
+
+} // namespace ga

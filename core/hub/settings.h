@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace ga {
+
+/// The environment, read as Python's huggingface_hub reads it.
+struct HubSettings {
+    std::filesystem::path cache;
+    std::string endpoint; ///< with no slash at the end
+    bool offline = false;
+};
+
+HubSettings hubSettings();
+
+/// From HF_TOKEN or the token file; empty if there is none.
+std::string hubToken();
+
+/// Puts the home folder in place of a leading "~".
+std::filesystem::path expandHome(const std::string& path);
+
+} // namespace ga
