@@ -1,0 +1,31 @@
+#include "core/decay/decay.h"
+
+#include "core/decay/uniform.h"
+
+namespace ga {
+
+std::string_view nameOf(CurveKind kind)
+{
+    return kind == CurveKind::Pairs ? "pairs" : "anchored";
+}
+
+Phase phaseOf(const Decay& decay)
+{
+    return phaseOf(decay.fit.gamma, decay.ci.spans(1) ? decay.ci : decay.ciFit);
+}
+
+Decay anchoredDecay(const Curve& curve, int anchorWidth, std::span<const int> windows, Range range)
+{
+    Decay decay{.kind = CurveKind::Anchored, .fit = fitPoints(curve, range)};
+    for (const CurvePoint& point : curve) {
+        if (point.attention > attentionFloor)
+            decay.curve.push_back(point);
+        const double even = uniformAnchored(static_cast<int>(point.distance), anchorWidth, windows);
+        if (even > attentionFloor)
+            decay.uniform.push_back({point.distance, even});
+    }
+    decay.uniformGamma = fitPoints(decay.uniform, range).gamma;
+    return decay;
+}
+
+} // namespace ga
