@@ -10,6 +10,12 @@ json::object profileJson(const Profile& profile, const Analysis& analysis);
 
 /// [low, high], or null.
 json::value intervalJson(Interval interval);
+/// "good", "coarse", "poor" or null.
+json::value gradeJson(Grade grade);
+/// "A", "B" or "undecided".
+json::value phaseJson(Phase phase);
+/// The horizon and D_f, which always go under the key "unvalidated".
+json::object unvalidatedJson(const Prediction& prediction);
 
 /// layer,head,distance,attention for every pairs curve.
 std::string curvesCsv(const Profile& profile);

@@ -1,0 +1,215 @@
+#include "core/profile/analysis.h"
+
+#include "core/decay/uniform.h"
+#include "core/profile/curves.h"
+#include "core/profile/head_sums.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ga {
+namespace {
+
+constexpr int defaultFitStart = 8;
+
+/// The farthest distance at which any of these layers can attend.
+int reachOf(const Profile& profile, std::span<const int> windows)
+{
+    const int last = profile.distances() - 1;
+    if (windows.empty() || std::ranges::min(windows) == 0)
+        return last;
+    return std::min(last, std::ranges::max(windows) - 1);
+}
+
+Range rangeOf(const Profile& profile, const FitOptions& options)
+{
+    const Range asked = options.range.value_or(profile.fitRange.value_or(defaultFitRange(profile)));
+    const Range widest = widestFitRange(profile);
+    return {std::max(asked.low, widest.low), std::min(asked.high, widest.high)};
+}
+
+Range insideWindow(const Profile& profile, int layer, Range range)
+{
+    return {range.low, std::min(range.high, reachOf(profile, windowsOf(profile, layer, 1)))};
+}
+
+/// Layers with the same window share a plan.
+class FitPlans {
+public:
+    FitPlans(const Profile& profile, const FitOptions& options)
+    {
+        const Range range = rangeOf(profile, options);
+        for (int layer = 0; layer < std::ssize(profile.layers); ++layer) {
+            const Range own = insideWindow(profile, layer, range);
+            m_ofLayer.push_back(&m_plans.try_emplace(own.high, profile, own, options.sampling).first->second);
+        }
+    }
+
+    const FitPlan& operator[](std::size_t layer) const { return *m_ofLayer[layer]; }
+
+private:
+    std::map<int, FitPlan> m_plans;
+    std::vector<const FitPlan*> m_ofLayer;
+};
+
+std::span<const int> windowsSoFar(const Profile& profile)
+{
+    return windowsOf(profile, 0, static_cast<int>(profile.layers.size()));
+}
+
+std::optional<Decay> fitAnchored(const Profile& profile, std::span<const float> values,
+                                 std::span<const int> windows)
+{
+    if (values.empty())
+        return {};
+    return anchoredDecay(anchoredCurve(profile, values), profile.run.anchorWidth, windows);
+}
+
+std::optional<Decay> fitAnchoredWithIntervals(const Profile& profile, std::span<const float> values,
+                                              std::span<const int> windows)
+{
+    std::optional<Decay> decay = fitAnchored(profile, values, windows);
+    if (decay) {
+        decay->ci = anchoredInterval(profile, SequenceBootstrap(profile.input.sequences), decay->fit, values);
+        decay->ciFit = pointInterval(decay->fit);
+    }
+    return decay;
+}
+
+Prediction predictionOf(const Profile& profile, const std::optional<Decay>& anchored)
+{
+    const bool rotary = profile.model.position == PositionScheme::Rotary;
+    const double theta = rotary ? profile.model.theta.value_or(noValue) : noValue;
+    const int length = anchored ? profile.anchors().distances.back() : atlasLength;
+    if (anchored && anchored->fit.valid())
+        return predict(theta, length, defaultWindowShare, anchored->fit.gamma);
+    return {.theta = theta, .length = length, .gammaPade = padeGamma(theta, length)};
+}
+
+} // namespace
+
+Range defaultFitRange(const Profile& profile)
+{
+    return {defaultFitStart, std::min(profile.input.length / 2, widestFitRange(profile).high)};
+}
+
+Range widestFitRange(const Profile& profile)
+{
+    return {1, reachOf(profile, profile.model.windows)};
+}
+
+const HeadResult* Analysis::head(int layer, int head) const
+{
+    const std::int64_t index = static_cast<std::int64_t>(layer) * headsPerLayer + head;
+    const bool inside = layer >= 0 && head >= 0 && head < headsPerLayer && index < std::ssize(heads);
+    return inside ? &heads[index] : nullptr;
+}
+
+/// What no fit range changes.
+struct Analyzer::Sums {
+    std::vector<HeadSums> heads;
+    std::vector<double> meanCurve;
+    std::vector<double> uniform;
+    std::optional<Decay> anchored;
+    Prediction prediction;
+};
+
+Analyzer::Analyzer(std::shared_ptr<const Profile> profile) : m_profile(std::move(profile))
+{
+    const Profile& measured = *m_profile;
+    const std::vector<Bin> bins = binsOf({1, measured.distances() - 1});
+    const double share =
+        1.0 / measured.model.heads / std::max(1.0, static_cast<double>(measured.layers.size()));
+    Sums sums{.meanCurve = std::vector<double>(measured.distances())};
+    for (int layer = 0; layer < std::ssize(measured.layers); ++layer) {
+        for (int head = 0; head < measured.model.heads; ++head) {
+            sums.heads.emplace_back(measured, bins, layer, head);
+            const std::span curve = headSlice(measured, measured.layers[layer].pairs, head);
+            for (std::size_t distance = 0; distance < curve.size(); ++distance)
+                sums.meanCurve[distance] += share * curve[distance];
+        }
+    }
+    sums.uniform = uniformPairs(measured.input.length, measured.model.encoder, windowsSoFar(measured));
+    sums.anchored = fitAnchored(measured, meanAnchored(measured), windowsSoFar(measured));
+    sums.prediction = predictionOf(measured, sums.anchored);
+    m_sums = std::make_shared<const Sums>(std::move(sums));
+}
+
+Analysis Analyzer::fit(const FitOptions& options) const
+{
+    const ModelFacts& model = profile().model;
+    Analysis analysis{.layers = model.layers,
+                      .headsPerLayer = model.heads,
+                      .pairs = pairsDecay(m_sums->meanCurve, m_sums->uniform, rangeOf(profile(), options),
+                                          options.sampling),
+                      .anchored = m_sums->anchored,
+                      .prediction = m_sums->prediction};
+
+    const FitPlans plans(profile(), options);
+    std::vector<double> trusted;
+    analysis.heads.reserve(m_sums->heads.size());
+    for (std::size_t i = 0; i < m_sums->heads.size(); ++i) {
+        const HeadResult& head = analysis.heads.emplace_back(m_sums->heads[i].fit(plans[i / model.heads]));
+        if (head.pairs.grade() >= Grade::Coarse)
+            trusted.push_back(head.pairs.gamma);
+    }
+    analysis.headGammas = quartilesOf(std::move(trusted));
+    return analysis;
+}
+
+Analysis Analyzer::fitWithIntervals(const FitOptions& options, const Job& job) const
+{
+    Analysis analysis = fit(options);
+    const SequenceBootstrap bootstrap(profile().input.sequences);
+    Decay& pairs = analysis.pairs;
+    pairs.ci = pairsInterval(bootstrap, pairs.fit, meanBinned(profile(), pairs.fit.range));
+    pairs.ciFit = pointInterval(pairs.fit);
+    analysis.anchored = modelAnchoredDecay(profile());
+
+    const FitPlans plans(profile(), options);
+    for (std::size_t i = 0; i < analysis.heads.size(); ++i) {
+        job.report("Intervals", static_cast<double>(i) / static_cast<double>(analysis.heads.size()));
+        HeadResult& head = analysis.heads[i];
+        const LayerCurves& layer = profile().layers[head.layer];
+        Fit fit{head.pairs};
+        m_sums->heads[i].fit(plans[head.layer], &fit.points);
+        head.ci = pairsInterval(bootstrap, fit, headSlice(profile(), layer.binned, head.head));
+        const std::span anchored = headSlice(profile(), layer.anchored, head.head);
+        head.anchoredCi =
+            anchoredInterval(profile(), bootstrap, fitPoints(anchoredCurve(profile(), anchored)), anchored);
+    }
+    return analysis;
+}
+
+Decay Analyzer::headDecay(int layer, int head, CurveKind kind, const FitOptions& options) const
+{
+    if (layer < 0 || layer >= std::ssize(profile().layers) || head < 0 || head >= profile().model.heads)
+        return {.kind = kind};
+    const LayerCurves& curves = profile().layers[layer];
+    const std::span window = windowsOf(profile(), layer, 1);
+    if (kind == CurveKind::Anchored)
+        return fitAnchoredWithIntervals(profile(), headSlice(profile(), curves.anchored, head), window)
+            .value_or(Decay{.kind = kind});
+
+    const std::span stored = headSlice(profile(), curves.pairs, head);
+    Decay decay = pairsDecay(std::vector<double>(stored.begin(), stored.end()),
+                             uniformPairs(profile().input.length, profile().model.encoder, window),
+                             insideWindow(profile(), layer, rangeOf(profile(), options)), options.sampling);
+    decay.ci = pairsInterval(SequenceBootstrap(profile().input.sequences), decay.fit,
+                             headSlice(profile(), curves.binned, head));
+    decay.ciFit = pointInterval(decay.fit);
+    return decay;
+}
+
+Analysis analyse(const Profile& profile, const FitOptions& options, const Job& job)
+{
+    const std::shared_ptr<const Profile> borrowed(std::shared_ptr<const Profile>(), &profile);
+    return Analyzer(borrowed).fitWithIntervals(options, job);
+}
+
+std::optional<Decay> modelAnchoredDecay(const Profile& profile)
+{
+    return fitAnchoredWithIntervals(profile, meanAnchored(profile), windowsSoFar(profile));
+}
+
+} // namespace ga

@@ -1,0 +1,179 @@
+#include "core/profile/field.h"
+
+#include "core/base/error.h"
+#include "core/profile/analysis.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ga {
+namespace {
+
+constexpr std::array measures{Measure::Gamma,
+                              Measure::IntervalWidth,
+                              Measure::R2,
+                              Measure::AnchoredGamma,
+                              Measure::AnchoredIntervalWidth,
+                              Measure::AnchoredR2,
+                              Measure::SinkMass,
+                              Measure::TailMass,
+                              Measure::MeanDistance,
+                              Measure::Span,
+                              Measure::PeakDistance,
+                              Measure::Entropy};
+
+std::array<Quantity, measures.size()> describeMeasures()
+{
+    constexpr auto pairs = CurveKind::Pairs;
+    constexpr auto anchored = CurveKind::Anchored;
+    return {{
+        {"gamma", "γ (pairs)", "How fast attention falls off with distance, over all pairs of tokens.", 2, 1,
+         false, pairs},
+        {"interval_width",
+         "Interval width (pairs)",
+         "The width of γ's 95% interval: how much other sequences could change it.",
+         3,
+         {},
+         false,
+         pairs},
+        {"r2",
+         "R² (pairs)",
+         "How well a power law fits: good above 0.95, coarse from 0.85, poor below.",
+         3,
+         {},
+         false,
+         pairs},
+        {"anchored_gamma", "γ (anchored)",
+         "How fast attention to one early place in the sequence falls off, as the atlas measures it.", 2, 1,
+         false, anchored},
+        {"anchored_interval_width",
+         "Interval width (anchored)",
+         "The width of the anchored γ's 95% interval: how much other sequences could change it.",
+         3,
+         {},
+         false,
+         anchored},
+        {"anchored_r2",
+         "R² (anchored)",
+         "How well a power law fits the anchored curve.",
+         3,
+         {},
+         false,
+         anchored},
+        {"sink_mass", "Sink mass", "The mean weight on the first token, where heads park unused attention.",
+         2},
+        {"tail_mass", "Tail mass", "The share of the weight outside the sink that lies in the fit range.", 3},
+        {"mean_distance",
+         "Mean distance",
+         "How many tokens away the head looks on average, the sink left out.",
+         1,
+         {},
+         true},
+        {"span90", "Span (90%)", "The distance that holds 90% of the weight outside the sink.", 0, {}, true},
+        {"peak_distance",
+         "Peak distance",
+         "The median distance to the strongest key other than the sink.",
+         0,
+         {},
+         true},
+        {"entropy", "Entropy", "How widely a query spreads its attention, in nats.", 2},
+    }};
+}
+
+} // namespace
+
+std::span<const Measure> allMeasures()
+{
+    return measures;
+}
+
+const Quantity& quantityOf(Measure measure)
+{
+    static const auto quantities = describeMeasures();
+    return quantities[static_cast<int>(measure)];
+}
+
+Measure measureNamed(std::string_view key)
+{
+    std::string wanted(key);
+    std::ranges::replace(wanted, '-', '_');
+    std::string known;
+    for (const Measure measure : measures) {
+        if (quantityOf(measure).key == wanted)
+            return measure;
+        known += (known.empty() ? "" : ", ") + quantityOf(measure).key;
+    }
+    fail("\"{}\" is not a measure. Choose one of {}.", key, known);
+}
+
+double valueOf(const HeadResult& head, Measure measure)
+{
+    const std::array<double, measures.size()> values{
+        head.pairs.gamma,        head.ci.width(),  head.pairs.r2,     head.anchored.gamma,
+        head.anchoredCi.width(), head.anchored.r2, head.sinkMass,     head.tailMass,
+        head.meanDistance,       head.span90,      head.peakDistance, head.entropy};
+    return values[static_cast<int>(measure)];
+}
+
+Field fieldOf(const Analysis& analysis, Measure measure)
+{
+    Field field{.quantity = quantityOf(measure), .layers = analysis.layers, .heads = analysis.headsPerLayer};
+    field.layersDone = static_cast<int>(analysis.heads.size()) / std::max(1, field.heads);
+    const std::optional<CurveKind> kind = field.quantity.curve;
+    if (kind == CurveKind::Pairs || measure == Measure::TailMass)
+        field.range = analysis.pairs.fit.range;
+    else if (kind == CurveKind::Anchored && analysis.anchored)
+        field.range = analysis.anchored->fit.range;
+
+    for (const HeadResult& head : analysis.heads) {
+        FieldCell& cell = field.cells.emplace_back(valueOf(head, measure));
+        if (kind)
+            cell.r2 = kind == CurveKind::Pairs ? head.pairs.r2 : head.anchored.r2;
+        cell.thinTail = kind == CurveKind::Pairs && head.thinTail();
+    }
+    field.cells.resize(static_cast<std::size_t>(field.layers) * field.heads);
+    return field;
+}
+
+std::vector<Quartiles> depthOf(const Field& field)
+{
+    const bool isGamma = field.quantity.key.ends_with("gamma");
+    std::vector<Quartiles> depth;
+    for (int layer = 0; layer < field.layers; ++layer) {
+        std::vector<double> values;
+        for (int head = 0; head < field.heads; ++head) {
+            if (!isGamma || !field.at(layer, head).poor())
+                values.push_back(field.at(layer, head).value);
+        }
+        depth.push_back(quartilesOf(std::move(values)));
+    }
+    return depth;
+}
+
+Field difference(const Field& first, const Field& second)
+{
+    if (first.quantity.key != second.quantity.key)
+        fail("{} and {} are different quantities, so one cannot be subtracted from the other.",
+             first.quantity.name, second.quantity.name);
+    if (first.layers != second.layers || first.heads != second.heads)
+        fail("a field of {} × {} heads cannot be subtracted from one of {} × {}. Choose models of one shape.",
+             second.layers, second.heads, first.layers, first.heads);
+
+    Field result = first;
+    result.quantity.key = "delta_" + first.quantity.key;
+    result.quantity.name = "Δ " + first.quantity.name;
+    result.quantity.centre = 0;
+    result.quantity.logarithmic = false;
+    result.layersDone = std::min(first.layersDone, second.layersDone);
+    if (first.range != second.range)
+        result.range.reset();
+    for (std::size_t i = 0; i < result.cells.size(); ++i) {
+        const FieldCell& one = first.cells[i];
+        const FieldCell& other = second.cells[i];
+        result.cells[i] = {one.value - other.value, std::fmin(one.r2, other.r2),
+                           one.thinTail || other.thinTail};
+    }
+    return result;
+}
+
+} // namespace ga

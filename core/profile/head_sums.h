@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/decay/bins.h"
+#include "core/profile/analysis.h"
+
+namespace ga {
+
+/// A fit range, prepared once for all the heads of a layer.
+struct FitPlan {
+    FitPlan(const Profile& profile, Range range, Sampling sampling);
+
+    Sampling sampling;
+    std::vector<Bin> bins;
+    std::vector<bool> whole;          ///< for each bin: the range does not cut it
+    std::vector<double> logDistances; ///< by distance, for a fit without bins
+};
+
+/// One head's pairs curve, summed by bin, so that a refit reads only the two bins at the ends of its range.
+/// Differences of prefix sums would be no quicker, and would lose a tail of 1e-20 behind a peak of 0.5.
+class HeadSums {
+public:
+    /// `bins` are all of the profile's. The profile must outlive this object.
+    HeadSums(const Profile& profile, const std::vector<Bin>& bins, int layer, int head);
+
+    /// The head's result without its intervals. The fitted points are appended to `points`, if given.
+    HeadResult fit(const FitPlan& plan, Curve* points = nullptr) const;
+
+private:
+    struct Sum {
+        double attention = 0;
+        double weight = 0; ///< attention times the number of pairs
+    };
+
+    double weightAt(int distance) const;
+    Sum sumOver(Range distances) const;
+    void describeDistances();
+
+    std::span<const float> m_curve;
+    bool m_encoder;
+    std::vector<Sum> m_sums; ///< by the bin's index
+    double m_totalWeight = 0;
+    HeadResult m_result; ///< what no range changes
+};
+
+} // namespace ga

@@ -1,0 +1,150 @@
+#include "core/profile/output.h"
+
+#include "core/base/format.h"
+#include "core/profile/curves.h"
+#include "core/profile/profile_file.h"
+#include "core/profile/wording.h"
+
+namespace ga {
+namespace {
+
+json::value wholeJson(double value)
+{
+    return std::isfinite(value) ? json::value(std::llround(value)) : json::value();
+}
+
+json::object fitJson(const Decay& decay)
+{
+    const Fit& fit = decay.fit;
+    return {{"gamma", fit.gamma},
+            {"r2", fit.r2},
+            {"grade", gradeJson(fit.grade())},
+            {"delta_r2", fit.deltaR2},
+            {"ci", intervalJson(decay.ci)},
+            {"ci_fit", intervalJson(decay.ciFit)},
+            {"range", json::array{fit.range.low, fit.range.high}},
+            {"uniform_gamma", decay.uniformGamma}};
+}
+
+json::object pairsJson(const Analysis& analysis)
+{
+    const Quartiles& heads = analysis.headGammas;
+    json::object pairs = fitJson(analysis.pairs);
+    pairs["binned"] = analysis.pairs.sampling == Sampling::Binned;
+    pairs["trusted_heads"] = {{"count", heads.count},
+                              {"median", heads.median},
+                              {"quartiles", intervalJson({heads.lower, heads.upper})}};
+    return pairs;
+}
+
+json::value anchoredJson(const Profile& profile, const Analysis& analysis)
+{
+    if (!analysis.anchored)
+        return nullptr;
+    // Unlike the drawn curve, this one keeps the distances that have no attention.
+    json::array distances;
+    json::array attention;
+    for (const CurvePoint& point : anchoredCurve(profile, meanAnchored(profile))) {
+        distances.emplace_back(static_cast<int>(point.distance));
+        attention.emplace_back(point.attention);
+    }
+    json::object anchored = fitJson(*analysis.anchored);
+    anchored["phase"] = phaseJson(phaseOf(*analysis.anchored));
+    anchored["width"] = profile.run.anchorWidth;
+    anchored["distances"] = std::move(distances);
+    anchored["attention"] = std::move(attention);
+    return anchored;
+}
+
+json::object headJson(const HeadResult& head)
+{
+    return {{"layer", head.layer},
+            {"head", head.head},
+            {"gamma", head.pairs.gamma},
+            {"r2", head.pairs.r2},
+            {"ci", intervalJson(head.ci)},
+            {"anchored_gamma", head.anchored.gamma},
+            {"anchored_r2", head.anchored.r2},
+            {"anchored_ci", intervalJson(head.anchoredCi)},
+            {"sink_mass", head.sinkMass},
+            {"tail_mass", head.tailMass},
+            {"mean_distance", head.meanDistance},
+            {"span90", wholeJson(head.span90)},
+            {"peak_distance", wholeJson(head.peakDistance)},
+            {"entropy", head.entropy}};
+}
+
+} // namespace
+
+json::object profileJson(const Profile& profile, const Analysis& analysis)
+{
+    const ModelFacts& model = profile.model;
+    const Input& input = profile.input;
+    const Prediction& prediction = analysis.prediction;
+    json::array heads;
+    for (const HeadResult& head : analysis.heads)
+        heads.emplace_back(headJson(head));
+    return {{"format", profileFormat},
+            {"model",
+             {{"name", profile.identity.name},
+              {"type", model.type},
+              {"layers", model.layers},
+              {"heads", model.heads},
+              {"theta", prediction.theta}}},
+            {"title", profile.title()},
+            {"input",
+             {{"kind", nameOf(input.kind)},
+              {"length", input.length},
+              {"sequences", input.sequences},
+              {"seed", input.seed},
+              {"digest", input.digest}}},
+            {"run",
+             {{"device", profile.run.device},
+              {"precision", profile.run.precision},
+              {"theta_scale", profile.run.thetaScale}}},
+            {"pairs", pairsJson(analysis)},
+            {"anchored", anchoredJson(profile, analysis)},
+            {"pade", {{"gamma", prediction.gammaPade}, {"length", prediction.length}}},
+            {"unvalidated", unvalidatedJson(prediction)},
+            {"meaning", explain(profile, analysis)},
+            {"notes", json::array(profile.notes.begin(), profile.notes.end())},
+            {"heads", std::move(heads)},
+            {"seconds", {{"load", profile.run.loadSeconds}, {"measure", profile.run.measureSeconds}}}};
+}
+
+json::value intervalJson(Interval interval)
+{
+    return interval.valid() ? json::value(json::array{interval.low, interval.high}) : json::value();
+}
+
+json::value gradeJson(Grade grade)
+{
+    return grade == Grade::None ? json::value() : json::value(nameOf(grade));
+}
+
+json::value phaseJson(Phase phase)
+{
+    constexpr std::string_view names[] = {"A", "B", "undecided"};
+    return json::value(names[static_cast<int>(phase)]);
+}
+
+json::object unvalidatedJson(const Prediction& prediction)
+{
+    return {{"horizon", prediction.horizon},
+            {"window", wholeJson(prediction.window)},
+            {"share", prediction.share}};
+}
+
+std::string curvesCsv(const Profile& profile)
+{
+    std::string text = "layer,head,distance,attention\n";
+    const std::size_t distances = profile.distances();
+    for (std::size_t layer = 0; layer < profile.layers.size(); ++layer) {
+        const std::vector<float>& pairs = profile.layers[layer].pairs;
+        for (std::size_t i = 0; i < pairs.size(); ++i)
+            text += formatted("{},{},{},{:.9g}\n", layer, i / distances, i % distances, pairs[i]);
+    }
+    return text;
+}
+
+} // namespace ga

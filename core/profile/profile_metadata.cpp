@@ -1,0 +1,200 @@
+#include "core/profile/profile_metadata.h"
+
+#include "core/base/limits.h"
+#include "core/profile/profile_file.h"
+
+#include <QString>
+
+#include <algorithm>
+#include <array>
+
+namespace ga {
+namespace {
+
+constexpr int shortestSequence = 4;
+// The stored names, in the order of their enums.
+constexpr std::array<std::string_view, 3> positions{"rotary", "alibi", "learned"};
+constexpr std::array<std::string_view, 3> inputKinds{"text", "random", "token-ids"};
+
+template <typename Enum>
+Enum choiceOf(const JsonView& view, const std::array<std::string_view, 3>& names)
+{
+    const auto found = std::ranges::find(names, view.text());
+    if (found == names.end())
+        view.reject("has a value that this version does not know");
+    return static_cast<Enum>(found - names.begin());
+}
+
+/// A double cannot hold every seed, so this does not go through JsonView::number().
+template <typename Whole>
+Whole exactly(const JsonView& view)
+{
+    boost::system::error_code problem;
+    const auto value = view.raw().to_number<Whole>(problem);
+    if (problem)
+        view.reject("must be a whole number");
+    return value;
+}
+
+double positive(const JsonView& view)
+{
+    if (view.finite() <= 0)
+        view.reject("must be above 0");
+    return view.finite();
+}
+
+json::object modelJson(const ModelIdentity& identity, const ModelFacts& model)
+{
+    return {{"name", identity.name},
+            {"source", identity.source},
+            {"revision", identity.revision},
+            {"commit", identity.commit},
+            {"config", identity.config},
+            {"type", model.type},
+            {"layers", model.layers},
+            {"heads", model.heads},
+            {"kv_heads", model.kvHeads},
+            {"head_size", model.headSize},
+            {"hidden_size", model.hiddenSize},
+            {"vocabulary", model.vocabulary},
+            {"experts", model.experts},
+            {"parameters", model.parameters},
+            {"encoder", model.encoder},
+            {"position", positions[static_cast<int>(model.position)]},
+            {"theta", orNull(model.theta)},
+            {"rotary_fraction", model.rotaryFraction},
+            {"rotary_scaling", model.rotaryScaling},
+            {"context_limit", model.contextLimit},
+            {"windows", json::array(model.windows.begin(), model.windows.end())}};
+}
+
+ModelFacts modelFrom(const JsonView& view)
+{
+    ModelFacts model{.type = view["type"].text(),
+                     .layers = view["layers"].integer(1, limits::layers),
+                     .heads = view["heads"].integer(1, limits::heads),
+                     .kvHeads = view["kv_heads"].integer(0, limits::heads),
+                     .headSize = view["head_size"].integer(0, limits::headSize),
+                     .hiddenSize = view["hidden_size"].integer(0, limits::hiddenSize),
+                     .vocabulary = view["vocabulary"].integer(0, limits::vocabulary),
+                     .experts = view["experts"].integer(0, limits::experts),
+                     .parameters = exactly<std::int64_t>(view["parameters"]),
+                     .encoder = view["encoder"].flag(),
+                     .position = choiceOf<PositionScheme>(view["position"], positions),
+                     .rotaryFraction = view["rotary_fraction"].finite(),
+                     .rotaryScaling = view["rotary_scaling"].text(),
+                     .contextLimit = view["context_limit"].integer()};
+    if (view["theta"])
+        model.theta = positive(view["theta"]);
+    const JsonView windows = view["windows"];
+    if (!windows.array().empty() && std::ssize(windows.array()) != model.layers)
+        windows.reject("must have one entry for each layer");
+    for (const JsonView& window : windows.items())
+        model.windows.push_back(window.integer());
+    return model;
+}
+
+Input inputFrom(const JsonView& view)
+{
+    return {.kind = choiceOf<InputKind>(view["kind"], inputKinds),
+            .description = view["description"].text(),
+            .length = view["length"].integer(shortestSequence, limits::sequenceLength),
+            .sequences = view["sequences"].integer(1, limits::sequences),
+            .seed = exactly<std::uint64_t>(view["seed"]),
+            .digest = view["digest"].text()};
+}
+
+RunFacts runFrom(const JsonView& view)
+{
+    return {.anchorWidth = view["anchor_width"].integer(1, Anchors::maxWidth),
+            .thetaScale = positive(view["theta_scale"]),
+            .device = view["device"].text(),
+            .precision = view["precision"].text(),
+            .programVersion = view["program_version"].text(),
+            .created = view["created"].text(),
+            .loadSeconds = view["load_seconds"].finite(),
+            .measureSeconds = view["measure_seconds"].finite()};
+}
+
+} // namespace
+
+json::object metadataOf(const Profile& profile)
+{
+    const Input& input = profile.input;
+    const RunFacts& run = profile.run;
+    return {{"format", profileFormat},
+            {"model", modelJson(profile.identity, profile.model)},
+            {"input",
+             {{"kind", inputKinds[static_cast<int>(input.kind)]},
+              {"description", input.description},
+              {"length", input.length},
+              {"sequences", input.sequences},
+              {"seed", input.seed},
+              {"digest", input.digest}}},
+            {"run",
+             {{"anchor_width", run.anchorWidth},
+              {"theta_scale", run.thetaScale},
+              {"device", run.device},
+              {"precision", run.precision},
+              {"program_version", run.programVersion},
+              {"created", run.created},
+              {"load_seconds", run.loadSeconds},
+              {"measure_seconds", run.measureSeconds}}},
+            {"notes", json::array(profile.notes.begin(), profile.notes.end())},
+            {"label", profile.label},
+            {"annotation", profile.annotation},
+            {"fit_range", rangeJson(profile.fitRange)}};
+}
+
+Profile profileFrom(const JsonView& metadata)
+{
+    checkFormat(metadata, profileFormat);
+    const JsonView model = metadata["model"];
+    Profile profile;
+    profile.identity = {model["name"].text(), model["source"].text(), model["revision"].text(),
+                        model["commit"].text(), model["config"].text()};
+    profile.model = modelFrom(model);
+    profile.input = inputFrom(metadata["input"]);
+    profile.run = runFrom(metadata["run"]);
+    profile.notes = textsOf(metadata["notes"]);
+    profile.label = metadata["label"].text();
+    profile.annotation = metadata["annotation"].text();
+    profile.fitRange = rangeFrom(metadata["fit_range"]);
+    return profile;
+}
+
+std::string storedJsonText(const json::value& value)
+{
+    return QString::fromStdString(toJsonText(value)).toStdString();
+}
+
+void checkFormat(const JsonView& root, int known)
+{
+    if (root["format"].integer(1) > known)
+        root["format"].reject("is newer than this version can read. Upgrade Gamma Atlas to open the file");
+}
+
+std::vector<std::string> textsOf(const JsonView& list)
+{
+    std::vector<std::string> texts;
+    for (const JsonView& item : list.items())
+        texts.push_back(item.text());
+    return texts;
+}
+
+json::value rangeJson(const std::optional<Range>& range)
+{
+    return range ? json::value(json::array{range->low, range->high}) : json::value();
+}
+
+std::optional<Range> rangeFrom(const JsonView& pair)
+{
+    if (!pair)
+        return {};
+    if (pair.array().size() != 2)
+        pair.reject("must be a list of two distances");
+    const std::vector<JsonView> ends = pair.items();
+    return Range{ends[0].integer(), ends[1].integer()};
+}
+
+} // namespace ga

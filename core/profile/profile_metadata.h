@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/profile/profile.h"
+
+/// The JSON part of a profile file: everything but the curves and the token ids.
+namespace ga {
+
+json::object metadataOf(const Profile& profile);
+/// Checks every value against the limits.
+Profile profileFrom(const JsonView& metadata);
+
+/// The text in which our files store JSON. A byte that is not UTF-8, as a folder's name may hold, is
+/// replaced: it would keep the file from loading.
+std::string storedJsonText(const json::value& value);
+/// Fails if the "format" of a stored file is later than `known`, and says to upgrade.
+void checkFormat(const JsonView& root, int known);
+
+std::vector<std::string> textsOf(const JsonView& list);
+/// [low, high] of distances, or null.
+json::value rangeJson(const std::optional<Range>& range);
+std::optional<Range> rangeFrom(const JsonView& pair);
+
+} // namespace ga

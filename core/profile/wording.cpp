@@ -1,0 +1,165 @@
+#include "core/profile/wording.h"
+
+#include "core/base/format.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+/// Nearer than this, two γ's are not worth telling apart.
+constexpr double sameGamma = 0.02;
+
+std::string gradeSentence(const Decay& decay)
+{
+    const Fit& fit = decay.fit;
+    if (fit.grade() == Grade::None)
+        return formatted("The {} curve is flat on distances {} to {}.", nameOf(decay.kind), fit.range.low,
+                         fit.range.high);
+    return formatted("A power law is a {} fit to the {} curve on distances {} to {} (R² = {:.3f}){}.",
+                     nameOf(fit.grade()), nameOf(decay.kind), fit.range.low, fit.range.high, fit.r2,
+                     fit.grade() == Grade::Poor ? ", so γ describes this model only loosely" : "");
+}
+
+std::string phaseSentence(const Decay& decay)
+{
+    const double gamma = decay.fit.gamma;
+    if (decay.kind == CurveKind::Pairs)
+        return formatted("Its γ is {:.2f}. There is no anchored γ, so the model has no phase and no place in "
+                         "the atlas.",
+                         gamma);
+    if (phaseOf(decay) == Phase::A)
+        return formatted(
+            "With γ = {:.2f} the model is in Phase A: its attention has a heavy tail and looks far.", gamma);
+    if (phaseOf(decay) == Phase::B)
+        return formatted("With γ = {:.2f} the model is in Phase B: its attention concentrates nearby.",
+                         gamma);
+    const Interval interval = decay.ci.spans(1) ? decay.ci : decay.ciFit;
+    if (!interval.valid())
+        return "With γ = 1 the model is on the boundary, so its phase is undecided.";
+    return formatted("γ is {:.2f}, but its interval ({:.2f} to {:.2f}) spans 1, so the phase is undecided.",
+                     gamma, interval.low, interval.high);
+}
+
+std::string baselineSentence(const Decay& decay)
+{
+    const double gap = decay.fit.gamma - decay.uniformGamma;
+    // Adding 0 turns −0 into 0.
+    const double uniform = std::round(decay.uniformGamma * 100) / 100 + 0.0;
+    if (std::abs(gap) < sameGamma || decay.ci.spans(decay.uniformGamma))
+        return formatted(
+            "Evenly spread attention gives about the same, {:.2f}, as an untrained model does, so "
+            "this γ alone shows nothing learned.",
+            uniform);
+    return formatted("That is {:.2f} {} the {:.2f} of evenly spread attention, so it falls off {} than an "
+                     "untrained model's.",
+                     std::abs(gap), gap > 0 ? "above" : "below", uniform, gap > 0 ? "faster" : "more slowly");
+}
+
+std::string padeSentence(double gamma, const Prediction& prediction)
+{
+    if (std::isnan(prediction.gammaPade))
+        return "γ_Padé is not applicable without rotary positions.";
+    const double gap = gamma - prediction.gammaPade;
+    return formatted("It lies {:.2f} {} γ_Padé ({:.2f} at T = {}), which {}.", std::abs(gap),
+                     gap > 0 ? "above" : "below", prediction.gammaPade, prediction.length, standing::pade);
+}
+
+Range rangeOf(const Analysis& analysis, CurveKind kind)
+{
+    if (kind == CurveKind::Pairs)
+        return analysis.pairs.fit.range;
+    return analysis.anchored ? analysis.anchored->fit.range : Range{};
+}
+
+/// "a, b": the different values that `describe` gives; empty if they all agree.
+template <typename Describe>
+std::string differences(const std::vector<Compared>& results, const Describe& describe)
+{
+    std::vector<std::string> seen;
+    std::string list;
+    for (const Compared& result : results) {
+        const std::string text = describe(result);
+        if (std::ranges::find(seen, text) != seen.end())
+            continue;
+        list += (seen.empty() ? "" : "; ") + text;
+        seen.push_back(text);
+    }
+    return seen.size() > 1 ? list : "";
+}
+
+} // namespace
+
+std::string explain(const Profile& profile, const Analysis& analysis)
+{
+    const bool anchored = analysis.anchored && analysis.anchored->fit.valid();
+    const Decay& decay = anchored ? *analysis.anchored : analysis.pairs;
+    if (!decay.fit.valid())
+        return "Too few distances carry any attention for a fit. Widen the fit range or use longer input.";
+
+    std::string text = gradeSentence(decay) + ' ' + phaseSentence(decay);
+    if (std::isfinite(decay.uniformGamma))
+        text += ' ' + baselineSentence(decay);
+    if (anchored)
+        text += ' ' + padeSentence(decay.fit.gamma, analysis.prediction);
+    if (anchored && decay.fit.range != atlasRange)
+        text += formatted(" The atlas fits distances {} to {}, and a shorter range can move γ.",
+                          atlasRange.low, atlasRange.high);
+    if (std::ssize(profile.layers) < profile.model.layers)
+        text += formatted(" Only {} of {} layers are measured so far.", profile.layers.size(),
+                          profile.model.layers);
+    return text;
+}
+
+std::string_view explainTwoGammas()
+{
+    return "The pairs γ averages over every pair of tokens at a distance, in rows of every length. The "
+           "anchored γ follows one early place from ever later queries, whose rows share their weight among "
+           "more and more keys, which adds a decay of its own. So the two differ, and only the anchored one "
+           "can stand in the atlas.";
+}
+
+std::string describeInput(const Input& input)
+{
+    return formatted("{}, {} × {} tokens", nameOf(input.kind), input.sequences, input.length);
+}
+
+std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind)
+{
+    std::vector<std::string> warnings;
+    const std::string models =
+        differences(results, [](const Compared& one) { return one.profile.identity.name; });
+    if (!models.empty())
+        warnings.emplace_back(
+            "These are different models, and raw γ across models mixes θ, training data and "
+            "architecture. The clean control changes θ within one model.");
+
+    const std::string inputs =
+        differences(results, [](const Compared& one) { return describeInput(one.profile.input); });
+    // Two tokenizers turn one text into different ids, so across models only the description tells.
+    const std::string contents = differences(results, [&](const Compared& one) {
+        return models.empty() ? one.profile.input.digest : one.profile.input.description;
+    });
+    if (!inputs.empty())
+        warnings.push_back(formatted("The inputs differ ({}).", inputs));
+    else if (!contents.empty())
+        warnings.emplace_back("The inputs are of one kind and size, but their tokens differ.");
+
+    const std::string ranges = differences(results, [&](const Compared& one) {
+        const Range range = rangeOf(one.analysis, kind);
+        return range == Range{} ? "none" : formatted("{} to {}", range.low, range.high);
+    });
+    if (!ranges.empty())
+        warnings.push_back(formatted("The fit ranges differ ({}), which alone can move γ.", ranges));
+
+    const std::string protocols = differences(results, [&](const Compared& one) {
+        if (kind == CurveKind::Anchored)
+            return formatted("anchor width {}", one.profile.run.anchorWidth);
+        return std::string(one.analysis.pairs.sampling == Sampling::Binned ? "binned" : "every distance");
+    });
+    if (!protocols.empty())
+        warnings.push_back(formatted("The protocols differ ({}).", protocols));
+    return warnings;
+}
+
+} // namespace ga
