@@ -19,6 +19,11 @@ struct Import {
     const std::string& title() const;
 };
 
+/// Sets a measurement's model and name: the atlas's facts if it knows the id, under the θ and the position
+/// scheme that the import gives.
+void identify(Measurement& measurement, const std::string& id, double theta,
+              std::optional<PositionScheme> position = {});
+
 /// Reads a result or γ-field file of the atlas author's tool, or a CSV table. Fails if it holds no γ.
 Import readImport(const std::filesystem::path& path);
 

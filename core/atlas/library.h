@@ -45,7 +45,10 @@ std::filesystem::path addToLibrary(const Profile& profile,
                                    const std::filesystem::path& folder = libraryFolder());
 std::filesystem::path addToLibrary(const Import& import,
                                    const std::filesystem::path& folder = libraryFolder());
-/// Adds a profile file, or anything that readImport() takes. What an import assumed is appended to `notes`.
+/// Fails if addFileToLibrary() could not read this file.
+void checkAddable(const std::filesystem::path& file);
+/// Adds a profile file, or anything that readImport() takes, unless the library holds it already. Whatever
+/// the user should know, such as what an import assumed, is appended to `notes`.
 std::filesystem::path addFileToLibrary(const std::filesystem::path& file, std::vector<std::string>& notes,
                                        const std::filesystem::path& folder = libraryFolder());
 

@@ -33,9 +33,13 @@ struct AtlasModel {
     double rotaryFraction = noValue;
     int contextLimit = 0;
     int slidingWindow = 0;
+    std::string revision; ///< of a user's profile, if one was asked for
 
     std::optional<AttentionKind> attention() const;
 };
+
+/// An id without its owner.
+std::string shortName(std::string_view id);
 
 /// One point of the atlas: a model's anchored γ on one corpus.
 struct Measurement {
@@ -65,6 +69,9 @@ struct Measurement {
         return range && (range->low > atlasRange.low || range->high < atlasRange.high);
     }
 };
+
+/// The same model from the same source, at the same revision and θ.
+bool sameModel(const Measurement& one, const Measurement& other);
 
 /// The curve with its fit, baseline and intervals; absent if there is no curve.
 std::optional<Decay> decayOf(const Measurement& measurement);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/atlas/import.h"
+#include "core/base/json.h"
+
+/// The kinds of file behind readImport().
+namespace ga {
+
+/// Past this, a γ is a misread number rather than a measurement.
+constexpr double largestGamma = 100;
+
+Import readTable(std::string_view text, const std::string& source);
+/// A result or a γ-field file of the atlas author's tool. Only its name tells its corpus.
+Import readResult(const JsonView& root, const std::string& fileName);
+
+/// Missing where the JSON has null, NaN or nothing.
+double numberOrMissing(const JsonView& view);
+/// A field of anchored γ's from two lists of rows, one row for each layer.
+Field fieldFrom(const JsonView& gammas, const JsonView& fits, std::optional<Range> range);
+
+} // namespace ga

@@ -1,0 +1,132 @@
+#include "core/atlas/measurement.h"
+
+#include "core/atlas/published.h"
+#include "core/base/format.h"
+#include "core/profile/analysis.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+AtlasModel modelOf(const Profile& profile)
+{
+    const ModelFacts& facts = profile.model;
+    const bool rotary = facts.position == PositionScheme::Rotary;
+    const AtlasModel* published = findPublishedModel(profile.identity.name);
+    return {.id = profile.identity.name,
+            .type = facts.type,
+            .family = published ? published->family : facts.type,
+            .parameters = facts.parameters > 0 ? static_cast<double>(facts.parameters) : noValue,
+            .layers = facts.layers,
+            .heads = facts.heads,
+            .kvHeads = facts.kvHeads,
+            .headSize = facts.headSize,
+            .moe = facts.experts > 0,
+            .position = facts.position,
+            .theta = rotary ? facts.theta.value_or(noValue) : noValue,
+            .rotaryFraction = rotary ? facts.rotaryFraction : noValue,
+            .contextLimit = facts.contextLimit,
+            .slidingWindow = facts.windows.empty() ? 0 : std::ranges::max(facts.windows),
+            .revision = profile.identity.revision == "main" ? "" : profile.identity.revision};
+}
+
+std::string labelOf(const Profile& profile, const AtlasModel& model)
+{
+    if (!profile.label.empty())
+        return profile.label;
+    return shortName(model.id) + (model.revision.empty() ? "" : '@' + model.revision) +
+           (profile.run.thetaScale == 1 ? "" : formatted(" (θ × {:.4g})", profile.run.thetaScale));
+}
+
+} // namespace
+
+std::string_view nameOf(Corpus corpus)
+{
+    return corpus == Corpus::Text ? "text" : "random";
+}
+
+std::string_view nameOf(Source source)
+{
+    return source == Source::Published ? "published" : "mine";
+}
+
+std::string_view nameOf(AttentionKind kind)
+{
+    constexpr std::string_view names[] = {"MHA", "GQA", "MQA"};
+    return names[static_cast<int>(kind)];
+}
+
+std::string_view nameOf(PositionScheme position)
+{
+    constexpr std::string_view names[] = {"rotary", "ALiBi", "learned"};
+    return names[static_cast<int>(position)];
+}
+
+std::optional<AttentionKind> AtlasModel::attention() const
+{
+    if (kvHeads == 0)
+        return {};
+    if (kvHeads == heads)
+        return AttentionKind::Mha;
+    return kvHeads == 1 ? AttentionKind::Mqa : AttentionKind::Gqa;
+}
+
+std::string shortName(std::string_view id)
+{
+    // Only what looks like "owner/name" is cut: an imported name may be any text.
+    const std::size_t slash = id.find('/');
+    const bool hubId = slash != std::string_view::npos && slash + 1 < id.size() &&
+                       id.find_first_of(" <>") == std::string_view::npos;
+    return std::string(hubId ? id.substr(slash + 1) : id);
+}
+
+Phase Measurement::phase() const
+{
+    return phaseOf(gamma, ci.spans(1) ? ci : ciFit);
+}
+
+bool sameModel(const Measurement& one, const Measurement& other)
+{
+    const AtlasModel& first = one.model;
+    const AtlasModel& second = other.model;
+    return one.source == other.source && first.id == second.id && first.revision == second.revision &&
+           (first.theta == second.theta || (std::isnan(first.theta) && std::isnan(second.theta)));
+}
+
+std::optional<Decay> decayOf(const Measurement& measurement)
+{
+    if (measurement.curve.empty())
+        return {};
+    Decay decay = anchoredDecay(measurement.curve, measurement.anchorWidth, measurement.windows,
+                                measurement.range.value_or(atlasRange));
+    decay.ci = measurement.ci;
+    decay.ciFit = measurement.ciFit;
+    return decay;
+}
+
+std::optional<Measurement> measurementOf(const Profile& profile, const std::filesystem::path& file)
+{
+    const std::optional<Decay> decay = modelAnchoredDecay(profile);
+    if (!decay || !decay->fit.valid())
+        return {};
+    const AtlasModel model = modelOf(profile);
+    return Measurement{.key = file.string(),
+                       .name = labelOf(profile, model),
+                       .model = model,
+                       .corpus = profile.input.kind == InputKind::Random ? Corpus::Random : Corpus::Text,
+                       .source = Source::Mine,
+                       .gamma = decay->fit.gamma,
+                       .r2 = decay->fit.r2,
+                       .deltaR2 = decay->fit.deltaR2,
+                       .ciFit = decay->ciFit,
+                       .ci = decay->ci,
+                       .reportedTheta = model.theta,
+                       .range = decay->fit.range,
+                       .curve = decay->curve,
+                       .anchorWidth = profile.run.anchorWidth,
+                       .windows = profile.model.windows,
+                       .file = file};
+}
+
+} // namespace ga
