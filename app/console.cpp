@@ -20,15 +20,14 @@ void clearProgress()
     progressShown = false;
 }
 
-/// Messages quote untrusted files, whose control characters must not reach the terminal.
+} // namespace
+
 std::string oneLine(std::string_view text)
 {
     std::string line(text);
     std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
     return line;
 }
-
-} // namespace
 
 void printLine(std::string_view text)
 {

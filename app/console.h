@@ -9,6 +9,9 @@
 /// Results go to stdout, and everything else to stderr.
 namespace ga::app {
 
+/// Control characters become spaces: those of an untrusted file must not reach the terminal.
+std::string oneLine(std::string_view text);
+
 /// Writes `text` and a line end to stdout.
 void printLine(std::string_view text);
 /// Writes "note: …" lines to stderr.

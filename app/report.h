@@ -10,8 +10,9 @@ class App;
 }
 
 namespace ga {
+struct Prediction;
 struct Profile;
-}
+} // namespace ga
 
 namespace ga::app {
 
@@ -28,5 +29,12 @@ void addReportOptions(CLI::App& command, ReportOptions& options);
 
 /// Analyses the profile, writes --curves, and prints the result to stdout and its notes to stderr.
 void reportProfile(const Profile& profile, const ReportOptions& options);
+
+/// One line of a report: a label, and text in a column beside it.
+void printRow(std::string_view label, std::string_view text);
+/// The rows for γ_Padé, the horizon and D_f, each with its standing.
+void printPrediction(const Prediction& prediction);
+/// Three decimals, or a dash.
+std::string number(double value);
 
 } // namespace ga::app

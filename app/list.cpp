@@ -1,0 +1,148 @@
+#include "app/command.h"
+#include "app/console.h"
+#include "app/report.h"
+#include "core/atlas/filter.h"
+#include "core/atlas/library.h"
+#include "core/atlas/published.h"
+#include "core/atlas/summary.h"
+#include "core/atlas/table.h"
+#include "core/base/format.h"
+#include "core/profile/output.h"
+#include "core/profile/profile_metadata.h"
+
+#include <CLI/ExtraValidators.hpp>
+
+#include <algorithm>
+#include <map>
+
+namespace ga::app {
+namespace {
+
+struct Options {
+    bool json = false;
+    bool ids = false;
+    std::string table;
+    std::string corpus;
+    std::string source;
+    std::string search;
+};
+
+const std::map<std::string, TableFormat> tableFormats{
+    {"csv", TableFormat::Csv}, {"latex", TableFormat::Latex}, {"markdown", TableFormat::Markdown}};
+
+json::object measurementJson(const Measurement& row)
+{
+    return {{"model", row.model.id},
+            {"name", row.name},
+            {"corpus", nameOf(row.corpus)},
+            {"gamma", row.gamma},
+            {"r2", row.r2},
+            {"grade", gradeJson(row.grade())},
+            {"phase", phaseJson(row.phase())},
+            {"theta", row.model.theta},
+            {"reported_theta", row.reportedTheta},
+            {"ci", intervalJson(row.ciFit)},
+            {"range", rangeJson(row.range)},
+            {"source", nameOf(row.source)},
+            {"file", row.file.empty() ? json::value() : json::value(row.file.string())}};
+}
+
+void printJson(const std::vector<Measurement>& rows)
+{
+    json::array measurements;
+    for (const Measurement& row : rows)
+        measurements.emplace_back(measurementJson(row));
+    printLine(toJsonText(json::object{{"measurements", std::move(measurements)}, {"credit", atlasCredit}}));
+}
+
+void printRows(const std::vector<Measurement>& rows)
+{
+    std::size_t width = 5;
+    for (const Measurement& row : rows)
+        width = std::max(width, std::min<std::size_t>(row.name.size(), 40));
+    const auto print = [&](const auto&... cells) {
+        printLine(
+            oneLine(formatted("{:<{}}  {:<6}  {:>6}  {:>5}  {:<6}  {:<9}  {:>8}  {:<9}  {}", cells...)));
+    };
+    print("model", width, "corpus", "γ", "R²", "grade", "phase", "θ", "distances", "source");
+    for (const Measurement& row : rows) {
+        const std::string range = row.range ? formatted("{}–{}", row.range->low, row.range->high) : "–";
+        print(row.name, width, nameOf(row.corpus), number(row.gamma), number(row.r2), nameOf(row.grade()),
+              nameOf(row.phase()),
+              std::isfinite(row.model.theta) ? formatted("{:.0f}", row.model.theta) : "–",
+              range + (row.shortRange() ? "*" : ""), nameOf(row.source));
+    }
+}
+
+void printSummary(const std::vector<Measurement>& rows)
+{
+    const AtlasSummary summary = summarise(rows);
+    printLine("");
+    printLine(formatted("Measurements: {} ({} text, {} random), {} with a good fit; median R² {}.",
+                        summary.measurements, summary.text, summary.random, summary.goodFits,
+                        number(summary.r2.median)));
+    printLine(formatted("Models: {}, {} in Phase A by their mean γ; median γ {}, from {} to {}.",
+                        summary.models, summary.modelsInPhaseA, number(summary.modelGamma.median),
+                        number(summary.modelGamma.lowest), number(summary.modelGamma.highest)));
+    if (std::ranges::any_of(rows, &Measurement::shortRange))
+        printLine("* Fitted on a shorter range than the atlas's, which alone can move γ.");
+    if (std::ranges::count(rows, Source::Published, &Measurement::source) ==
+        std::ssize(publishedMeasurements()))
+        printLine(atlasSummaryNote);
+    printLine(atlasCredit);
+}
+
+void run(const Options& options)
+{
+    AtlasFilter filter{.search = options.search};
+    if (!options.corpus.empty())
+        filter.corpus = options.corpus == "text" ? Corpus::Text : Corpus::Random;
+    if (!options.source.empty())
+        filter.source = options.source == "mine" ? Source::Mine : Source::Published;
+    if (options.ids) {
+        for (const ModelGammas& model : gammasByModel(filtered(publishedMeasurements(), filter)))
+            printLine(huggingFaceId(model.model));
+        return;
+    }
+
+    const LibraryContents library = readLibrary();
+    printNotes(library.problems);
+    const std::vector<Measurement> rows = filtered(atlasWith(library), filter);
+    if (options.json) {
+        printJson(rows);
+    } else if (!options.table.empty()) {
+        const std::string table = atlasTable(rows, tableFormats.at(options.table));
+        printLine(std::string_view(table).substr(0, table.size() - 1));
+    } else if (rows.empty()) {
+        printNotes({"no measurement matches."});
+    } else {
+        printRows(rows);
+        printSummary(rows);
+    }
+}
+
+void define(CLI::App& command)
+{
+    const auto options = std::make_shared<Options>();
+    command.add_option("--search", options->search, "Only models whose name or family has these words");
+    command.add_option("--corpus", options->corpus, "Only measurements on this input")
+        ->check(CLI::IsMember({"text", "random"}));
+    CLI::Option* source =
+        command.add_option("--source", options->source, "Only the published ones, or your own")
+            ->check(CLI::IsMember({"published", "mine"}));
+    CLI::Option* json = command.add_flag("--json", options->json, "Print JSON");
+    CLI::Option* table =
+        command.add_option("--table", options->table, "Print a table for a spreadsheet or a paper")
+            ->check(CLI::IsMember({"csv", "latex", "markdown"}))
+            ->excludes(json);
+    command
+        .add_flag("--ids", options->ids, "Print the published models' ids, one a line, as a list for batch")
+        ->excludes(json, table, source);
+    command.callback([options] { run(*options); });
+}
+
+const Command list("list", "List the atlas: the published measurements and your own", "list --search pythia",
+                   define);
+
+} // namespace
+} // namespace ga::app

@@ -1,0 +1,158 @@
+#include "app/report.h"
+
+#include "app/console.h"
+#include "core/base/format.h"
+#include "core/io/files.h"
+#include "core/profile/output.h"
+#include "core/profile/wording.h"
+
+#include <CLI/App.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace ga::app {
+namespace {
+
+constexpr std::size_t lineWidth = 100;
+
+Range parseRange(std::string_view text)
+{
+    const auto whole = [](std::string_view digits) {
+        int value = 0;
+        const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), value);
+        return problem == std::errc() && end == digits.end() ? value : 0;
+    };
+    const std::size_t colon = text.find(':');
+    const Range range{whole(text.substr(0, colon)), whole(text.substr(colon + 1))};
+    if (colon == std::string_view::npos || range.low < 1 || range.high <= range.low)
+        throw CLI::ValidationError("--fit-range",
+                                   "give two distances as LO:HI with 1 ≤ LO < HI, such as 8:512");
+    return range;
+}
+
+std::string wrapped(std::string text)
+{
+    for (std::size_t start = 0; text.size() - start > lineWidth;) {
+        const std::size_t space = text.rfind(' ', start + lineWidth);
+        if (space == std::string::npos || space < start)
+            break;
+        text[space] = '\n';
+        start = space + 1;
+    }
+    return text;
+}
+
+void printDecay(const Decay& decay)
+{
+    const Fit& fit = decay.fit;
+    const std::string label = formatted("γ {}", nameOf(decay.kind));
+    if (!fit.valid()) {
+        printRow(label, "none: too few distances in the range carry attention");
+        return;
+    }
+    const bool anchored = decay.kind == CurveKind::Anchored;
+    printRow(label,
+             formatted("{}  {} (R² {}, ΔR² {}){}", number(fit.gamma), nameOf(fit.grade()), number(fit.r2),
+                       number(fit.deltaR2), anchored ? formatted(", {}", nameOf(phaseOf(decay))) : ""));
+    printRow("", formatted("distances {} to {}{}; uniform attention gives {}", fit.range.low, fit.range.high,
+                           decay.sampling == Sampling::Binned ? "" : ", without bins",
+                           number(decay.uniformGamma)));
+    const auto ends = [](Interval interval) {
+        return interval.valid() ? number(interval.low) + " to " + number(interval.high) : "none";
+    };
+    printRow(
+        "", formatted("95% intervals: {} over sequences, {} over points", ends(decay.ci), ends(decay.ciFit)));
+}
+
+void printHeads(const Analysis& analysis)
+{
+    const Quartiles& gammas = analysis.headGammas;
+    printRow("Heads",
+             formatted("{} of {} have a pairs R² of at least 0.85", gammas.count, analysis.heads.size()));
+    if (gammas.count > 0)
+        printRow("", formatted("their median γ is {}, with quartiles {} and {}", number(gammas.median),
+                               number(gammas.lower), number(gammas.upper)));
+    if (const auto thin = std::ranges::count_if(analysis.heads, &HeadResult::thinTail))
+        printRow("", formatted("{} put under 1% of their weight in the fit range", thin));
+}
+
+void printSummary(const Profile& profile, const Analysis& analysis)
+{
+    const ModelFacts& model = profile.model;
+    if (!profile.label.empty())
+        printRow("Profile", profile.label);
+    printRow("Model", formatted("{} ({}, {} layers × {} heads)", profile.identity.name, model.type,
+                                model.layers, model.heads));
+    printRow("Input", formatted("{}: {}", describeInput(profile.input), profile.input.description));
+    if (!profile.annotation.empty())
+        printRow("Annotation", profile.annotation);
+    printLine("");
+    if (analysis.anchored)
+        printDecay(*analysis.anchored);
+    printDecay(analysis.pairs);
+    printHeads(analysis);
+    printPrediction(analysis.prediction);
+    printLine("");
+    printLine(wrapped(explain(profile, analysis)));
+    if (analysis.anchored)
+        printLine('\n' + wrapped(std::string(explainTwoGammas())));
+}
+
+} // namespace
+
+void addReportOptions(CLI::App& command, ReportOptions& options)
+{
+    command
+        .add_option_function<std::string>(
+            "--fit-range", [&options](const std::string& text) { options.fitRange = parseRange(text); },
+            "The distances of the pairs fit (default: 8 to half the length)")
+        ->type_name("LO:HI");
+    command.add_flag("--every-distance", options.everyDistance, "Fit every distance, without bins");
+    command.add_option("--curves", options.curves, "Write every head's pairs curve to this file")
+        ->type_name("CSV");
+    command.add_flag("--json", options.json, "Print the result, with every head, as JSON");
+}
+
+void reportProfile(const Profile& profile, const ReportOptions& options)
+{
+    const Sampling sampling = options.everyDistance ? Sampling::EveryDistance : Sampling::Binned;
+    const Analysis analysis = analyse(profile, {options.fitRange, sampling}, consoleJob());
+    if (!options.curves.empty())
+        writeAtomically(options.curves, curvesCsv(profile));
+
+    printNotes(profile.notes);
+    if (options.fitRange && options.fitRange != analysis.pairs.fit.range)
+        printNotes({formatted("this profile has distances up to {}, so the fit range was cut there.",
+                              widestFitRange(profile).high)});
+    if (options.json)
+        printLine(toJsonText(profileJson(profile, analysis)));
+    else
+        printSummary(profile, analysis);
+}
+
+void printRow(std::string_view label, std::string_view text)
+{
+    printLine(formatted("{:<12}{}", label, oneLine(text)));
+}
+
+void printPrediction(const Prediction& prediction)
+{
+    printRow("γ_Padé", std::isnan(prediction.gammaPade)
+                           ? "not applicable: the model has no rotary positions"
+                           : formatted("{} for θ = {:.10g} at T = {} ({})", number(prediction.gammaPade),
+                                       prediction.theta, prediction.length, standing::pade));
+    if (std::isfinite(prediction.horizon))
+        printRow("Horizon", formatted("{:.0f} tokens ({})", prediction.horizon, standing::horizon));
+    if (std::isfinite(prediction.window))
+        printRow(formatted("D_{:.4g}", prediction.share),
+                 formatted("{:.0f} of T = {} tokens ({})", prediction.window, prediction.length,
+                           standing::window));
+}
+
+std::string number(double value)
+{
+    return std::isfinite(value) ? formatted("{:.3f}", value) : "–";
+}
+
+} // namespace ga::app
