@@ -36,5 +36,6 @@ constexpr int sequenceLength = 1'048'576;
 constexpr int sequences = 100'000;
 constexpr std::int64_t tokens = 100'000'000; ///< length × sequences
 constexpr int mapTokens = 4096;
+constexpr std::int64_t imagePixels = 200'000'000; ///< an exported PNG
 
 } // namespace ga::limits
