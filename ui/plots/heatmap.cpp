@@ -25,11 +25,16 @@ QString labelOf(const QStringList& labels, int lane)
 std::string cellsCsv(const Heatmap& map)
 {
     const auto cell = [](const QString& text) { return CsvCell(withoutScripts(text).toStdString()); };
-    std::string csv = csvLine({cell(map.rowTitle), cell(map.columnTitle), cell(map.colors.title)});
-    for (int row = 0; row < map.rowsDone.value_or(map.rows); ++row)
+    std::vector<CsvCell> cells{cell(map.rowTitle + " \\ " + map.columnTitle)};
+    for (int column = 0; column < map.columns; ++column)
+        cells.push_back(cell(labelOf(map.columnLabels, column)));
+    std::string csv = csvLine(cells);
+    for (int row = 0; row < map.rowsDone.value_or(map.rows); ++row) {
+        cells = {cell(labelOf(map.rowLabels, row))};
         for (int column = 0; column < map.columns; ++column)
-            csv += csvLine({cell(labelOf(map.rowLabels, row)), cell(labelOf(map.columnLabels, column)),
-                            double(map.values[size_t(row) * map.columns + column])});
+            cells.emplace_back(double(map.values[size_t(row) * map.columns + column]));
+        csv += csvLine(cells);
+    }
     return csv;
 }
 
@@ -195,7 +200,7 @@ private:
             const int column = id % map->columns;
             Item item{id, cellBox(layout.rows, layout.columns, row, column), {}, false};
             item.tip = map->tip
-                           ? map->tip(row, column)
+                           ? map->tip(row, column, map->values[id])
                            : withoutScripts(QString("%1 %2, %3 %4\n%5: %6")
                                                 .arg(map->rowTitle, labelOf(map->rowLabels, row),
                                                      map->columnTitle, labelOf(map->columnLabels, column),

@@ -9,7 +9,7 @@ namespace ga::ui {
 
 /// A grid of coloured cells with row 0 on top. A cell's id is row × columns + column.
 struct Heatmap {
-    FigureInfo info; ///< without a `csv`, that has a line for each cell
+    FigureInfo info; ///< without a `csv`, that is the grid with its labels
     int rows = 0;
     int columns = 0;
     std::vector<float> values; ///< [rows, columns]; NaN where there is none
@@ -30,7 +30,7 @@ struct Heatmap {
     QString missingName;         ///< what a cell without a value means; if empty, such cells are blank
     std::optional<int> rowsDone; ///< later rows are still to come
     bool square = false;         ///< keeps the cells square
-    std::function<QString(int row, int column)> tip;
+    std::function<QString(int row, int column, float value)> tip;
 };
 
 /// Where cells would be too small to see, each block of them shows its largest value.

@@ -280,17 +280,20 @@ PlotView::Drag PlotView::gripAt(QPointF position) const
     return low < high ? Drag::LowGrip : Drag::HighGrip;
 }
 
+void PlotView::seizeGrips()
+{
+    m_grips = *scene().span;
+    m_range = {qRound(m_grips.low), qRound(m_grips.high)};
+}
+
 /// The ends stay an octave apart, which keeps the four bins that a fit needs.
 void PlotView::moveGrip(Drag grip, double value)
 {
-    const std::optional<SpanGrips> span = scene().span;
-    if (!span)
-        return;
     std::pair range = m_range;
     if (grip == Drag::LowGrip)
-        range.first = qRound(std::max(span->minimum, std::min(value, std::floor(range.second / 2.0))));
+        range.first = qRound(std::max(m_grips.minimum, std::min(value, std::floor(range.second / 2.0))));
     else
-        range.second = qRound(std::min(span->maximum, std::max(value, 2.0 * range.first)));
+        range.second = qRound(std::min(m_grips.maximum, std::max(value, 2.0 * range.first)));
     if (range != m_range) {
         m_range = range;
         Q_EMIT rangeDragged(range.first, range.second);
@@ -343,7 +346,7 @@ void PlotView::mousePressEvent(QMouseEvent* event)
     if (m_drag == Drag::None)
         m_drag = Drag::Undecided;
     else
-        m_range = {qRound(scene().span->low), qRound(scene().span->high)};
+        seizeGrips();
 }
 
 void PlotView::mouseMoveEvent(QMouseEvent* event)
@@ -358,8 +361,7 @@ void PlotView::mouseMoveEvent(QMouseEvent* event)
         dragView(position - std::exchange(m_lastPosition, position));
     } else if (m_drag == Drag::LowGrip || m_drag == Drag::HighGrip) {
         hover({});
-        if (scene().span)
-            moveGrip(m_drag, scene().span->valueAt(position.x()));
+        moveGrip(m_drag, m_grips.valueAt(position.x()));
     } else if (m_drag == Drag::None) {
         const std::optional<Item> item = itemAt(position);
         const bool clickable = item && item->id != noItem && m_selecting != Selecting::None;
@@ -422,7 +424,7 @@ void PlotView::keyPressEvent(QKeyEvent* event)
     } else if (span && (lowEnd || key == Qt::Key_BraceLeft || key == Qt::Key_BraceRight)) {
         const double end = lowEnd ? span->low : span->high;
         const bool down = key == Qt::Key_BracketLeft || key == Qt::Key_BraceLeft;
-        m_range = {qRound(span->low), qRound(span->high)};
+        seizeGrips();
         moveGrip(lowEnd ? Drag::LowGrip : Drag::HighGrip,
                  down ? std::floor(end / quarterOctave) : std::ceil(end * quarterOctave));
         Q_EMIT rangeChosen(m_range.first, m_range.second);

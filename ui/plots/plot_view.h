@@ -85,6 +85,7 @@ private:
     void select(int id, bool extend);
     void step(QPoint direction, bool extend);
     void dragView(QPointF shift);
+    void seizeGrips();
     void moveGrip(Drag grip, double value);
     void zoomAt(QPointF position, double factor);
     void setZoom(QRectF zoom);
@@ -98,6 +99,7 @@ private:
 
     Drag m_drag = Drag::None;
     QPointF m_lastPosition;
+    SpanGrips m_grips; ///< as when they were seized: a refit can shift the axis under the pointer
     std::pair<int, int> m_range;
     std::optional<Item> m_hovered;
 
