@@ -84,7 +84,7 @@ void IdReader::readLine(std::string_view line)
         if (lastEnd > 0) {
             const std::string_view gap = line.substr(lastEnd, wordStart - lastEnd);
             bareCommas |= gap == ",";
-            otherGaps |= gap.find(',') == std::string_view::npos || gap.find('"') != std::string_view::npos;
+            otherGaps |= gap != "," && gap.find('[') == std::string_view::npos;
         }
         add(line.substr(wordStart, end - wordStart));
         lastEnd = end;

@@ -14,8 +14,6 @@ constexpr std::string_view spaceMark = "▁";
 
 std::shared_ptr<const Processor> load(const std::string& bytes)
 {
-    if (bytes.starts_with("version https://git-lfs"))
-        fail("this is a Git LFS pointer. Run `git lfs pull` in its folder");
     auto processor = std::make_shared<Processor>();
     if (!processor->LoadFromSerializedProto(bytes).ok())
         fail("this is not a SentencePiece model. Get the model's tokenizer.json");

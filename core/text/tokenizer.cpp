@@ -1,6 +1,7 @@
 #include "core/text/tokenizer.h"
 
 #include "core/base/error.h"
+#include "core/checkpoint/checks.h"
 #include "core/text/bytes.h"
 #include "core/text/normalizers.h"
 #include "core/text/parts.h"
@@ -178,9 +179,10 @@ std::unique_ptr<Tokenizer> loadTokenizer(const std::filesystem::path& folder)
     for (const auto& format : formats) {
         const std::filesystem::path file = (folder.empty() ? "." : folder) / format.first;
         // A link that leads nowhere counts as present, so that the error names it.
-        if (std::error_code ignored; exists(std::filesystem::symlink_status(file, ignored)))
-            return blaming(file,
-                           [&] { return std::make_unique<StagedTokenizer>(file, format.second(file)); });
+        if (std::error_code ignored; !exists(std::filesystem::symlink_status(file, ignored)))
+            continue;
+        rejectStandIn(File(file));
+        return blaming(file, [&] { return std::make_unique<StagedTokenizer>(file, format.second(file)); });
     }
     fail("{}: there is no tokenizer here (tokenizer.json, tokenizer.model, vocab.json with merges.txt, or "
          "vocab.txt). Add the model's tokenizer files, or use random tokens or token ids.",
