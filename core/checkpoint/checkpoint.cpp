@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/checkpoint/checks.h"
 #include "core/checkpoint/folder.h"
+#include "core/checkpoint/pytorch.h"
 #include "core/checkpoint/safetensors.h"
 
 namespace ga {
@@ -12,7 +13,7 @@ namespace fs = std::filesystem;
 
 Checkpoint openWeights(const fs::path& path)
 {
-    return openSafetensors(path).tensors;
+    return path.extension() == ".bin" ? openPytorch(path) : openSafetensors(path).tensors;
 }
 
 Checkpoint openShards(const fs::path& indexPath)

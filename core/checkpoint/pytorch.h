@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/checkpoint/tensor.h"
+
+#include <map>
+
+namespace ga {
+
+/// Opens a dictionary of tensors that torch.save() wrote, as a zip archive or in the format before it.
+/// Nothing in the file is run, and the values stay on disk.
+std::map<std::string, StoredTensor> openPytorch(const std::filesystem::path& path);
+
+} // namespace ga
