@@ -7,6 +7,8 @@
 
 #include <QRegularExpression>
 
+#include <fstream>
+
 namespace ga {
 namespace {
 
@@ -17,8 +19,7 @@ constexpr std::string_view folderPrefix = "models--";
 void checkWritten(const fs::path& path, const std::error_code& problem)
 {
     if (problem)
-        fail("{}: cannot be written ({}). Check the free space, or set HF_HOME to another folder.",
-             path.string(), problem.message());
+        failToWrite(path, problem.message());
 }
 
 } // namespace
@@ -38,6 +39,12 @@ bool isHex(std::string_view text, std::size_t digits)
 bool isCommit(std::string_view text)
 {
     return isHex(text, 40);
+}
+
+void failToWrite(const fs::path& file, const std::string& cause)
+{
+    fail("{}: cannot be written ({}). Check the free space, or set HF_HOME to another folder.", file.string(),
+         cause);
 }
 
 void makeFoldersFor(const fs::path& file)
@@ -113,9 +120,11 @@ bool ModelCache::isAbsent(const std::string& commit, std::string_view name) cons
 
 void ModelCache::setAbsent(const std::string& commit, std::string_view name) const
 {
+    // The mark only saves a request, so a cache that is read-only does without it.
     const fs::path marker = m_folder / ".no_exist" / commit / name;
-    makeFoldersFor(marker);
-    writeAtomically(marker, {});
+    std::error_code unwritable;
+    fs::create_directories(marker.parent_path(), unwritable);
+    const std::ofstream created(marker);
 }
 
 } // namespace ga

@@ -45,6 +45,7 @@ private:
     std::filesystem::path m_folder;
 };
 
+[[noreturn]] void failToWrite(const std::filesystem::path& file, const std::string& cause);
 /// Makes the folders that lead to a file of the cache.
 void makeFoldersFor(const std::filesystem::path& file);
 

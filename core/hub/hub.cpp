@@ -4,6 +4,7 @@
 #include "core/checkpoint/checkpoint.h"
 #include "core/checkpoint/folder.h"
 #include "core/hub/cache.h"
+#include "core/hub/fetch.h"
 #include "core/hub/settings.h"
 
 #include <algorithm>
@@ -128,13 +129,7 @@ ModelLocation locateModel(const ModelReference& reference, Need need, const Job&
         fail("{}: there is no such folder or file, and it is not a Hugging Face id such as "
              "openai-community/gpt2. Check the path.",
              reference.model);
-
-    job.check();
-    const ModelCache cache(hubSettings().cache, reference.model);
-    const std::string commit = cache.commitOf(revisionOf(reference));
-    if (commit.empty())
-        fail("{}: there is no such folder, and no such model in the cache.", reference.model);
-    return {cache.snapshot(commit), reference.model, commit};
+    return fetchModel(reference.model, revisionOf(reference), need, job);
 }
 
 std::vector<CachedModel> cachedModels()

@@ -26,6 +26,13 @@ fs::path pathOr(std::initializer_list<const char*> names, const fs::path& fallba
     return value.isEmpty() ? fallback : fs::absolute(expandHome(value.toStdString()));
 }
 
+std::chrono::milliseconds secondsOr(const char* name, double fallback)
+{
+    constexpr double day = 86'400;
+    const double seconds = variable({name}).toDouble();
+    return std::chrono::milliseconds(qRound(1000 * (seconds > 0 ? std::min(seconds, day) : fallback)));
+}
+
 fs::path hubHome()
 {
     return pathOr({"HF_HOME"}, pathOr({"XDG_CACHE_HOME"}, expandHome("~/.cache")) / "huggingface");
@@ -41,7 +48,8 @@ HubSettings hubSettings()
     const QString offline = variable({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).toUpper();
     return {pathOr({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, hubHome() / "hub"),
             endpoint.isEmpty() ? "https://huggingface.co" : endpoint.toStdString(),
-            offline == "1" || offline == "ON" || offline == "YES" || offline == "TRUE"};
+            offline == "1" || offline == "ON" || offline == "YES" || offline == "TRUE",
+            secondsOr("HF_HUB_ETAG_TIMEOUT", 10), secondsOr("HF_HUB_DOWNLOAD_TIMEOUT", 30)};
 }
 
 std::string hubToken()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 
@@ -10,6 +11,9 @@ struct HubSettings {
     std::filesystem::path cache;
     std::string endpoint; ///< with no slash at the end
     bool offline = false;
+    /// How long the server may be silent when asked about a file, and when sending one.
+    std::chrono::milliseconds lookupPatience{};
+    std::chrono::milliseconds downloadPatience{};
 };
 
 HubSettings hubSettings();

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/hub/http.h"
+#include "core/hub/settings.h"
+
+#include <optional>
+
+namespace ga {
+
+/// A file as the Hub describes it. The commit and the etag are safe to use as file names.
+struct RemoteFile {
+    std::string name;
+    std::string commit;
+    std::string etag; ///< on the Hub itself, the SHA-256 of a large file, or git's SHA-1 of a small one
+    std::uint64_t size = 0;
+};
+
+struct Lookup {
+    std::optional<RemoteFile> file;
+    /// The Hub said that the revision exists and lacks this file. A mirror's bare 404 may not last.
+    bool surelyAbsent = false;
+};
+
+/// One model on the Hub. Failures to reach it or to be let in are RemoteErrors that say what to do.
+class RemoteModel {
+public:
+    RemoteModel(HubSettings settings, std::string id, const Job& job);
+
+    /// `attempts` counts the first, for a server that is busy or out of reach.
+    Lookup find(const std::string& revision, const std::string& name, int attempts = usualAttempts);
+
+    /// Gets a piece of a file with its place in it. The place goes back to 0 if the server cannot resume.
+    using Receiver = std::function<void(std::uint64_t place, std::string_view bytes)>;
+    /// Reads a file from `from` to its end, resuming if the connection breaks.
+    void read(const RemoteFile& file, std::uint64_t from, const Receiver& receive);
+
+    [[noreturn]] void failMissing() const;
+
+    static constexpr int usualAttempts = 4;
+
+private:
+    std::string urlOf(const std::string& revision, const std::string& name) const;
+    HttpResponse head(const std::string& url, int attempts);
+    HttpResponse readOnce(const RemoteFile& file, std::uint64_t& place, const Receiver& receive);
+    [[noreturn]] void failWith(const HttpResponse& response, const std::string& revision) const;
+
+    HubSettings m_settings;
+    std::string m_id;
+    std::string m_token;
+    Job m_job;
+    HttpClient m_http;
+};
+
+} // namespace ga
