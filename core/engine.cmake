@@ -2,13 +2,38 @@
 option(GAMMA_ATLAS_CPU_KERNEL "Build the fused CPU path (oneDNN and Highway)" ON)
 
 find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 find_path(BOOST_INCLUDE_DIR boost/json.hpp REQUIRED)
+
+# Torch's own CMake package needs the CUDA toolkit whenever libtorch has CUDA. We compile no device code, so
+# the headers and the libraries are enough.
+find_path(TORCH_INCLUDE_DIR ATen/core/Tensor.h REQUIRED)
+foreach(name IN ITEMS torch torch_cpu c10)
+    find_library(TORCH_${name}_LIBRARY ${name} REQUIRED)
+endforeach()
 
 set(core "${CMAKE_CURRENT_LIST_DIR}")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
     "${core}/base/*.cpp" "${core}/checkpoint/*.cpp" "${core}/attention/*.cpp" "${core}/model/*.cpp")
+if(NOT GAMMA_ATLAS_CPU_KERNEL)
+    list(FILTER sources EXCLUDE REGEX "/cpu/[^/]*$")
+endif()
 add_library(gamma-atlas-engine OBJECT ${sources})
 target_include_directories(gamma-atlas-engine PUBLIC "${core}/..")
-target_include_directories(gamma-atlas-engine SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
-target_link_libraries(gamma-atlas-engine PRIVATE PkgConfig::Zip)
+target_include_directories(gamma-atlas-engine SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}"
+    PRIVATE "${TORCH_INCLUDE_DIR}" "${TORCH_INCLUDE_DIR}/torch/csrc/api/include")
+# No symbol comes from libtorch itself, but loading it is what registers CUDA.
+target_link_libraries(gamma-atlas-engine PRIVATE PkgConfig::Zip OpenMP::OpenMP_CXX
+    -Wl,--push-state,--no-as-needed ${TORCH_torch_LIBRARY} -Wl,--pop-state
+    ${TORCH_torch_cpu_LIBRARY} ${TORCH_c10_LIBRARY})
+
+if(GAMMA_ATLAS_CPU_KERNEL)
+    find_package(hwy REQUIRED)
+    find_library(DNNL_LIBRARY dnnl REQUIRED)
+    target_link_libraries(gamma-atlas-engine PRIVATE hwy::hwy ${DNNL_LIBRARY})
+    target_compile_definitions(gamma-atlas-engine PRIVATE GAMMA_ATLAS_CPU_KERNEL)
+    # Unoptimised vector code is a hundred times slower, which would make a debug build useless.
+    set_source_files_properties("${core}/attention/cpu/kernel.cpp" "${core}/model/cpu/cpu_backend.cpp"
+        "${core}/model/memory.cpp" PROPERTIES COMPILE_OPTIONS -O2)
+endif()

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace ga {
 
 enum class Device {
@@ -15,6 +17,13 @@ struct EngineOptions {
     Device device = Device::Auto;
     Precision precision = Precision::Fp32;
     int threads = 0; ///< 0 uses every core
+    std::uint64_t memory = 0; ///< the most bytes to use; 0 means what is free
+};
+
+struct RunEstimate {
+    std::uint64_t bytes = 0; ///< peak memory
+    double seconds = 0;
+    int parts = 1; ///< how many passes the batch is split into so that it fits
 };
 
 } // namespace ga

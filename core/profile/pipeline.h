@@ -3,6 +3,7 @@
 #include "core/base/job.h"
 #include "core/hub/hub.h"
 #include "core/model/engine_options.h"
+#include "core/model/pass.h"
 #include "core/profile/profile.h"
 
 #include <functional>
@@ -16,12 +17,6 @@ struct ProfileRequest {
     double thetaScale = 1;
     int anchorWidth = Anchors::defaultWidth;
     std::optional<Range> fitRange;
-};
-
-struct RunEstimate {
-    std::uint64_t bytes = 0; ///< peak memory
-    double seconds = 0;
-    int parts = 1; ///< how many passes the batch is split into so that it fits
 };
 
 /// What can be told before a run from the config alone.
@@ -41,5 +36,20 @@ using LayerCallback = std::function<void(const Profile&)>;
 
 /// Finds or downloads the model, makes the input, and measures every head.
 Profile profileModel(const ProfileRequest& request, const Job& job = {}, const LayerCallback& onLayer = {});
+
+struct ProfileWithPredictions {
+    Profile profile;
+    Predictions predictions;
+};
+
+/// What to ask the model about a sequence.
+using QuestionMaker = std::function<std::vector<Question>(std::span<const std::int32_t> ids)>;
+
+/// The same profile, with the model's answers from the same pass.
+ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const QuestionMaker& questionsFor,
+                                         const Job& job = {}, const LayerCallback& onLayer = {});
+
+/// How a result names its model. The config is left empty.
+ModelIdentity identityOf(const ModelReference& reference, const ModelLocation& location);
 
 } // namespace ga

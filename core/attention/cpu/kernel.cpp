@@ -1,0 +1,104 @@
+#include "core/attention/cpu/kernel.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+// AVX-512, AVX2, NEON and the baseline are built. The others add nothing for fp32, or have no fixed width.
+#define HWY_DISABLED_TARGETS                                                                                 \
+    (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSE4 | HWY_SSSE3 | HWY_ALL_SVE |         \
+     HWY_NEON_BF16 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/attention/cpu/kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/attention/cpu/tile-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ga::HWY_NAMESPACE {
+
+/// While it lives, this thread treats denormals as 0. A tiny weight times a value makes one, and x86 then
+/// runs many times slower.
+class FlushDenormals {
+#ifdef __SSE__
+public:
+    FlushDenormals() { _mm_setcsr(m_saved | 0x8040); }
+    ~FlushDenormals() { _mm_setcsr(m_saved); }
+
+private:
+    unsigned m_saved = _mm_getcsr();
+#endif
+};
+
+void attend(const AttentionTask& task, AttentionSums& sums, const Job& job)
+{
+    // Everything is allocated before the threads start, since an exception cannot leave them.
+    const Panels panels(task);
+    std::vector<Tile> tiles;
+    const int threads = omp_get_max_threads();
+    tiles.reserve(threads);
+    for (int thread = 0; thread < threads; ++thread)
+        tiles.emplace_back(task, panels, sums);
+    const Index length = task.length();
+    const Index tilesPerHead = (length + tileRows - 1) / tileRows;
+    const Index count = task.heads * tilesPerHead;
+
+#pragma omp parallel
+    {
+        [[maybe_unused]] const FlushDenormals flush;
+        Tile& tile = tiles[omp_get_thread_num()];
+#pragma omp for
+        for (Index key = 0; key < length; key += panelWidth)
+            panels.pack(key);
+        // A head's longest rows go first, so that the threads end together.
+#pragma omp for schedule(dynamic) nowait
+        for (Index index = 0; index < count; ++index) {
+            if (!job.stop.stop_requested())
+                tile.run(static_cast<int>(index / tilesPerHead),
+                         (tilesPerHead - 1 - index % tilesPerHead) * tileRows);
+        }
+        tile.flush();
+    }
+}
+
+} // namespace ga::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ga {
+
+HWY_EXPORT(attend);
+
+AttentionSums attendOnCpu(const AttentionTask& task, const Job& job)
+{
+    AttentionSums sums(task);
+    HWY_DYNAMIC_DISPATCH(attend)(task, sums, job);
+    job.check();
+    return sums;
+}
+
+std::vector<std::string> vectorTargets()
+{
+    std::vector<std::string> names;
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets())
+        names.emplace_back(hwy::TargetName(target));
+    return names;
+}
+
+void useVectorTarget(const std::string& name)
+{
+    hwy::SetSupportedTargetsForTest(0);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        if (name == hwy::TargetName(target))
+            hwy::SetSupportedTargetsForTest(target);
+    }
+}
+
+} // namespace ga
+#endif

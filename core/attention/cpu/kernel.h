@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/attention/task.h"
+#include "core/base/job.h"
+
+#include <string>
+#include <vector>
+
+namespace ga {
+
+/// The fused kernel, on all of OpenMP's threads and the widest vectors that the CPU has.
+AttentionSums attendOnCpu(const AttentionTask& task, const Job& job);
+
+/// The instruction sets that the kernel was built for and this CPU can run, best first.
+std::vector<std::string> vectorTargets();
+/// For tests: makes the kernel use one of them, or the best if `name` is empty.
+void useVectorTarget(const std::string& name);
+
+} // namespace ga

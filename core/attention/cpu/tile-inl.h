@@ -1,0 +1,319 @@
+// One thread's work on a tile of queries. Compiled once for each instruction set, like vectors-inl.h.
+#if defined(GA_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef GA_TILE_INL_H
+#undef GA_TILE_INL_H
+#else
+#define GA_TILE_INL_H
+#endif
+
+#include "core/attention/cpu/vectors-inl.h"
+#include "core/attention/task.h"
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+HWY_BEFORE_NAMESPACE();
+namespace ga::HWY_NAMESPACE {
+
+/// Few enough that a tile's scores stay in the second-level cache at a few thousand tokens.
+constexpr Index tileRows = 4 * blockRows;
+
+constexpr Index roundDown(Index value)
+{
+    return value / panelWidth * panelWidth;
+}
+
+constexpr Index roundUp(Index value)
+{
+    return roundDown(value + panelWidth - 1);
+}
+
+/// Keys and values, laid out so that products read them in order.
+class Panels {
+public:
+    explicit Panels(const AttentionTask& task)
+        : m_task(task), m_length(roundUp(task.length())), m_size(task.headSize()),
+          m_keys(allocate(task.keyHeads() * m_length * m_size)),
+          m_values(allocate(task.keyHeads() * m_length * roundUp(m_size)))
+    {
+    }
+
+    /// [head size, panelWidth]: the keys from `key` on, transposed.
+    float* keys(Index head, Index key) const { return m_keys.get() + (head * m_length + key) * m_size; }
+    /// [keys, panelWidth]: the dimensions from `dimension` on, of the values from `key` on.
+    float* values(Index head, Index key, Index dimension) const
+    {
+        return m_values.get() + (head * roundUp(m_size) + dimension) * m_length + key * panelWidth;
+    }
+
+    /// Fills the panels of the keys from `first` on, in every head.
+    void pack(Index first) const
+    {
+        const Index count = std::min(panelWidth, m_task.length() - first);
+        for (Index head = 0; head < m_task.keyHeads(); ++head) {
+            float* panel = keys(head, first);
+            std::fill_n(panel, m_size * panelWidth, 0.0F);
+            for (Index key = 0; key < count; ++key) {
+                const float* from = m_task.keys.row(static_cast<int>(first + key)) + head * m_size;
+                for (Index dimension = 0; dimension < m_size; ++dimension)
+                    panel[dimension * panelWidth + key] = from[dimension];
+            }
+            for (Index dimension = 0; m_task.output.data && dimension < m_size; dimension += panelWidth) {
+                panel = values(head, first, dimension);
+                std::fill_n(panel, panelWidth * panelWidth, 0.0F);
+                for (Index key = 0; key < count; ++key)
+                    std::copy_n(m_task.values.row(static_cast<int>(first + key)) + head * m_size + dimension,
+                                std::min(panelWidth, m_size - dimension), panel + key * panelWidth);
+            }
+        }
+    }
+
+    static hwy::AlignedFreeUniquePtr<float[]> allocate(Index count)
+    {
+        auto memory = hwy::AllocateAligned<float>(count);
+        if (!memory)
+            throw std::bad_alloc();
+        return memory;
+    }
+
+private:
+    const AttentionTask& m_task;
+    Index m_length;
+    Index m_size;
+    hwy::AlignedFreeUniquePtr<float[]> m_keys;
+    hwy::AlignedFreeUniquePtr<float[]> m_values;
+};
+
+/// A tile holds the weights of the inner keys only, and never normalised. The one or two sinks are kept beside
+/// it, so that its diagonals are the pairs with nothing to take out.
+class Tile {
+public:
+    Tile(const AttentionTask& task, const Panels& panels, AttentionSums& sums)
+        : m_task(task), m_panels(panels), m_sums(sums), m_length(task.length()), m_size(task.headSize()),
+          m_innerEnd(task.innerEnd()), m_reach(task.reach()),
+          // An odd number of cache lines keeps the rows out of each other's cache sets.
+          m_stride(((m_length + 2 * margin + panelWidth) / 32 * 32) + 48),
+          m_weights(Panels::allocate(tileRows * m_stride)), m_queries(Panels::allocate(tileRows * m_size)),
+          m_mixed(Panels::allocate(tileRows * roundUp(m_size))), m_diagonals(2 * (m_length + margin)),
+          m_keyBias(task.keyBias.empty() ? 0 : m_length + 2 * panelWidth)
+    {
+    }
+
+    void run(int head, Index firstQuery)
+    {
+        if (head != m_head)
+            startHead(head);
+        m_first = firstQuery;
+        m_rows = std::min(tileRows, m_length - firstQuery);
+        m_begin = roundDown(firstKey(m_first));
+        m_end = std::max(m_begin, roundUp(endKey(m_first + m_rows - 1)));
+
+        score();
+        for (Index row = 0; row < tileRows; ++row)
+            weigh(row);
+        addPairs();
+        readWeights();
+        if (m_task.output.data)
+            mix();
+    }
+
+    /// Hands this thread's diagonal sums over to the head that they belong to.
+    void flush()
+    {
+        if (m_head < 0)
+            return;
+        const Index distances = m_innerEnd - 1;
+        double* sums = m_sums.distance.data() + m_head * distances;
+#pragma omp critical(gaDiagonals)
+        for (Index distance = 0; distance < distances; ++distance)
+            sums[distance] += double{*diagonal(-distance)} + (distance > 0 ? *diagonal(distance) : 0);
+        std::ranges::fill(m_diagonals, 0.0F);
+    }
+
+private:
+    /// Zeros on both sides of each row, for the diagonals to run into.
+    static constexpr Index margin = 96;
+    static_assert(margin >= tileRows + 4 * lanes && margin % panelWidth == 0);
+
+    Index firstKey(Index query) const { return std::max<Index>(1, query - m_reach + 1); }
+    Index endKey(Index query) const { return std::min(m_innerEnd, query + (m_task.encoder ? m_reach : 1)); }
+    /// A row, indexed by key.
+    float* weights(Index row) const { return m_weights.get() + row * m_stride + margin; }
+    /// Sums are stored by key − query, which runs the same way as a row.
+    float* diagonal(Index offset) { return m_diagonals.data() + m_length + margin + offset; }
+    Index sinkKey(Index sink) const { return sink == 0 ? 0 : m_innerEnd; }
+    Index sinks() const { return 1 + m_length - m_innerEnd; }
+    const float* headRow(const Matrix& matrix, Index token) const
+    {
+        return matrix.row(static_cast<int>(token)) + m_keyHead * m_size;
+    }
+
+    void startHead(int head)
+    {
+        flush();
+        m_head = head;
+        m_keyHead = head / (m_task.heads / m_task.keyHeads());
+        m_adjustment = {m_task.scale, m_task.cap, m_task.slope(head, false)};
+        if (!m_keyBias.empty()) {
+            std::copy_n(m_task.keyBias.data() + head * m_length, m_length, m_keyBias.data());
+            m_adjustment.keyBias = m_keyBias.data();
+        }
+        m_plain = m_task.cap == 0 && m_adjustment.slope == 0 && m_keyBias.empty();
+    }
+
+    void score()
+    {
+        for (Index row = 0; row < tileRows; ++row) {
+            const int query = static_cast<int>(m_first + std::min(row, m_rows - 1));
+            std::copy_n(m_task.queries.row(query) + m_head * m_size, m_size, m_queries.get() + row * m_size);
+        }
+        for (Index key = m_begin; key < m_end; key += panelWidth) {
+            for (Index row = 0; row < tileRows; row += blockRows)
+                multiplyBlock<false>(m_queries.get() + row * m_size, m_size, m_panels.keys(m_keyHead, key),
+                                     m_size, weights(row) + key, m_stride);
+        }
+    }
+
+    float sinkScore(Index row, Index sink) const
+    {
+        const Index query = m_first + row;
+        const Index key = sinkKey(sink);
+        if (sink >= sinks() || std::abs(query - key) >= (sink == 0 ? m_task.sinkReach() : m_reach))
+            return hidden;
+        const float* left = m_queries.get() + row * m_size;
+        const float* right = headRow(m_task.keys, key);
+        float product = 0;
+#pragma omp simd reduction(+ : product)
+        for (Index dimension = 0; dimension < m_size; ++dimension)
+            product += left[dimension] * right[dimension];
+        if (m_plain)
+            return product;
+        Adjustment adjustment = m_adjustment;
+        adjustment.slope = m_task.slope(m_head, sink == 0);
+        return hn::GetLane(adjustment.apply(hn::Set(floats, product), query, key));
+    }
+
+    /// Turns one row of dot products into weights, and records the row's statistics.
+    void weigh(Index row)
+    {
+        float* scores = weights(row);
+        const Index query = m_first + row;
+        const Index first = row < m_rows ? firstKey(query) : m_begin;
+        const Index last = row < m_rows ? std::max(first, endKey(query)) : m_begin;
+        const Index begin = roundDown(first);
+        const Index end = roundUp(last);
+        std::fill(scores + m_begin - margin, scores + begin, 0.0F);
+        std::fill(scores + end, scores + m_end + margin, 0.0F);
+        m_pairShares[row] = 0;
+        if (row >= m_rows)
+            return;
+
+        for (Index key = begin; !m_plain && key < end; key += lanes)
+            hn::Store(m_adjustment.apply(hn::Load(floats, scores + key), query, key), floats, scores + key);
+        std::fill(scores + begin, scores + first, hidden);
+        std::fill(scores + last, scores + end, hidden);
+        const float strongest = largest(scores, begin, end);
+        const Index peak = firstEqual(scores, begin, end, strongest);
+
+        const std::array<float, 2> sinkScores = {sinkScore(row, 0), sinkScore(row, 1)};
+        const float top = std::max({strongest, sinkScores[0], sinkScores[1]});
+        const float factor = (m_plain ? m_task.scale : 1) * std::numbers::log2e_v<float>;
+        RowSums sums = exponentiate(scores, begin, end, top, factor);
+        for (Index sink = 0; sink < 2; ++sink) {
+            const float exponent = (sinkScores[sink] - top) * factor;
+            const float weight = m_sinkWeights[row][sink] = exponent > -126 ? std::exp2(exponent) : 0;
+            sums.weights += weight;
+            sums.exponents += weight > 0 ? weight * exponent : 0;
+        }
+
+        const float share = m_shares[row] = 1 / sums.weights;
+        if (query > 0 && query < m_innerEnd)
+            m_pairShares[row] = share;
+        const Index at = m_head * m_length + query;
+        m_sums.sink[at] = (m_sinkWeights[row][0] + m_sinkWeights[row][1]) * share;
+        m_sums.entropy[at] = std::isfinite(top)
+                                 ? std::log(sums.weights) - std::numbers::ln2_v<float> * sums.exponents * share
+                                 : top;
+        m_sums.peak[at] = static_cast<int>(std::abs(query - peak));
+    }
+
+    void addPairs()
+    {
+        const Index from = m_begin - (tileRows - 1);
+        addDiagonals(weights(0) + from, m_stride, m_pairShares.data(), tileRows, diagonal(from - m_first),
+                     m_end - from);
+    }
+
+    float weight(Index row, Index key) const
+    {
+        if (key == 0 || key == m_innerEnd)
+            return m_sinkWeights[row][key == 0 ? 0 : 1] * m_shares[row];
+        return key >= m_begin && key < m_end ? weights(row)[key] * m_shares[row] : 0;
+    }
+
+    void readWeights()
+    {
+        const auto& taps = m_task.taps;
+        for (auto tap = std::ranges::lower_bound(taps, m_first, {}, &Tap::query);
+             tap != taps.end() && tap->query < m_first + m_rows; ++tap)
+            m_sums.taps[m_head * std::ssize(taps) + (tap - taps.begin())] = weight(tap->query - m_first, tap->key);
+        for (Index row = 0; m_head == m_task.mapHead && row < m_rows; ++row) {
+            for (Index key = 0; key < m_length; ++key)
+                m_sums.map[(m_first + row) * m_length + key] = weight(row, key);
+        }
+    }
+
+    /// Weights × values, a stretch of keys at a time so that both stay in the first-level cache.
+    void mix()
+    {
+        constexpr Index stretch = 128;
+        const Index width = roundUp(m_size);
+        std::fill_n(m_mixed.get(), tileRows * width, 0.0F);
+        for (Index key = m_begin; key < m_end; key += stretch) {
+            for (Index dimension = 0; dimension < width; dimension += panelWidth) {
+                for (Index row = 0; row < tileRows; row += blockRows)
+                    multiplyBlock<true>(weights(row) + key, m_stride, m_panels.values(m_keyHead, key, dimension),
+                                        std::min(stretch, m_end - key), m_mixed.get() + row * width + dimension,
+                                        width);
+            }
+        }
+        const float* firstSink = headRow(m_task.values, 0);
+        const float* lastSink = headRow(m_task.values, m_length - 1);
+        for (Index row = 0; row < m_rows; ++row) {
+            const float* mixed = m_mixed.get() + row * width;
+            float* out = m_task.output.row(static_cast<int>(m_first + row)) + m_head * m_size;
+            const float onFirst = m_sinkWeights[row][0];
+            const float onLast = m_sinkWeights[row][1];
+            const float share = m_shares[row];
+#pragma omp simd
+            for (Index at = 0; at < m_size; ++at)
+                out[at] = (mixed[at] + onFirst * firstSink[at] + onLast * lastSink[at]) * share;
+        }
+    }
+
+    const AttentionTask& m_task;
+    const Panels& m_panels;
+    AttentionSums& m_sums;
+    const Index m_length, m_size, m_innerEnd, m_reach, m_stride;
+    hwy::AlignedFreeUniquePtr<float[]> m_weights, m_queries, m_mixed;
+    std::vector<float> m_diagonals, m_keyBias;
+
+    int m_head = -1;
+    Index m_keyHead = 0;
+    Adjustment m_adjustment;
+    bool m_plain = true; ///< scores are only scaled, which the exponential can do
+
+    Index m_first = 0, m_rows = 0; ///< the tile's queries
+    Index m_begin = 0, m_end = 0;  ///< whole panels that cover the inner keys which they see
+    std::array<std::array<float, 2>, tileRows> m_sinkWeights{};
+    std::array<float, tileRows> m_shares{};     ///< 1 / each row's sum
+    std::array<float, tileRows> m_pairShares{}; ///< the same, but 0 for a row that is not in any pair
+};
+
+} // namespace ga::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,168 @@
+// The kernel's inner loops. Highway compiles this once for each instruction set, so its guard toggles.
+#if defined(GA_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef GA_VECTORS_INL_H
+#undef GA_VECTORS_INL_H
+#else
+#define GA_VECTORS_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <limits>
+#include <numbers>
+
+HWY_BEFORE_NAMESPACE();
+namespace ga::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Index = std::ptrdiff_t;
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+
+constexpr Floats floats;
+constexpr Index lanes = hn::MaxLanes(floats);
+/// A product is built in blocks of 6 rows by 2 vectors: 12 sums, which AVX2's 16 registers can hold.
+constexpr Index blockRows = 6;
+constexpr Index panelWidth = 2 * lanes;
+/// The score of a key that a query may not see.
+constexpr float hidden = std::numeric_limits<float>::lowest();
+
+/// out[6, panelWidth] = left[6, depth] × panel[depth, panelWidth], or with `Add` +=.
+template <bool Add>
+HWY_INLINE void multiplyBlock(const float* HWY_RESTRICT left, Index leftStride,
+                              const float* HWY_RESTRICT panel, Index depth, float* HWY_RESTRICT out,
+                              Index outStride)
+{
+    Vector low[blockRows];
+    Vector high[blockRows];
+    HWY_UNROLL(6)
+    for (Index row = 0; row < blockRows; ++row) {
+        low[row] = Add ? hn::Load(floats, out + row * outStride) : hn::Zero(floats);
+        high[row] = Add ? hn::Load(floats, out + row * outStride + lanes) : hn::Zero(floats);
+    }
+    HWY_UNROLL(4)
+    for (Index step = 0; step < depth; ++step) {
+        const Vector first = hn::Load(floats, panel + step * panelWidth);
+        const Vector second = hn::Load(floats, panel + step * panelWidth + lanes);
+        HWY_UNROLL(6)
+        for (Index row = 0; row < blockRows; ++row) {
+            const Vector factor = hn::Set(floats, left[row * leftStride + step]);
+            low[row] = hn::MulAdd(factor, first, low[row]);
+            high[row] = hn::MulAdd(factor, second, high[row]);
+        }
+    }
+    HWY_UNROLL(6)
+    for (Index row = 0; row < blockRows; ++row) {
+        hn::Store(low[row], floats, out + row * outStride);
+        hn::Store(high[row], floats, out + row * outStride + lanes);
+    }
+}
+
+/// What turns a dot product into a score, beyond a plain factor.
+struct Adjustment {
+    float scale = 1;
+    float cap = 0;
+    float slope = 0;
+    const float* keyBias = nullptr; ///< by key, readable a panel past the last
+
+    /// For the keys from `key` on, as seen from `query`.
+    HWY_INLINE Vector apply(Vector products, Index query, Index key) const
+    {
+        Vector scores = hn::Mul(products, hn::Set(floats, cap > 0 ? scale / cap : scale));
+        if (cap > 0)
+            scores = hn::Mul(hn::Tanh(floats, scores), hn::Set(floats, cap));
+        if (keyBias)
+            scores = hn::Add(scores, hn::LoadU(floats, keyBias + key));
+        const Vector distances = hn::Abs(hn::Iota(floats, static_cast<float>(key - query)));
+        return hn::NegMulAdd(hn::Set(floats, slope), distances, scores);
+    }
+};
+
+/// In these, `begin` and `end` are multiples of panelWidth.
+HWY_INLINE float largest(const float* row, Index begin, Index end)
+{
+    Vector first = hn::Set(floats, hidden);
+    Vector second = first;
+    for (Index at = begin; at < end; at += panelWidth) {
+        first = hn::Max(first, hn::Load(floats, row + at));
+        second = hn::Max(second, hn::Load(floats, row + at + lanes));
+    }
+    return hn::ReduceMax(floats, hn::Max(first, second));
+}
+
+HWY_INLINE Index firstEqual(const float* row, Index begin, Index end, float value)
+{
+    const Vector wanted = hn::Set(floats, value);
+    for (Index at = begin; at < end; at += lanes) {
+        const auto equal = hn::Eq(hn::Load(floats, row + at), wanted);
+        if (!hn::AllFalse(floats, equal))
+            return at + static_cast<Index>(hn::FindKnownFirstTrue(floats, equal));
+    }
+    return begin;
+}
+
+struct RowSums {
+    float weights = 0;   ///< Σ 2^x
+    float exponents = 0; ///< Σ x · 2^x
+};
+
+/// Replaces each score s by 2^x, where x = (s − top) · factor ≤ 0. From x = −126.5 down, that is exactly 0.
+HWY_INLINE RowSums exponentiate(float* row, Index begin, Index end, float top, float factor)
+{
+    const hn::RebindToSigned<Floats> integers;
+    const auto constant = [](double value) HWY_ATTR { return hn::Set(floats, static_cast<float>(value)); };
+    // Adding this rounds to a whole number, and leaves it in the low bits as a float's biased exponent.
+    const Vector rounder = constant(0x1.8p23 + 127);
+    Vector weights = hn::Zero(floats);
+    Vector exponents = hn::Zero(floats);
+    HWY_UNROLL(2)
+    for (Index at = begin; at < end; at += lanes) {
+        const Vector below = hn::Sub(hn::Load(floats, row + at), constant(top));
+        const Vector x = hn::Max(hn::Mul(below, constant(factor)), constant(-127));
+        const Vector shifted = hn::Add(x, rounder);
+        const Vector rest = hn::Sub(x, hn::Sub(shifted, rounder));
+        // A near-minimax polynomial for 2^rest on ±0.5, with a relative error under 2e-7.
+        Vector power = hn::MulAdd(constant(0.00132647352), rest, constant(0.00967151753));
+        power = hn::MulAdd(power, rest, constant(0.0555073377));
+        power = hn::MulAdd(power, rest, constant(0.24022242));
+        power = hn::MulAdd(power, rest, constant(0.693146978));
+        power = hn::MulAdd(power, rest, constant(1));
+        const Vector weight = hn::Mul(power, hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(integers, shifted))));
+        hn::Store(weight, floats, row + at);
+        weights = hn::Add(weights, weight);
+        exponents = hn::MulAdd(weight, x, exponents);
+    }
+    return {hn::ReduceSum(floats, weights), hn::ReduceSum(floats, exponents)};
+}
+
+/// sums[t] += Σ over r of shares[r] · tile[r, t + r], for 0 ≤ t < count, rounded up to four vectors.
+HWY_INLINE void addDiagonals(const float* tile, Index stride, const float* shares, Index rows, float* sums,
+                             Index count)
+{
+    constexpr Index width = 4;
+    for (Index at = 0; at < count; at += width * lanes) {
+        Vector totals[width];
+        HWY_UNROLL(4)
+        for (Vector& total : totals)
+            total = hn::Zero(floats);
+        for (Index row = 0; row < rows; ++row) {
+            const Vector share = hn::Set(floats, shares[row]);
+            const float* from = tile + row * (stride + 1) + at;
+            HWY_UNROLL(4)
+            for (Index part = 0; part < width; ++part)
+                totals[part] = hn::MulAdd(share, hn::LoadU(floats, from + part * lanes), totals[part]);
+        }
+        HWY_UNROLL(4)
+        for (Index part = 0; part < width; ++part) {
+            float* to = sums + at + part * lanes;
+            hn::StoreU(hn::Add(hn::LoadU(floats, to), totals[part]), floats, to);
+        }
+    }
+}
+
+} // namespace ga::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

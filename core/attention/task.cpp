@@ -1,0 +1,44 @@
+#include "core/attention/task.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ga {
+namespace {
+
+int narrowed(int reach, int window)
+{
+    return window > 0 ? std::min(reach, window) : reach;
+}
+
+} // namespace
+
+int AttentionTask::reach() const
+{
+    return narrowed(narrowed(length(), window), restriction.window);
+}
+
+int AttentionTask::sinkReach() const
+{
+    return restriction.keepSink ? narrowed(length(), window) : reach();
+}
+
+float AttentionTask::slope(int head, bool sink) const
+{
+    const double added = sink && restriction.keepSink ? 0 : -std::log(restriction.decay);
+    return (slopes.empty() ? 0 : slopes[head]) + static_cast<float>(added);
+}
+
+AttentionSums::AttentionSums(const AttentionTask& task)
+{
+    const std::size_t heads = task.heads;
+    const std::size_t length = task.length();
+    distance.resize(heads * (task.innerEnd() - 1));
+    sink.resize(heads * length);
+    entropy.resize(heads * length);
+    peak.resize(heads * length);
+    taps.resize(heads * task.taps.size());
+    map.resize(task.mapHead >= 0 ? length * length : 0);
+}
+
+} // namespace ga

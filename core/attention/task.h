@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/attention/matrix.h"
+
+#include <span>
+#include <vector>
+
+/// What an attention kernel is given, and what it gives back. H is heads and n is tokens.
+namespace ga {
+
+/// A limit on what each query sees, on top of the model's own.
+struct Restriction {
+    int window = 0;        ///< W keeps distances 0 … W − 1; 0 for none
+    double decay = 1;      ///< before rows are normalised, a weight is multiplied by decay^distance
+    bool keepSink = false; ///< the first token is exempt from both
+};
+
+/// One weight, P[query, key], to read from every head.
+struct Tap {
+    int query = 0;
+    int key = 0;
+};
+
+/// One layer's attention on one sequence.
+struct AttentionTask {
+    Matrix queries;      ///< [n, H × head size]
+    Matrix keys, values; ///< [n, key heads × head size]
+    Matrix output;       ///< like `queries`. If it is empty, so may `values` be.
+    int heads = 0;
+    bool encoder = false;
+
+    float scale = 1;
+    float cap = 0;
+    int window = 0;
+    std::span<const float> slopes;  ///< [H] or empty: a score loses slope × distance
+    std::span<const float> keyBias; ///< [H, n] or empty: added to every score of a key
+    Restriction restriction;
+
+    std::span<const Tap> taps; ///< in order of query
+    int mapHead = -1;          ///< the head whose whole map to keep
+
+    int length() const { return queries.rows; }
+    int headSize() const { return queries.columns / heads; }
+    int keyHeads() const { return keys.columns / headSize(); }
+    /// The tokens 1 … innerEnd() − 1 are not sinks.
+    int innerEnd() const { return encoder && length() > 1 ? length() - 1 : length(); }
+    /// The narrower of the two windows; n if there is neither.
+    int reach() const;
+    /// How far the first token can be seen from.
+    int sinkReach() const;
+    /// What a score loses for each token of distance.
+    float slope(int head, bool sink) const;
+};
+
+/// What is left of one layer's attention on one sequence.
+struct AttentionSums {
+    explicit AttentionSums(const AttentionTask& task);
+
+    std::vector<double> distance; ///< [H, innerEnd() − 1]: the sum of the pairs at each distance
+    std::vector<float> sink;      ///< [H, n]: each query's weight on the sinks
+    std::vector<float> entropy;   ///< [H, n]; not finite if the scores overflowed
+    std::vector<int> peak;        ///< [H, n]: the distance to each query's strongest key other than a sink
+    std::vector<float> taps;      ///< [H, taps]
+    std::vector<float> map;       ///< [n, n], if one was asked for
+};
+
+} // namespace ga

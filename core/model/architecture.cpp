@@ -1,0 +1,52 @@
+#include "core/model/architecture.h"
+
+#include "core/base/error.h"
+
+#include <bit>
+#include <cmath>
+
+namespace ga {
+
+Projection::Projection(std::string name, int inputs, int outputs, bool bias)
+    : name(std::move(name)), inputs(inputs), outputs(outputs), bias(bias), storedOutputs(outputs),
+      run(outputs), period(outputs)
+{
+}
+
+Projection Projection::part(int from, int count, int groups) const
+{
+    Projection part = *this;
+    part.outputs = count * groups;
+    part.first = from;
+    part.run = count;
+    part.period = storedOutputs / groups;
+    return part;
+}
+
+void scaleTheta(Architecture& architecture, double scale)
+{
+    if (scale == 1)
+        return;
+    if (!architecture.facts.theta)
+        fail("a {} model like this one has no rotary positions, so there is no θ to scale.",
+             architecture.facts.type);
+    const double theta = *architecture.facts.theta * scale;
+    if (!(theta > Rotary::leastTheta && theta <= Rotary::greatestTheta))
+        fail("a θ scale of {} gives θ = {}. Choose one that keeps θ above {} and at most {}.", scale, theta,
+             Rotary::leastTheta, Rotary::greatestTheta);
+    architecture.facts.theta = architecture.rotaries.front().theta = theta;
+}
+
+std::vector<float> alibiSlopes(int heads)
+{
+    // Heads past the last power of two take every other slope of the next one.
+    const int even = static_cast<int>(std::bit_floor(static_cast<unsigned>(heads)));
+    std::vector<float> slopes(heads);
+    for (int head = 0; head < heads; ++head) {
+        const double step = head < even ? head + 1 : head - even + 0.5;
+        slopes[head] = static_cast<float>(std::exp2(-8 * step / even));
+    }
+    return slopes;
+}
+
+} // namespace ga

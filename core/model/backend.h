@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/attention/task.h"
+#include "core/base/job.h"
+#include "core/model/architecture.h"
+#include "core/model/engine_options.h"
+
+#include <memory>
+#include <span>
+#include <string>
+
+/// The operations that a forward pass is made of. They know nothing about models.
+namespace ga {
+
+/// A matrix that owns its memory.
+struct Buffer {
+    std::shared_ptr<void> memory;
+    Matrix matrix;
+};
+
+/// A linear map's weights in host memory.
+struct LinearWeights {
+    Matrix matrix; ///< [outputs, inputs], or the reverse if `transposed`
+    bool transposed = false;
+    std::vector<float> bias; ///< may be empty
+};
+
+/// What a result does to the values already in its output.
+enum class Combine { Replace, Add };
+
+/// What follows a product and its bias, in this order.
+struct Finish {
+    Activation activation = Activation::None;
+    Matrix factor; ///< if there is one, it multiplies the result, value by value
+    Combine combine = Combine::Replace;
+};
+
+/// A linear map whose weights are ready for use.
+class Linear {
+public:
+    virtual ~Linear() = default;
+    virtual void apply(const Matrix& in, const Matrix& out, const Finish& finish) const = 0;
+};
+
+/// Normalises each run of `size` values, then applies the weight and the bias, if they are there.
+struct Norm {
+    int size = 0;
+    bool centred = false;
+    float epsilon = 0;
+    std::vector<float> weight, bias;
+};
+
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// "cpu", "cuda" or "reference".
+    virtual std::string name() const = 0;
+    /// That of the linear maps. Everything else is fp32.
+    virtual Precision precision() const = 0;
+
+    virtual Buffer allocate(int rows, int columns) const = 0;
+    virtual void upload(const float* values, const Matrix& out) const = 0;
+    virtual void download(const Matrix& in, float* values) const = 0;
+    virtual bool isFinite(const Matrix& in) const = 0;
+
+    virtual std::unique_ptr<Linear> prepare(const LinearWeights& weights) const = 0;
+    /// `in` may be `out`.
+    virtual void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const = 0;
+    virtual void clamp(const Matrix& values, float limit) const = 0;
+    /// Rotates every head of each row by the same row of a rotaryTable().
+    virtual void rotate(const Matrix& values, int headSize, const Matrix& table, bool adjacentPairs) const = 0;
+    virtual AttentionSums attend(const AttentionTask& task, const Job& job) const = 0;
+
+    /// out[i] = in[rows[i]]
+    virtual void gather(const Matrix& in, std::span<const int> rows, const Matrix& out) const = 0;
+    /// out[rows[i]] += shares[i] · in[i], where no row is named twice.
+    virtual void scatter(const Matrix& in, std::span<const int> rows, std::span<const float> shares,
+                         const Matrix& out) const = 0;
+};
+
+/// The backend's precision is fp32 if the device has no bf16.
+std::unique_ptr<Backend> makeBackend(const EngineOptions& options);
+
+std::unique_ptr<Backend> makeCpuBackend(Precision precision);
+/// On the GPU, or on the CPU as the reference. There bf16 is had on any CPU, by rounding.
+std::unique_ptr<Backend> makeTorchBackend(bool cuda, Precision precision);
+bool cudaIsAvailable();
+
+} // namespace ga

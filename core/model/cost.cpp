@@ -1,0 +1,121 @@
+#include "core/model/cost.h"
+
+#include "core/base/error.h"
+#include "core/model/language_head.h"
+#include "core/model/memory.h"
+#include "core/model/mlp.h"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <mutex>
+
+namespace ga {
+namespace {
+
+/// The libraries, oneDNN's generated code and a tokenizer.
+constexpr double programBytes = 250e6;
+
+double attentionWeights(const Layer& layer)
+{
+    return static_cast<double>(2 * (layer.query.weights() + layer.key.weights()));
+}
+
+/// The bytes that do not depend on how many sequences go through together.
+double fixedBytes(const Architecture& architecture, const Workload& work)
+{
+    const ModelFacts& facts = architecture.facts;
+    double layerFloats = 0;
+    for (const Layer& layer : architecture.layers) {
+        const auto staging = static_cast<double>(std::max(layer.mlp.up.weights(), layer.query.weights()));
+        layerFloats = std::max(layerFloats, attentionWeights(layer) + static_cast<double>(layer.mlp.weights()) +
+                                                staging + 2.0 * mlpTokens * layer.mlp.up.outputs);
+    }
+    // Per token: two normed copies, queries and their output, keys and values with their packed copies, the
+    // rotary table, each head's statistics, and every thread's tile.
+    const double tokenFloats = 2.0 * facts.hiddenSize + (2.0 * facts.heads + 4.0 * facts.kvHeads + 2) * facts.headSize +
+                               5.0 * facts.heads + 500;
+    const double headFloats = work.predicts ? 2.0 * vocabularySlice * (mlpTokens + facts.hiddenSize) : 0;
+    return programBytes + static_cast<double>(work.reservedBytes) +
+           sizeof(float) * (layerFloats + tokenFloats * std::max(work.length, chunkTokens) + headFloats);
+}
+
+/// FLOP/s of the backend's linear maps.
+double productRate(const EngineOptions& options)
+{
+    static std::mutex guard;
+    static std::map<std::tuple<Device, Precision, int>, double> rates;
+    const std::scoped_lock lock(guard);
+    double& rate = rates[{options.device, options.precision, options.threads}];
+    if (rate > 0)
+        return rate;
+
+    const ThreadCount threads(options.threads);
+    const auto backend = makeBackend(options);
+    const int size = backend->name() == "cuda" ? 4096 : 768;
+    std::vector<float> ones(static_cast<std::size_t>(size) * size, 1);
+    const auto linear = backend->prepare({{ones.data(), size, size}});
+    const Buffer in = backend->allocate(size, size);
+    const Buffer out = backend->allocate(size, size);
+    backend->upload(ones.data(), in.matrix);
+    for (int round = 0; round < 4; ++round) {
+        const auto start = std::chrono::steady_clock::now();
+        linear->apply(in.matrix, out.matrix, {});
+        backend->download(out.matrix.slice(0, 1), ones.data()); // waits for a GPU
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+        rate = std::max(rate, 2.0 * size * size * size / taken.count());
+    }
+    return rate;
+}
+
+} // namespace
+
+MemoryPlan planMemory(const Architecture& architecture, const Workload& work, const EngineOptions& options)
+{
+    const int copies = architecture.facts.experts > 0 || work.predicts ? 2 : 1;
+    const double each = 1.0 * sizeof(float) * copies * work.length * architecture.facts.hiddenSize;
+    const double fixed = fixedBytes(architecture, work);
+    const double limit =
+        options.memory > 0 ? static_cast<double>(options.memory) : 0.9 * static_cast<double>(availableMemory());
+    if (fixed + each > limit)
+        fail("one sequence of {} tokens needs about {} of memory with this model, and {} {}. Use a shorter length, "
+             "or {}.",
+             work.length, formatBytes(static_cast<std::uint64_t>(fixed + each)),
+             formatBytes(static_cast<std::uint64_t>(limit)), options.memory > 0 ? "is the limit" : "can be spared",
+             options.memory > 0 ? "raise the limit" : "close other programs");
+    const int most = static_cast<int>(std::min((limit - fixed) / each, 1.0 * work.sequences));
+    const int parts = (work.sequences + most - 1) / most;
+    const int sequences = (work.sequences + parts - 1) / parts;
+    return {sequences, static_cast<std::uint64_t>(fixed + each * sequences)};
+}
+
+double profileFlops(const Architecture& architecture, const Workload& work)
+{
+    const double length = work.length;
+    double flops = 0;
+    for (const Layer& layer : architecture.layers) {
+        const double reach = layer.window > 0 ? std::min<double>(layer.window, length) : length;
+        const double pairs = architecture.facts.encoder ? length * length : reach * (length - reach / 2);
+        // The values and the output cost as much as the scores and the two maps that make them.
+        const double scores = length * attentionWeights(layer) + 2 * pairs * layer.query.outputs;
+        const double mlp = 2 * length * static_cast<double>(layer.mlp.weights()) *
+                           (layer.experts ? layer.experts->perToken : 1);
+        flops += &layer == &architecture.layers.back() ? scores : 2 * scores + mlp;
+    }
+    return flops * work.sequences;
+}
+
+RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options)
+{
+    // A whole pass reaches about this share of the product rate, and weights load at about this many a second.
+    constexpr double efficiency = 0.85;
+    constexpr double loadRate = 500e6;
+    const MemoryPlan plan = planMemory(architecture, work, options);
+    const int parts = (work.sequences + plan.sequencesPerPart - 1) / plan.sequencesPerPart;
+    return {plan.bytes,
+            profileFlops(architecture, work) / (efficiency * productRate(options)) +
+                parts * static_cast<double>(architecture.facts.parameters) / loadRate,
+            parts};
+}
+
+} // namespace ga

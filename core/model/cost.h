@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/model/architecture.h"
+#include "core/model/engine_options.h"
+
+namespace ga {
+
+/// The size of a pass.
+struct Workload {
+    int length = 0; ///< of the longest sequence
+    int sequences = 0;
+    bool predicts = false;
+    std::uint64_t reservedBytes = 0; ///< what the caller holds
+};
+
+struct MemoryPlan {
+    int sequencesPerPart = 0;
+    std::uint64_t bytes = 0; ///< the peak
+};
+
+/// Splits the batch so that it fits. Fails if even one sequence would not.
+MemoryPlan planMemory(const Architecture& architecture, const Workload& work, const EngineOptions& options);
+
+/// Two for each token and each linear weight that the attention of the last layer depends on, and four for
+/// each pair that a head scores and each of its dimensions (two in the last layer, which mixes no values).
+double profileFlops(const Architecture& architecture, const Workload& work);
+
+/// Memory and time for a profile. The first call times a small product on the device.
+RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options);
+
+} // namespace ga

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/model/backend.h"
+
+namespace ga {
+
+/// Packs the weights once for oneDNN, which then fuses the bias, the activation and the combination.
+std::unique_ptr<Linear> packLinear(const LinearWeights& weights, Precision precision);
+
+/// The CPU multiplies bf16 in hardware.
+bool cpuHasBf16();
+
+} // namespace ga

@@ -1,0 +1,127 @@
+#include "core/model/families/families.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/model/families/refusals.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace ga {
+namespace {
+
+constexpr std::string_view commonDefaults =
+    R"(vocab_size=32000 hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 rope_theta=1e4
+       max_position_embeddings=2048 hidden_act="silu" rms_norm_eps=1e-6 layer_norm_eps=1e-5)";
+
+std::vector<std::pair<std::string, std::string>> assignments(std::string_view text)
+{
+    std::vector<std::pair<std::string, std::string>> pairs;
+    std::istringstream words{std::string(text)};
+    for (std::string word; words >> word;)
+        pairs.emplace_back(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+    return pairs;
+}
+
+const Family& familyOf(const std::string& type, const std::string& source)
+{
+    std::string known;
+    for (const auto& group : {gptFamilies(), llamaFamilies(), encoderFamilies()}) {
+        for (const Family& family : group) {
+            if (family.type == type)
+                return family;
+            known.append(known.empty() ? "" : ", ").append(family.type);
+        }
+    }
+    fail("{}: the model type \"{}\" is not supported. These are: {}.", source, type.substr(0, 100), known);
+}
+
+/// The config under the common key names, with each absent key at the family's default.
+json::object completed(json::object config, const Family& family)
+{
+    for (const auto& [own, common] : assignments(family.aliases)) {
+        if (const json::value* value = config.if_contains(own))
+            config.emplace(common, json::value(*value));
+    }
+    for (const std::string_view defaults : {family.defaults, commonDefaults}) {
+        for (const auto& [key, value] : assignments(defaults))
+            config.emplace(key, parseJson(value, family.type));
+    }
+    return config;
+}
+
+ModelFacts commonSizes(const JsonView& config)
+{
+    ModelFacts facts;
+    facts.layers = config["num_hidden_layers"].integer(1, limits::layers);
+    facts.kvHeads = facts.heads = config["num_attention_heads"].integer(1, limits::heads);
+    facts.hiddenSize = config["hidden_size"].integer(1, limits::hiddenSize);
+    facts.vocabulary = config["vocab_size"].integer(1, limits::vocabulary);
+    facts.contextLimit = config["max_position_embeddings"] ? config["max_position_embeddings"].integer() : 0;
+    return facts;
+}
+
+std::int64_t countParameters(const Architecture& model)
+{
+    const ModelFacts& facts = model.facts;
+    const Embedding& embedding = model.embedding;
+    const int tables = model.head.tied || facts.encoder ? 1 : 2;
+    std::int64_t count = std::int64_t{tables} * facts.vocabulary * model.embeddingSize() +
+                         (std::int64_t{embedding.positionRows} + embedding.tokenTypeRows) * facts.hiddenSize +
+                         (embedding.widen ? 2 * embedding.widen->weights() : 0);
+    for (const Layer& layer : model.layers) {
+        count += layer.query.weights() + layer.key.weights() + layer.value.weights() + layer.output.weights();
+        count += layer.experts ? layer.experts->count * (layer.mlp.weights() + facts.hiddenSize)
+                               : layer.mlp.weights();
+    }
+    return count;
+}
+
+void deriveFacts(Architecture& model)
+{
+    ModelFacts& facts = model.facts;
+    facts.parameters = countParameters(model);
+    for (const Layer& layer : model.layers) {
+        facts.windows.push_back(layer.window);
+        facts.experts = std::max(facts.experts, layer.experts ? layer.experts->count : 0);
+    }
+    if (model.alibi != Alibi::None) {
+        facts.position = PositionScheme::Alibi;
+    } else if (!model.rotaries.empty()) {
+        const Rotary& rotary = model.rotaries.front();
+        facts.position = PositionScheme::Rotary;
+        facts.theta = rotary.theta;
+        facts.rotaryFraction = static_cast<double>(rotary.dimensions) / facts.headSize;
+        facts.rotaryScaling = rotary.scaling;
+    }
+}
+
+} // namespace
+
+Architecture describeModel(const ConfigFile& file)
+{
+    const std::string source = file.path.string();
+    const JsonView whole(file.value, source);
+    refuseOtherKinds(whole, source);
+    const std::string type = whole["model_type"].text();
+    const bool tower = type == "gemma3";
+    const Family& family = familyOf(tower ? "gemma3_text" : type, source);
+
+    const json::value settings = completed((tower ? whole["text_config"] : whole).object(), family);
+    const JsonView config(settings, source);
+    Architecture model;
+    model.facts = commonSizes(config);
+    model.facts.type = type;
+    model.head.tied = config["tie_word_embeddings"].flagOr(false);
+    family.map(config, model);
+    refuseUnimplemented(config, model);
+    deriveFacts(model);
+    return model;
+}
+
+ModelFacts readModelFacts(const std::filesystem::path& folderOrFile)
+{
+    return describeModel(readConfig(folderOrFile)).facts;
+}
+
+} // namespace ga

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/model/architecture.h"
+
+/// A silently wrong γ is worse than none, so what would change attention and is not implemented is refused.
+namespace ga {
+
+/// Fails on a model with no attention, an encoder-decoder, or a format from before its port to transformers.
+void refuseOtherKinds(const JsonView& config, const std::string& source);
+
+/// Fails on a setting that is switched on, changes attention, and has no place in `model`.
+void refuseUnimplemented(const JsonView& config, const Architecture& model);
+
+/// Fails, naming `setting` and its value.
+[[noreturn]] void refuseSetting(const JsonView& setting);
+
+} // namespace ga

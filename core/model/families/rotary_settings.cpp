@@ -1,0 +1,127 @@
+#include "core/model/families/rotary_settings.h"
+
+#include "core/base/format.h"
+#include "core/model/families/refusals.h"
+#include "core/model/families/settings.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ga {
+namespace {
+
+JsonView either(const JsonView& first, const JsonView& second)
+{
+    return first ? first : second;
+}
+
+void refuseUnknownKeys(const JsonView& parameters)
+{
+    static constexpr auto known = std::to_array<std::string_view>(
+        {"rope_type", "type", "rope_theta", "partial_rotary_factor", "factor", "attention_factor", "mscale",
+         "mscale_all_dim", "original_max_position_embeddings", "low_freq_factor", "high_freq_factor",
+         "beta_fast", "beta_slow", "truncate", "short_factor", "long_factor", "finetuned"});
+    for (const auto& entry : parameters.object()) {
+        if (std::ranges::find(known, std::string_view(entry.key())) == known.end() && !entry.value().is_null())
+            refuseSetting(parameters[entry.key()]);
+    }
+}
+
+std::vector<double> pairFactors(const JsonView& list, int pairs)
+{
+    if (std::ssize(list.array()) != pairs)
+        list.reject(formatted("must have {} numbers, one for each rotated pair", pairs));
+    std::vector<double> factors;
+    for (const JsonView& item : list.items())
+        factors.push_back(positiveNumber(item));
+    return factors;
+}
+
+void readYarn(Rotary& rotary, const JsonView& parameters)
+{
+    const auto turns = [&](const char* key, double fallback) {
+        return parameters[key].finiteOr(0) == 0 ? fallback : positiveNumber(parameters[key]);
+    };
+    rotary.fastTurns = turns("beta_fast", 32);
+    rotary.slowTurns = turns("beta_slow", 1);
+    rotary.truncate = parameters["truncate"].flagOr(true);
+
+    const auto gain = [&](double weight) { return 1 + 0.1 * weight * std::log(std::max(rotary.factor, 1.0)); };
+    const double above = parameters["mscale"].finiteOr(0);
+    const double below = parameters["mscale_all_dim"].finiteOr(0);
+    rotary.amplitude = above != 0 && below != 0 ? gain(above) / gain(below) : gain(1);
+}
+
+void readScaling(Rotary& rotary, const JsonView& config, const JsonView& parameters, const JsonView& kind)
+{
+    const std::string& scaling = rotary.scaling;
+    const JsonView longest = config["max_position_embeddings"];
+    const char* original = "original_max_position_embeddings";
+    rotary.originalLength =
+        (scaling == "dynamic" ? longest : either(config[original], either(parameters[original], longest)))
+            .integer(2);
+
+    if (scaling == "yarn" || scaling == "longrope") {
+        rotary.factor = parameters["factor"] ? positiveNumber(parameters["factor"])
+                                             : longest.integer(1) / rotary.originalLength;
+        if (scaling == "yarn") {
+            readYarn(rotary, parameters);
+        } else {
+            rotary.shortFactors = pairFactors(parameters["short_factor"], rotary.dimensions / 2);
+            rotary.longFactors = pairFactors(parameters["long_factor"], rotary.dimensions / 2);
+            rotary.amplitude =
+                std::sqrt(1 + std::log(std::max(rotary.factor, 1.0)) / std::log(rotary.originalLength));
+        }
+        rotary.amplitude = parameters["attention_factor"].finiteOr(rotary.amplitude);
+        return;
+    }
+    if (scaling == "llama3") {
+        rotary.slowTurns = positiveNumber(parameters["low_freq_factor"]);
+        rotary.fastTurns = positiveNumber(parameters["high_freq_factor"]);
+    } else if (scaling != "linear" && scaling != "dynamic") {
+        refuseSetting(kind);
+    }
+    rotary.factor = positiveNumber(parameters["factor"]);
+}
+
+} // namespace
+
+Rotary readRotary(const JsonView& config, const JsonView& parameters, const JsonView& theta, int headSize)
+{
+    Rotary rotary;
+    const JsonView base = either(parameters["rope_theta"], theta);
+    rotary.theta = base.finite();
+    if (rotary.theta <= Rotary::leastTheta || rotary.theta > Rotary::greatestTheta)
+        base.reject(formatted("must be above {} and at most {}", Rotary::leastTheta, Rotary::greatestTheta));
+
+    // Only a family with a default share rotates part of a head. The others' code takes no account of one.
+    const std::string type = config["model_type"].textOr("");
+    const JsonView share = either(parameters["partial_rotary_factor"], config["partial_rotary_factor"]);
+    const double fraction = share.finiteOr(1);
+    if (fraction != 1 && type != "gpt_neox" && type != "phi" && type != "phi3")
+        refuseSetting(share);
+    rotary.dimensions = static_cast<int>(headSize * std::clamp(fraction, 0.0, 1.0));
+    if (fraction > 1 || rotary.dimensions == 0 || rotary.dimensions % 2 != 0)
+        config.reject(formatted("rotates {} of a head's {} dimensions, which is not a whole number of pairs",
+                                headSize * fraction, headSize));
+
+    const JsonView kind = either(parameters["rope_type"], parameters["type"]);
+    const std::string name = kind.textOr("default");
+    if (name != "default") {
+        const bool oldName = type == "phi3" && (name == "su" || name == "yarn");
+        rotary.scaling = oldName ? "longrope" : name;
+        readScaling(rotary, config, parameters, kind);
+    }
+    if (parameters)
+        refuseUnknownKeys(parameters);
+    return rotary;
+}
+
+Rotary readRotary(const JsonView& config, int headSize)
+{
+    const JsonView legacy = config["rope_scaling"];
+    const JsonView parameters = legacy && !legacy.object().empty() ? legacy : config["rope_parameters"];
+    return readRotary(config, parameters, config["rope_theta"], headSize);
+}
+
+} // namespace ga

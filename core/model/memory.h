@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace ga {
+
+/// Host memory, aligned for any vector and not initialised.
+std::shared_ptr<void> allocateBytes(std::size_t count);
+
+/// How much more this process can take without swapping, within its control group's limit if it has one.
+std::uint64_t availableMemory();
+
+bool allFinite(const float* values, std::int64_t count);
+
+} // namespace ga

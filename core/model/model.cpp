@@ -1,0 +1,155 @@
+#include "core/model/model.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/model/cost.h"
+#include "core/model/embedding.h"
+#include "core/model/families/families.h"
+#include "core/model/language_head.h"
+#include "core/model/layers.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+void checkSequence(const Sequence& sequence, const ModelFacts& model)
+{
+    const auto length = std::ssize(sequence.ids);
+    const int longest = model.position == PositionScheme::Learned ? model.contextLimit : limits::sequenceLength;
+    if (length < 1 || length > longest)
+        fail("a sequence has {} tokens, and this model takes 1 to {}.", length, longest);
+    const auto checkIds = [&](std::span<const std::int32_t> ids) {
+        for (const std::int32_t id : ids) {
+            if (id < 0 || id >= model.vocabulary)
+                fail("the token id {} is outside the model's vocabulary of {}. Check that the tokenizer belongs to "
+                     "the model.",
+                     id, model.vocabulary);
+        }
+    };
+    const auto outside = [&](int position) { return position < 0 || position >= length; };
+    checkIds(sequence.ids);
+    for (const Question& question : sequence.questions) {
+        if (model.encoder)
+            fail("a {} model is an encoder, and does not predict the next token. Use a causal model.", model.type);
+        if (outside(question.position))
+            fail("a question is about position {} of a sequence of {} tokens.", question.position, length);
+        checkIds(question.tokens);
+    }
+    if (!std::ranges::is_sorted(sequence.taps, {}, &Tap::query) ||
+        std::ranges::any_of(sequence.taps, [&](const Tap& tap) { return outside(tap.query) || outside(tap.key); }))
+        fail("the weights to read must lie inside their sequence, in order of query.");
+}
+
+Workload checkedWorkload(const Pass& pass, const ModelFacts& model)
+{
+    if (pass.map && (pass.map->layer < 0 || pass.map->layer >= model.layers || pass.map->head < 0 ||
+                     pass.map->head >= model.heads))
+        fail("there is no head {}.{}: the model has layers 0 to {} and heads 0 to {}.", pass.map->layer,
+             pass.map->head, model.layers - 1, model.heads - 1);
+    if (pass.restriction.window < 0 || !(pass.restriction.decay > 0 && pass.restriction.decay <= 1))
+        fail("a window cannot be negative, and a decay must be above 0 and at most 1.");
+    Workload work{.sequences = static_cast<int>(pass.sequences.size()), .reservedBytes = pass.reservedBytes};
+    std::int64_t tokens = 0;
+    for (const Sequence& sequence : pass.sequences) {
+        checkSequence(sequence, model);
+        tokens += std::ssize(sequence.ids);
+        work.length = std::max(work.length, static_cast<int>(sequence.ids.size()));
+        work.predicts |= !sequence.questions.empty() && !pass.map;
+    }
+    if (tokens == 0 || tokens > limits::tokens)
+        fail("a pass has {} tokens, and must have 1 to {}.", tokens, limits::tokens);
+    return work;
+}
+
+Architecture scaled(Architecture architecture, double thetaScale)
+{
+    scaleTheta(architecture, thetaScale);
+    return architecture;
+}
+
+} // namespace
+
+struct Model::Parts {
+    Parts(const std::filesystem::path& folder, const ConfigFile& file, const EngineOptions& options,
+          double thetaScale)
+        : options(options), config(toJsonText(file.value)), architecture(scaled(describeModel(file), thetaScale)),
+          backend(makeBackend(options)), weights(folder, architecture)
+    {
+    }
+
+    EngineOptions options;
+    std::string config;
+    Architecture architecture;
+    std::unique_ptr<Backend> backend;
+    Weights weights;
+    std::vector<std::string> notes;
+};
+
+Model::Model(const std::filesystem::path& folder, const EngineOptions& options, double thetaScale)
+    : m_parts(std::make_unique<Parts>(folder, readConfig(folder), options, thetaScale))
+{
+    if (options.precision != m_parts->backend->precision())
+        m_parts->notes.emplace_back("This CPU has no bf16 instructions, so fp32 was used.");
+    if (m_parts->weights.hasSpareLayers())
+        m_parts->notes.push_back(formatted(
+            "The checkpoint has more layers than the {} in config.json. The others were left out.", facts().layers));
+}
+
+Model::~Model() = default;
+
+const ModelFacts& Model::facts() const
+{
+    return m_parts->architecture.facts;
+}
+
+const std::string& Model::config() const
+{
+    return m_parts->config;
+}
+
+std::string Model::device() const
+{
+    return m_parts->backend->name();
+}
+
+std::string Model::precision() const
+{
+    return m_parts->backend->precision() == Precision::Bf16 ? "bf16" : "fp32";
+}
+
+const std::vector<std::string>& Model::notes() const
+{
+    return m_parts->notes;
+}
+
+Predictions Model::run(const Pass& pass, const Job& job)
+{
+    const Workload work = checkedWorkload(pass, facts());
+    const int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
+    const int parts = (work.sequences + perPart - 1) / perPart;
+    const ThreadCount threads(m_parts->options.threads);
+    const Engine engine{m_parts->architecture, m_parts->weights, *m_parts->backend, job};
+
+    Predictions predictions;
+    for (int part = 0; part < parts; ++part) {
+        Batch batch{pass, part * perPart, {0}};
+        for (int index = 0; index < std::min(perPart, work.sequences - batch.first); ++index)
+            batch.starts.push_back(batch.starts.back() + static_cast<int>(batch.sequence(index).ids.size()));
+        const Buffer hidden = engine.backend.allocate(batch.starts.back(), facts().hiddenSize);
+        batch.hidden = hidden.matrix;
+
+        const Job progress = job.step(1.0 * part / parts, (part + 1.0) / parts,
+                                      parts > 1 ? formatted("Part {} of {}: ", part + 1, parts) : "");
+        const double layersShare = work.predicts ? 0.8 : 1;
+        embed(engine, batch);
+        runLayers(engine, batch, pass.map ? pass.map->layer + 1 : facts().layers, work.predicts,
+                  progress.step(0, layersShare));
+        if (work.predicts)
+            predict(engine, batch, predictions, progress.step(layersShare, 1));
+    }
+    predictions.resize(pass.sequences.size());
+    return predictions;
+}
+
+} // namespace ga

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/engine_options.h"
+#include "core/model/facts.h"
+#include "core/model/pass.h"
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+namespace ga {
+
+/// A model on disk, checked and ready to run. It holds no weights between passes.
+class Model {
+public:
+    /// `thetaScale` multiplies the rotary base.
+    Model(const std::filesystem::path& folder, const EngineOptions& options, double thetaScale = 1);
+    ~Model();
+
+    const ModelFacts& facts() const;
+    /// config.json, as JSON text.
+    const std::string& config() const;
+    /// "cpu", "cuda" or "reference".
+    std::string device() const;
+    /// "fp32" or "bf16": what is really used.
+    std::string precision() const;
+    /// What the user should know about the model or the options.
+    const std::vector<std::string>& notes() const;
+
+    /// Runs layer by layer, and skips whatever nothing that was asked for depends on.
+    Predictions run(const Pass& pass, const Job& job = {});
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace ga

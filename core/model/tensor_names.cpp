@@ -1,0 +1,124 @@
+#include "core/model/tensor_names.h"
+
+#include "core/base/format.h"
+#include "core/base/limits.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ga {
+namespace {
+
+/// `name` ends with the whole parts `ending`.
+bool endsWithParts(std::string_view name, std::string_view ending)
+{
+    return name.ends_with(ending) && (name.size() == ending.size() || name[name.size() - ending.size() - 1] == '.');
+}
+
+/// What comes before the base model's names: "", "model.", "transformer.", "language_model.model." and so on.
+std::string basePrefix(const Checkpoint& stored, const Architecture& architecture)
+{
+    for (const std::string& landmark : {architecture.embedding.tokens + ".weight",
+                                        layerScope(architecture, 0) + architecture.layers[0].query.name + ".weight"}) {
+        for (const auto& [name, tensor] : stored) {
+            if (endsWithParts(name, landmark))
+                return name.substr(0, name.size() - landmark.size());
+        }
+    }
+    return {};
+}
+
+/// Old checkpoints store masks and rotary tables, which are not weights.
+bool isBuffer(std::string_view name)
+{
+    static constexpr std::array buffers = {"attn.bias", "attention.bias", "masked_bias", "inv_freq",
+                                           "position_ids", "cos_cached", "sin_cached", "attn.embed_positions"};
+    return std::ranges::any_of(buffers, [&](const char* buffer) { return endsWithParts(name, buffer); });
+}
+
+std::string respelled(std::string name)
+{
+    static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> spellings = {{
+        {"LayerNorm.gamma", "LayerNorm.weight"},
+        {"LayerNorm.beta", "LayerNorm.bias"},
+        {".block_sparse_moe.", ".mlp."},
+        {".w1.", ".gate_proj."},
+        {".w2.", ".down_proj."},
+        {".w3.", ".up_proj."},
+    }};
+    for (const auto& [old, plain] : spellings) {
+        if (const std::size_t at = name.find(old); at != std::string::npos)
+            name.replace(at, old.size(), plain);
+    }
+    return name;
+}
+
+/// Splits a stack [experts, outputs, inputs] into its matrices. Returns false if `name` is not such a stack.
+bool addUnstacked(Checkpoint& plain, const std::string& name, const StoredTensor& stack)
+{
+    const bool fused = endsWithParts(name, "experts.gate_up_proj");
+    if (!(fused || endsWithParts(name, "experts.down_proj")) || stack.shape.size() != 3 ||
+        stack.shape[0] > limits::experts || std::ssize(plain) > limits::tensors || (fused && stack.shape[1] % 2 != 0))
+        return false;
+    const std::vector<const char*> parts = fused ? std::vector{"gate_proj", "up_proj"} : std::vector{"down_proj"};
+    const std::int64_t rows = stack.shape[1] / std::ssize(parts);
+    const std::int64_t rowStride = stack.strides.empty() ? stack.shape[2] : stack.strides[1];
+    const std::int64_t expertStride = stack.strides.empty() ? stack.shape[1] * rowStride : stack.strides[0];
+    for (std::int64_t expert = 0; expert < stack.shape[0]; ++expert) {
+        for (std::int64_t part = 0; part < std::ssize(parts); ++part) {
+            StoredTensor matrix = stack;
+            matrix.shape = {rows, stack.shape[2]};
+            if (!matrix.strides.empty())
+                matrix.strides.erase(matrix.strides.begin());
+            matrix.offset += (expert * expertStride + part * rows * rowStride) * sizeOf(stack.type);
+            plain[formatted("{}.{}.{}.weight", name.substr(0, name.rfind('.')), expert, parts[part])] = matrix;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+Checkpoint withPlainNames(const Checkpoint& stored, const Architecture& architecture)
+{
+    const std::string prefix = basePrefix(stored, architecture);
+    Checkpoint plain;
+    for (const auto& [name, tensor] : stored) {
+        if (endsWithParts(name, "lm_head.weight") || endsWithParts(name, "embed_out.weight")) {
+            plain["lm_head.weight"] = tensor;
+        } else if (endsWithParts(name, "lm_head.bias")) {
+            plain["lm_head.bias"] = tensor;
+        } else if (name.starts_with(prefix) && !isBuffer(name)) {
+            const std::string own = respelled(name.substr(prefix.size()));
+            if (!addUnstacked(plain, own, tensor))
+                plain[own] = tensor;
+        }
+    }
+    // Of two tied matrices, either may be the one that was saved.
+    const std::string embedding = architecture.embedding.tokens + ".weight";
+    if (architecture.head.tied && plain.contains(embedding))
+        plain.emplace("lm_head.weight", plain.at(embedding));
+    else if (architecture.head.tied && plain.contains("lm_head.weight"))
+        plain.emplace(embedding, plain.at("lm_head.weight"));
+    return plain;
+}
+
+std::string layerScope(const Architecture& architecture, int layer)
+{
+    return formatted("{}{}.", architecture.layerPrefix, layer);
+}
+
+Mlp expertMlp(const Layer& layer, int expert)
+{
+    Mlp mlp = layer.mlp;
+    for (Projection* projection : {&*mlp.gate, &mlp.up, &mlp.down})
+        projection->name.insert(std::string_view("mlp.").size(), formatted("experts.{}.", expert));
+    return mlp;
+}
+
+Projection routerOf(const Layer& layer)
+{
+    return {"mlp.gate", layer.mlp.up.inputs, layer.experts->count, false};
+}
+
+} // namespace ga

@@ -1,0 +1,227 @@
+#include "core/model/weights.h"
+
+#include "core/base/error.h"
+#include "core/model/memory.h"
+#include "core/model/tensor_names.h"
+
+#include <set>
+
+namespace ga {
+namespace {
+
+std::string describe(const std::vector<std::int64_t>& shape)
+{
+    std::string text;
+    for (const std::int64_t size : shape)
+        text += formatted("{}{}", text.empty() ? "" : " × ", size);
+    return text.empty() ? "a single number" : text;
+}
+
+/// A stretch of a tensor, and where it goes in the matrix that is being read.
+struct Piece {
+    std::int64_t first = 0;
+    std::int64_t count = 0;
+    std::int64_t place = 0;
+};
+
+/// Pieces small enough to share among threads, and to check for NaN while they are in cache.
+std::vector<Piece> piecesOf(const Projection& projection, bool transposed)
+{
+    constexpr std::int64_t largest = 1 << 16;
+    const bool whole = projection.outputs == projection.storedOutputs;
+    const std::int64_t lines = transposed && !whole ? projection.inputs : 1;
+    const std::int64_t unit = lines == 1 ? projection.inputs : 1;
+    std::vector<Piece> pieces;
+    std::int64_t place = 0;
+    for (std::int64_t line = 0; line < lines; ++line) {
+        for (std::int64_t output = projection.first; output < projection.storedOutputs; output += projection.period) {
+            const std::int64_t start = (line * projection.storedOutputs + output) * unit;
+            for (std::int64_t done = 0; done < projection.run * unit; done += largest) {
+                pieces.push_back({start + done, std::min(largest, projection.run * unit - done), place});
+                place += pieces.back().count;
+            }
+        }
+    }
+    return pieces;
+}
+
+} // namespace
+
+Weights::Weights(const std::filesystem::path& folder, const Architecture& architecture)
+    : m_folder(folder), m_architecture(architecture), m_tensors(withPlainNames(openCheckpoint(folder), architecture))
+{
+    checkEmbedding();
+    for (int layer = 0; layer < architecture.facts.layers; ++layer)
+        checkLayer(layer);
+}
+
+bool Weights::hasSpareLayers() const
+{
+    const std::string next = scope(m_architecture.facts.layers);
+    const auto found = m_tensors.lower_bound(next);
+    return found != m_tensors.end() && found->first.starts_with(next);
+}
+
+std::string Weights::scope(int layer) const
+{
+    return layer == base ? "" : layerScope(m_architecture, layer);
+}
+
+const StoredTensor& Weights::find(const std::string& name, const Shape& shape) const
+{
+    const auto found = m_tensors.find(name);
+    if (found == m_tensors.end())
+        fail("{}: the weights have no tensor \"{}\", which a {} model with this config.json needs. Check that the "
+             "two belong together.",
+             m_folder.string(), name, m_architecture.facts.type);
+    const StoredTensor& tensor = found->second;
+    if (tensor.type == ElementType::Other || tensor.type == ElementType::I32)
+        fail("{}: the tensor \"{}\" is not fp32, fp16 or bf16, so the model is probably quantised. Load the model "
+             "that it was made from.",
+             tensor.file->path().string(), tensor.name);
+    if (tensor.shape != shape)
+        fail("{}: the tensor \"{}\" is {}, but config.json calls for {}. Check that the two belong together.",
+             tensor.file->path().string(), tensor.name, describe(tensor.shape), describe(shape));
+    return tensor;
+}
+
+Weights::Shape Weights::shapeOf(int layer, const Projection& projection) const
+{
+    if (m_architecture.transposed && layer != base)
+        return {projection.inputs, projection.storedOutputs};
+    return {projection.storedOutputs, projection.inputs};
+}
+
+void Weights::checkEmbedding() const
+{
+    const Embedding& embedding = m_architecture.embedding;
+    const int hidden = m_architecture.facts.hiddenSize;
+    find(embedding.tokens + ".weight", {m_architecture.facts.vocabulary, m_architecture.embeddingSize()});
+    if (!embedding.positions.empty())
+        find(embedding.positions + ".weight", {embedding.positionRows, hidden});
+    if (!embedding.tokenTypes.empty())
+        find(embedding.tokenTypes + ".weight", {embedding.tokenTypeRows, hidden});
+}
+
+void Weights::checkLayer(int index) const
+{
+    const Layer& layer = m_architecture.layers[index];
+    const std::string prefix = scope(index);
+    std::set<std::string> used;
+    const auto expect = [&](const std::string& name, const Shape& shape, bool bias, int outputs) {
+        find(*used.insert(prefix + name + ".weight").first, shape);
+        if (bias)
+            find(*used.insert(prefix + name + ".bias").first, {outputs});
+    };
+    const auto expectLinear = [&](const Projection& projection) {
+        expect(projection.name, shapeOf(index, projection), projection.bias, projection.storedOutputs);
+    };
+    const auto expectNorm = [&](const std::string& name, int size) {
+        if (!name.empty() && m_architecture.norm.learned)
+            expect(name, {size}, m_architecture.norm.centred, size);
+    };
+
+    for (const Projection* projection : {&layer.query, &layer.key, &layer.value, &layer.output})
+        expectLinear(*projection);
+    for (const std::string* name : {&layer.attentionNorm, &layer.attentionOutputNorm, &layer.mlpNorm, &layer.mlpOutputNorm})
+        expectNorm(*name, m_architecture.facts.hiddenSize);
+    expectNorm(layer.queryNorm, queryKeyNormSize(m_architecture, layer.query));
+    expectNorm(layer.keyNorm, queryKeyNormSize(m_architecture, layer.key));
+    if (layer.experts)
+        expectLinear(routerOf(layer));
+    for (int expert = 0; expert < (layer.experts ? layer.experts->count : 1); ++expert) {
+        const Mlp mlp = layer.experts ? expertMlp(layer, expert) : layer.mlp;
+        if (mlp.gate)
+            expectLinear(*mlp.gate);
+        expectLinear(mlp.up);
+        expectLinear(mlp.down);
+    }
+
+    for (auto entry = m_tensors.lower_bound(prefix); entry != m_tensors.end() && entry->first.starts_with(prefix); ++entry) {
+        if (!used.contains(entry->first))
+            fail("{}: the tensor \"{}\" has no place in a {} model with this config.json, and leaving it out could "
+                 "give a wrong γ. Load the unmodified model.",
+                 entry->second.file->path().string(), entry->second.name, m_architecture.facts.type);
+    }
+}
+
+void Weights::read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count, float* out) const
+{
+    readFloats(tensor, first, count, out);
+    if (!allFinite(out, count))
+        fail("{}: the tensor \"{}\"{} has NaN or infinite weights. The checkpoint is damaged, or its training "
+             "diverged.",
+             tensor.file->path().string(), tensor.name, layer == base ? "" : formatted(" of layer {}", layer));
+}
+
+LinearWeights Weights::linear(int layer, const Projection& projection, const Job& job)
+{
+    const StoredTensor& tensor = find(scope(layer) + projection.name + ".weight", shapeOf(layer, projection));
+    if (projection.weights() > m_stagingSize) {
+        m_staging.reset();
+        m_staging = allocateBytes(sizeof(float) * projection.weights());
+        m_stagingSize = projection.weights();
+    }
+    LinearWeights weights{{static_cast<float*>(m_staging.get()), projection.outputs, projection.inputs},
+                          m_architecture.transposed && layer != base};
+    if (weights.transposed)
+        std::swap(weights.matrix.rows, weights.matrix.columns);
+
+    const std::vector<Piece> pieces = piecesOf(projection, weights.transposed);
+    std::exception_ptr failure;
+#pragma omp parallel for
+    for (const Piece& piece : pieces) {
+        try {
+            if (!job.stop.stop_requested())
+                read(layer, tensor, piece.first, piece.count, weights.matrix.data + piece.place);
+        } catch (...) {
+#pragma omp critical(gaReadFailure)
+            failure = std::current_exception();
+        }
+    }
+    if (failure)
+        std::rethrow_exception(failure);
+    job.check();
+
+    if (projection.bias) {
+        const StoredTensor& bias = find(scope(layer) + projection.name + ".bias", {projection.storedOutputs});
+        Projection column = projection;
+        column.inputs = 1;
+        weights.bias.resize(projection.outputs);
+        for (const Piece& piece : piecesOf(column, false))
+            read(layer, bias, piece.first, piece.count, weights.bias.data() + piece.place);
+    }
+    return weights;
+}
+
+std::optional<Norm> Weights::norm(int layer, const std::string& name, int size) const
+{
+    if (name.empty())
+        return std::nullopt;
+    const NormKind& kind = m_architecture.norm;
+    Norm norm{size, kind.centred, static_cast<float>(kind.epsilon)};
+    const auto load = [&](const char* suffix, std::vector<float>& values) {
+        values.resize(size);
+        read(layer, find(scope(layer) + name + suffix, {size}), 0, size, values.data());
+    };
+    if (kind.learned)
+        load(".weight", norm.weight);
+    if (kind.learned && kind.centred)
+        load(".bias", norm.bias);
+    for (float& weight : norm.weight)
+        weight += kind.plusOne ? 1 : 0;
+    return norm;
+}
+
+void Weights::row(const std::string& table, int index, float* out) const
+{
+    const StoredTensor& tensor = m_tensors.at(table + ".weight");
+    read(base, tensor, index * tensor.shape[1], tensor.shape[1], out);
+}
+
+int queryKeyNormSize(const Architecture& architecture, const Projection& projection)
+{
+    return architecture.normPerHead ? architecture.facts.headSize : projection.outputs;
+}
+
+} // namespace ga

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/checkpoint/checkpoint.h"
+#include "core/model/backend.h"
+
+namespace ga {
+
+/// A checkpoint that has been checked against an architecture, and is read a piece at a time.
+/// A `layer` of `base` means the tensors outside the layers.
+class Weights {
+public:
+    static constexpr int base = -1;
+
+    /// Fails if a tensor is missing or misshapen, or if a layer has one that the architecture has no use for.
+    Weights(const std::filesystem::path& folder, const Architecture& architecture);
+
+    /// The checkpoint has more layers than the config names.
+    bool hasSpareLayers() const;
+    void checkUnchanged() const { ga::checkUnchanged(m_tensors); }
+
+    /// The matrix is valid until the next call.
+    LinearWeights linear(int layer, const Projection& projection, const Job& job);
+    /// Nothing if `name` is empty.
+    std::optional<Norm> norm(int layer, const std::string& name, int size) const;
+    /// Reads one row of an embedding table.
+    void row(const std::string& table, int index, float* out) const;
+
+private:
+    using Shape = std::vector<std::int64_t>;
+
+    std::string scope(int layer) const;
+    const StoredTensor& find(const std::string& name, const Shape& shape) const;
+    Shape shapeOf(int layer, const Projection& projection) const;
+    void checkEmbedding() const;
+    void checkLayer(int index) const;
+    void read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count, float* out) const;
+
+    std::filesystem::path m_folder;
+    const Architecture& m_architecture;
+    Checkpoint m_tensors;
+    std::shared_ptr<void> m_staging;
+    std::int64_t m_stagingSize = 0;
+};
+
+/// The width of a layer's query or key norm.
+int queryKeyNormSize(const Architecture& architecture, const Projection& projection);
+
+} // namespace ga

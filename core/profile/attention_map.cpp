@@ -1,0 +1,55 @@
+#include "core/profile/attention_map.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/model/model.h"
+#include "core/text/tokenizer.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+/// The text as a profile would read it: with the template's tokens once, and no longer than a map can be.
+TokenIds mapTokens(const Tokenizer& tokenizer, const std::string& text, const ModelFacts& model,
+                   std::vector<std::string>& notes)
+{
+    if (text.size() > limits::textBytes)
+        fail("the text is over the limit of {}.", formatBytes(limits::textBytes));
+    TokenIds ids = tokenizer.encode(text);
+    if (ids.empty())
+        fail("there is no text to map. Type or paste some.");
+    const TokenIds& prefix = tokenizer.prefix();
+    if (ids.size() < prefix.size() || !std::equal(prefix.begin(), prefix.end(), ids.begin()))
+        ids.insert(ids.begin(), prefix.begin(), prefix.end());
+
+    const TokenIds suffix = model.encoder ? tokenizer.suffix() : TokenIds();
+    const std::size_t longest =
+        model.position == PositionScheme::Learned ? std::min(limits::mapTokens, model.contextLimit) : limits::mapTokens;
+    if (ids.size() + suffix.size() > longest) {
+        notes.push_back(formatted("The text has {} tokens, and was cut to {}.", ids.size() + suffix.size(), longest));
+        ids.resize(longest - std::min(longest, suffix.size()));
+    }
+    ids.insert(ids.end(), suffix.begin(), suffix.end());
+    return ids;
+}
+
+} // namespace
+
+AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
+{
+    const ModelLocation location = locateModel(request.model, Need::Weights, job);
+    Model model(location.folder, request.engine, request.thetaScale);
+    const auto tokenizer = loadTokenizer(location.folder);
+    AttentionMap map{location.name, request.layer, request.head, model.facts().encoder};
+    const TokenIds ids = mapTokens(*tokenizer, request.text, model.facts(), map.notes);
+    map.tokens = tokenizer->pieces(ids);
+
+    Pass pass{.sequences = {{ids}}, .map = Pass::Head{request.layer, request.head}};
+    pass.reservedBytes = 2 * sizeof(float) * ids.size() * ids.size();
+    pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) { map.weights = sums.map; };
+    model.run(pass, job);
+    return map;
+}
+
+} // namespace ga

@@ -1,0 +1,104 @@
+#include "core/profile/collector.h"
+
+#include <algorithm>
+
+namespace ga {
+
+Collector::Collector(Profile& profile)
+    : m_profile(profile), m_heads(profile.model.heads), m_sequences(profile.input.sequences),
+      m_distances(profile.distances()), m_bins(profile.bins()), m_anchors(profile.anchors()),
+      m_binOf(m_distances), m_binSizes(m_bins), m_sequencePairs(m_sequences * m_distances)
+{
+    for (std::size_t distance = 1; distance < m_distances; ++distance)
+        ++m_binSizes[m_binOf[distance] = binOf(static_cast<int>(distance))];
+
+    for (const int distance : m_anchors.distances) {
+        for (int key = m_anchors.firstKey; key < m_anchors.firstKey + m_anchors.width; ++key)
+            m_taps.push_back({key + distance, key});
+    }
+    std::ranges::stable_sort(m_taps, {}, &Tap::query);
+    for (const Tap& tap : m_taps)
+        m_tapDistances.push_back(std::ranges::find(m_anchors.distances, tap.query - tap.key) -
+                                 m_anchors.distances.begin());
+}
+
+bool Collector::add(int layer, int sequence, const AttentionSums& sums)
+{
+    OpenLayer& open = m_open[layer];
+    if (sequence == 0) {
+        open.curves.binned.resize(m_heads * m_sequences * m_bins);
+        open.curves.anchored.resize(m_heads * m_sequences * m_anchors.distances.size());
+        open.pairs.resize(m_heads * m_distances);
+        open.peaks.resize(m_heads * m_distances);
+        open.sink.resize(m_heads);
+        open.entropy.resize(m_heads);
+    }
+    for (std::size_t head = 0; head < m_heads; ++head)
+        addHead(open, head, sequence, sums);
+    if (sequence + 1 < m_profile.input.sequences)
+        return false;
+    m_profile.layers.push_back(closed(std::move(m_open.extract(layer).mapped())));
+    return true;
+}
+
+void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums)
+{
+    const std::size_t place = head * m_sequences + sequence;
+    std::vector<double> bins(m_bins);
+    for (std::size_t distance = 0; distance < m_distances; ++distance) {
+        const std::size_t pairs = (m_distances - distance) * (m_profile.model.encoder && distance > 0 ? 2 : 1);
+        const double mean = sums.distance[head * m_distances + distance] / static_cast<double>(pairs);
+        layer.pairs[head * m_distances + distance] += mean;
+        m_sequencePairs[sequence * m_distances + distance] += mean;
+        if (distance > 0)
+            bins[m_binOf[distance]] += mean;
+    }
+    for (std::size_t bin = 0; bin < m_bins; ++bin)
+        layer.curves.binned[place * m_bins + bin] = static_cast<float>(bins[bin] / std::max(m_binSizes[bin], 1));
+
+    for (std::size_t tap = 0; tap < m_taps.size(); ++tap)
+        layer.curves.anchored[place * m_anchors.distances.size() + m_tapDistances[tap]] +=
+            sums.taps[head * m_taps.size() + tap] / static_cast<float>(m_anchors.width);
+
+    // There are as many queries that are not sinks as there are distances.
+    for (std::size_t query = 1; query <= m_distances; ++query) {
+        const std::size_t at = head * m_profile.input.length + query;
+        layer.sink[head] += sums.sink[at];
+        layer.entropy[head] += sums.entropy[at];
+        ++layer.peaks[head * m_distances + sums.peak[at]];
+    }
+}
+
+LayerCurves Collector::closed(OpenLayer layer) const
+{
+    LayerCurves curves = std::move(layer.curves);
+    for (const double sum : layer.pairs)
+        curves.pairs.push_back(static_cast<float>(sum / static_cast<double>(m_sequences)));
+    const std::size_t rows = m_sequences * m_distances;
+    for (std::size_t head = 0; head < m_heads; ++head) {
+        curves.sinkMass.push_back(static_cast<float>(layer.sink[head] / static_cast<double>(rows)));
+        curves.entropy.push_back(static_cast<float>(std::max(layer.entropy[head], 0.0) / static_cast<double>(rows)));
+        std::size_t median = 0;
+        for (std::size_t passed = 0; (passed += layer.peaks[head * m_distances + median]) <= (rows - 1) / 2;)
+            ++median;
+        curves.peakDistance.push_back(static_cast<float>(median));
+    }
+    return curves;
+}
+
+void Collector::finish()
+{
+    const double heads = static_cast<double>(m_heads) * m_profile.model.layers;
+    for (const double sum : m_sequencePairs)
+        m_profile.sequencePairs.push_back(static_cast<float>(sum / heads));
+}
+
+std::uint64_t Collector::bytesFor(const ModelFacts& model, const InputShape& shape)
+{
+    // Open layers take 12 bytes a point, and so do the curves with their file's bytes and their running sums.
+    const std::uint64_t length = shape.length;
+    const std::uint64_t perHead = 12 * length + std::uint64_t{8} * shape.sequences * (binOf(shape.length) + 10);
+    return perHead * model.layers * model.heads + 20 * length * shape.sequences;
+}
+
+} // namespace ga

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/attention/task.h"
+#include "core/profile/profile.h"
+
+#include <map>
+
+namespace ga {
+
+/// Turns the sums of each layer and sequence into a profile's curves.
+class Collector {
+public:
+    /// `profile` must have its model, input and run. Its curves are filled in as they are completed.
+    explicit Collector(Profile& profile);
+
+    /// The weights that the anchored curve is made of, for every sequence.
+    const std::vector<Tap>& taps() const { return m_taps; }
+    /// Returns whether that completed the layer.
+    bool add(int layer, int sequence, const AttentionSums& sums);
+    /// Call once every layer is complete.
+    void finish();
+
+    /// About how much memory a profile of this shape takes while it is collected and saved.
+    static std::uint64_t bytesFor(const ModelFacts& model, const InputShape& shape);
+
+private:
+    struct OpenLayer {
+        LayerCurves curves;
+        std::vector<double> pairs;   ///< [H, D]
+        std::vector<double> sink;    ///< [H]
+        std::vector<double> entropy; ///< [H]
+        std::vector<int> peaks;      ///< [H, D]: how many rows peak at each distance
+    };
+
+    void addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums);
+    LayerCurves closed(OpenLayer layer) const;
+
+    Profile& m_profile;
+    std::size_t m_heads, m_sequences, m_distances, m_bins;
+    Anchors m_anchors;
+    std::vector<Tap> m_taps;
+    std::vector<std::size_t> m_tapDistances; ///< which anchored distance each tap belongs to
+    std::vector<int> m_binOf, m_binSizes;
+    std::vector<double> m_sequencePairs;
+    std::map<int, OpenLayer> m_open;
+};
+
+} // namespace ga
