@@ -1,0 +1,137 @@
+#include "app/run_options.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+
+#include <CLI/App.hpp>
+#include <CLI/ExtraValidators.hpp>
+
+#include <charconv>
+#include <cmath>
+
+#include <unistd.h>
+
+namespace ga::app {
+namespace {
+
+/// An option that takes one of some names, in any letter case. The first is the default.
+template <typename Value>
+void addChoice(CLI::App& command, const char* flag, const char* help, Value& target,
+               const std::vector<std::pair<std::string, Value>>& choices)
+{
+    std::vector<std::string> names;
+    names.reserve(choices.size());
+    for (const auto& [name, value] : choices)
+        names.push_back(name);
+    const auto choose = [&target, choices, names](const std::string& name) {
+        target = choices[std::ranges::find(names, name) - names.begin()].second;
+    };
+    command.add_option_function<std::string>(flag, choose, help)
+        ->transform(CLI::IsMember(names, CLI::ignore_case))
+        ->default_str(names.front());
+}
+
+template <typename Number>
+bool parses(const std::string& text, Number& number)
+{
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size();
+}
+
+} // namespace
+
+CLI::Option* addModelOptions(CLI::App& command, ModelReference& model)
+{
+    CLI::Option* option = command.add_option("MODEL", model.model, "A model's folder, or a Hugging Face id");
+    command.add_option("--revision", model.revision, "A branch, tag or commit of a Hugging Face id");
+    return option;
+}
+
+void addSourceOptions(CLI::App& command, InputRequest& input)
+{
+    CLI::Option* text = command.add_option_function<std::vector<std::string>>(
+        "--text", [&input](const auto& files) { input.files = {files.begin(), files.end()}; },
+        "Text files, JSON Lines files, or folders of them; by default a built-in sample");
+    CLI::Option* random = command.add_flag_callback(
+        "--random", [&input] { input.kind = InputKind::Random; }, "Seeded random tokens");
+    CLI::Option* ids = command.add_option_function<std::string>(
+        "--token-ids",
+        [&input](const std::string& file) {
+            input.kind = InputKind::TokenIds;
+            input.files = {file};
+        },
+        "Token ids, one sequence a line");
+    text->type_name("FILE")->excludes(random)->excludes(ids);
+    ids->type_name("FILE")->excludes(random);
+}
+
+void addShapeOptions(CLI::App& command, InputRequest& input)
+{
+    addChoice(command, "--preset", "Sequences × tokens: quick 4 × 512, standard 4 × 2065, thorough 32 × 2065",
+              input.preset,
+              {{"standard", Preset::Standard}, {"quick", Preset::Quick}, {"thorough", Preset::Thorough}});
+    command.add_option("--length", input.length, "Tokens in each sequence, in place of the preset's")
+        ->check(CLI::Range(1, limits::sequenceLength));
+    command.add_option("--sequences", input.sequences, "How many sequences, in place of the preset's")
+        ->check(CLI::Range(1, limits::sequences));
+    addSeedOption(command, input.seed);
+}
+
+void addSeedOption(CLI::App& command, std::uint64_t& seed)
+{
+    const auto take = [&seed](const std::string& text) {
+        if (!parses(text, seed))
+            throw CLI::ValidationError("--seed", "it must be a whole number from 0 to 2^64 - 1");
+    };
+    command.add_option_function<std::string>("--seed", take, "The seed of all random draws")
+        ->type_name("UINT")
+        ->default_str(std::to_string(seed));
+}
+
+void addAnchorWidthOption(CLI::App& command, int& width)
+{
+    command.add_option("--anchor-width", width, "Keys that the anchored curve averages; 1 is the atlas's protocol")
+        ->check(CLI::Range(1, Anchors::maxWidth))
+        ->capture_default_str();
+}
+
+void addEngineOptions(CLI::App& command, EngineOptions& engine)
+{
+    addChoice(command, "--device", "Where to run; reference is the slow libtorch path that checks the others",
+              engine.device,
+              {{"auto", Device::Auto}, {"cpu", Device::Cpu}, {"cuda", Device::Cuda}, {"reference", Device::Reference}});
+    addChoice(command, "--precision", "Of the linear layers; attention is always fp32", engine.precision,
+              {{"fp32", Precision::Fp32}, {"bf16", Precision::Bf16}});
+    command.add_option("--threads", engine.threads, "How many threads; by default one for each core")
+        ->check(CLI::Range(1, 1024));
+    const auto limit = [&engine](double gigabytes) {
+        engine.memory = static_cast<std::uint64_t>(std::clamp(gigabytes * 1e9, 1.0, 1e18));
+    };
+    command.add_option_function<double>("--memory", limit, "The most memory to use; by default what is free")
+        ->type_name("GB")
+        ->check(positive());
+}
+
+CLI::Validator positive()
+{
+    const auto problem = [](const std::string& text) {
+        double number = 0;
+        return parses(text, number) && std::isfinite(number) && number > 0
+                   ? std::string()
+                   : formatted("\"{}\" is not a number above 0", text);
+    };
+    return {problem, ""};
+}
+
+void checkWritable(const std::string& path)
+{
+    if (path.empty())
+        return;
+    const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+    if (std::filesystem::is_directory(path))
+        fail("{}: this is a folder. Name a file.", path);
+    if (!std::filesystem::is_directory(folder) || ::access(folder.c_str(), W_OK) != 0)
+        fail("{}: its folder does not exist or cannot be written to. Choose another place.", path);
+}
+
+} // namespace ga::app

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/profile/pipeline.h"
+
+namespace CLI {
+class App;
+class Option;
+class Validator;
+} // namespace CLI
+
+/// The flags that several commands share. Each target must outlive the parse.
+namespace ga::app {
+
+/// MODEL, which is returned so that it can be made required, and --revision.
+CLI::Option* addModelOptions(CLI::App& command, ModelReference& model);
+/// --text, --random and --token-ids.
+void addSourceOptions(CLI::App& command, InputRequest& input);
+/// --preset, --length, --sequences and --seed.
+void addShapeOptions(CLI::App& command, InputRequest& input);
+void addSeedOption(CLI::App& command, std::uint64_t& seed);
+void addAnchorWidthOption(CLI::App& command, int& width);
+/// --device, --precision, --threads and --memory.
+void addEngineOptions(CLI::App& command, EngineOptions& engine);
+
+/// Takes a finite number above 0.
+CLI::Validator positive();
+
+/// Fails at once, and not after a long run, if a result could not be written to `path`. Empty passes.
+void checkWritable(const std::string& path);
+
+} // namespace ga::app

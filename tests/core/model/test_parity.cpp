@@ -1,0 +1,229 @@
+#include "core/attention/cpu/kernel.h"
+#include "core/base/json.h"
+#include "core/base/limits.h"
+#include "core/checkpoint/safetensors.h"
+#include "core/model/model.h"
+#include "tests/support/expect.h"
+#include "tests/support/parity.h"
+#include "tests/support/paths.h"
+#include "tests/support/scratch.h"
+
+#include <numeric>
+
+using namespace ga;
+using namespace ga::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Path {
+    std::string name;
+    Device device = Device::Cpu;
+};
+
+/// Every way that this machine can run attention. Each name is one for useVectorTarget(), or is ignored by it.
+std::vector<Path> paths()
+{
+    useVectorTarget({});
+    std::vector<Path> all = {{"libtorch", Device::Reference}};
+    for (const std::string& target : vectorTargets())
+        all.push_back({target});
+    if (Model(oracleFolder("families") / "gpt2", {}).device() == "cuda")
+        all.push_back({"CUDA", Device::Cuda});
+    return all;
+}
+
+Input inputOf(const fs::path& folder)
+{
+    std::vector<std::string> notes;
+    return makeInput(oracleRequest(folder).input, readModelFacts(folder), folder, notes);
+}
+
+double largestDifference(const std::vector<float>& ours, const std::vector<float>& theirs)
+{
+    double largest = ours.size() == theirs.size() ? 0 : INFINITY;
+    for (std::size_t at = 0; at < std::min(ours.size(), theirs.size()); ++at)
+        largest = std::isnan(ours[at]) ? INFINITY : std::max<double>(largest, std::abs(ours[at] - theirs[at]));
+    return largest;
+}
+
+/// [sequences, positions, vocabulary]
+std::vector<float> logitsOf(const fs::path& folder, Device device, const Restriction& restriction = {})
+{
+    Model model(folder, {.device = device});
+    const Input input = inputOf(folder);
+    std::vector<std::int32_t> vocabulary(model.facts().vocabulary);
+    std::iota(vocabulary.begin(), vocabulary.end(), 0);
+    Pass pass{.restriction = restriction};
+    for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
+        Sequence& sequence = pass.sequences.emplace_back(std::span(input.ids).subspan(first, input.length));
+        for (int position = 0; position < input.length; ++position)
+            sequence.questions.push_back({position, vocabulary});
+    }
+    std::vector<float> logits;
+    for (const std::vector<Prediction>& sequence : model.run(pass)) {
+        for (const Prediction& prediction : sequence)
+            logits.insert(logits.end(), prediction.logits.begin(), prediction.logits.end());
+    }
+    return logits;
+}
+
+std::vector<float> mapOf(const fs::path& folder, Device device)
+{
+    const Input input = inputOf(folder);
+    std::vector<float> map;
+    Pass pass{.sequences = {{std::span(input.ids).first(input.length)}}, .map = Pass::Head{1, 1}};
+    pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) { map = sums.map; };
+    Model(folder, {.device = device}).run(pass);
+    return map;
+}
+
+/// A copy of a case whose config has one key changed.
+fs::path edited(const Scratch& scratch, const char* name, const char* key, const json::value& value)
+{
+    const fs::path folder = scratch.copy(oracleFolder("families") / name, "model");
+    json::value config = readJson(folder / "legacy.json", limits::configBytes);
+    config.as_object()[key] = value;
+    scratch.write("model/config.json", toJsonText(config));
+    return folder;
+}
+
+} // namespace
+
+class TestParity : public QObject {
+    Q_OBJECT
+
+private slots:
+    void cleanup() { useVectorTarget({}); }
+
+    void matchesTransformers_data()
+    {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("path");
+        QTest::addColumn<int>("device");
+        const std::vector<Path> all = paths();
+        for (const auto& entry : fs::directory_iterator(oracleFolder("families"))) {
+            for (const Path& path : entry.is_directory() ? all : std::vector<Path>())
+                QTest::addRow("%s on %s", entry.path().filename().c_str(), path.name.c_str())
+                    << QString::fromStdString(entry.path().filename()) << QString::fromStdString(path.name)
+                    << static_cast<int>(path.device);
+        }
+    }
+
+    void matchesTransformers()
+    {
+        QFETCH(const QString, name);
+        QFETCH(const QString, path);
+        QFETCH(const int, device);
+        const fs::path folder = oracleFolder("families") / name.toStdString();
+        useVectorTarget(path.toStdString());
+        ProfileRequest request = oracleRequest(folder);
+        request.engine.device = static_cast<Device>(device);
+
+        const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
+        QVERIFY(!outputs.empty());
+        if (outputs.contains("logits"))
+            QCOMPARE_LE(largestDifference(logitsOf(folder, request.engine.device), readFloats(outputs.at("logits"))),
+                        1e-4);
+        if (outputs.contains("map")) {
+            QCOMPARE_LE(largestDifference(mapOf(folder, request.engine.device), readFloats(outputs.at("map"))), 2e-5);
+            const Profile profile = profileModel(request);
+            QCOMPARE_LE(curveError(profile, folder), 1e-4);
+            QCOMPARE(firstDifference(profile, folder, 1e-4), "");
+        }
+    }
+
+    void theOldDialectWithAbsentKeysGivesTheSame()
+    {
+        for (const auto& entry : fs::directory_iterator(oracleFolder("families"))) {
+            if (!entry.is_directory())
+                continue;
+            const Scratch scratch;
+            const fs::path folder = scratch.copy(entry.path(), "model");
+            fs::rename(folder / "legacy.json", folder / "config.json");
+            const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
+            const double error = outputs.contains("logits")
+                                     ? largestDifference(logitsOf(folder, Device::Cpu), readFloats(outputs.at("logits")))
+                                     : curveError(profileModel(oracleRequest(folder)), folder);
+            QVERIFY2(error <= 1e-4, formatted("{} is off by {}", entry.path().filename().string(), error).c_str());
+        }
+    }
+
+    void absentSizesTakeTheFamilysDefaults()
+    {
+        const json::value all = readJson(oracleFolder("families") / "defaults.json", limits::configBytes);
+        for (const auto& entry : all.as_object()) {
+            const Scratch scratch;
+            const ModelFacts facts =
+                readModelFacts(scratch.write("config.json", toJsonText(json::object{{"model_type", entry.key()}})));
+            const JsonView expected(entry.value(), facts.type);
+            const auto named = [&](auto value) { return formatted("{}: {}", facts.type, value); };
+            QCOMPARE(named(facts.layers), named(expected["layers"].integer()));
+            QCOMPARE(named(facts.heads), named(expected["heads"].integer()));
+            QCOMPARE(named(facts.parameters), named(expected["parameters"].raw().as_int64()));
+            if (expected["theta"])
+                QCOMPARE(named(facts.theta.value_or(0)), named(expected["theta"].number()));
+            const int unused = facts.type.ends_with("roberta") ? 2 : 0;
+            if (expected["context"])
+                QCOMPARE(named(facts.contextLimit), named(expected["context"].integer() - unused));
+            QCOMPARE(named(toJsonText(json::array(facts.windows.begin(), facts.windows.end()))),
+                     named(toJsonText(expected["windows"].raw())));
+        }
+    }
+
+    void restrictedLogitsMatchTheSameMask()
+    {
+        for (const Path& path : paths()) {
+            useVectorTarget(path.name);
+            for (const char* name : {"gpt2", "llama grouped"}) {
+                const fs::path folder = oracleFolder("families") / name;
+                const auto masks = openSafetensors(folder / "restricted.dat").tensors;
+                QCOMPARE(masks.size(), 6U);
+                for (const auto& [mask, logits] : masks) {
+                    const QStringList words = QString::fromStdString(mask).split(' ');
+                    const Restriction restriction{words[0].toInt(), words[1].toDouble(), words[2] == "1"};
+                    QVERIFY2(largestDifference(logitsOf(folder, path.device, restriction), readFloats(logits)) <= 1e-4,
+                             formatted("{} under {} on {}", name, mask, path.name).c_str());
+                }
+            }
+        }
+    }
+
+    void aWrongThetaFails()
+    {
+        const Scratch scratch;
+        const fs::path folder = edited(scratch, "llama", "rope_theta", 10100);
+        QCOMPARE_GT(curveError(profileModel(oracleRequest(folder)), folder), 1e-3);
+    }
+
+    void aWrongActivationFails()
+    {
+        const Scratch scratch;
+        const fs::path folder = edited(scratch, "gpt2", "activation_function", "gelu");
+        QCOMPARE_GT(curveError(profileModel(oracleRequest(folder)), folder), 1e-4);
+    }
+
+    void scalingThetaIsEditingTheConfig()
+    {
+        const Scratch scratch;
+        const fs::path folder = edited(scratch, "llama yarn", "rope_theta", 125);
+        ProfileRequest request = oracleRequest(folder);
+        request.thetaScale = 4;
+        const Profile profile = profileModel(request);
+        QCOMPARE(profile.model.theta, 500);
+        QCOMPARE_LE(curveError(profile, folder), 1e-4);
+    }
+
+    void threadsChangeNothing()
+    {
+        const fs::path folder = oracleFolder("families") / "mixtral window";
+        ProfileRequest request = oracleRequest(folder);
+        for (const int threads : {1, 3, 7}) {
+            request.engine.threads = threads;
+            QCOMPARE_LE(curveError(profileModel(request), folder), 1e-5);
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(TestParity)
+#include "test_parity.moc"

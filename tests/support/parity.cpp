@@ -1,0 +1,78 @@
+#include "tests/support/parity.h"
+
+#include "core/base/file.h"
+#include "core/base/format.h"
+#include "core/base/limits.h"
+#include "core/profile/output.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace ga::test {
+namespace {
+
+std::string difference(const json::value& ours, const json::value& theirs, const std::string& place,
+                       double tolerance)
+{
+    if (theirs.is_object() && ours.is_object()) {
+        for (const auto& entry : theirs.get_object()) {
+            const std::string key(entry.key());
+            if (std::string found = difference(ours.at(key), entry.value(), formatted("{}.{}", place, key), tolerance);
+                !found.empty())
+                return found;
+        }
+        return {};
+    }
+    if (theirs.is_array() && ours.is_array() && ours.get_array().size() == theirs.get_array().size()) {
+        for (std::size_t at = 0; at < theirs.get_array().size(); ++at) {
+            if (std::string found = difference(ours.at(at), theirs.at(at), formatted("{}[{}]", place, at), tolerance);
+                !found.empty())
+                return found;
+        }
+        return {};
+    }
+    if (theirs.is_number() && ours.is_number()) {
+        const auto expected = theirs.to_number<double>();
+        const double scale = place.starts_with(".anchored.attention") ? expected : std::max(1.0, std::abs(expected));
+        if (std::abs(ours.to_number<double>() - expected) <= tolerance * scale)
+            return {};
+    }
+    return ours == theirs ? "" : formatted("{} is {}, not {}", place, toJsonText(ours), toJsonText(theirs));
+}
+
+} // namespace
+
+ProfileRequest oracleRequest(const std::filesystem::path& folder)
+{
+    return {.model = {folder.string()},
+            .input = {.kind = InputKind::TokenIds, .files = {folder / "ids.txt"}},
+            .engine = {.device = Device::Cpu}};
+}
+
+double curveError(const Profile& profile, const std::filesystem::path& folder)
+{
+    const std::string bytes = readFile(folder / "curves.bin", limits::importBytes);
+    std::vector<float> reference(bytes.size() / sizeof(float));
+    std::memcpy(reference.data(), bytes.data(), bytes.size());
+    double worst = 0;
+    std::size_t at = 0;
+    for (const LayerCurves& layer : profile.layers) {
+        for (const float ours : layer.pairs) {
+            const double expected = reference.at(at++);
+            const double excess = std::abs(ours - expected) - 1e-9;
+            if (std::isnan(excess))
+                return INFINITY;
+            worst = std::max(worst, excess > 0 ? excess / expected : 0);
+        }
+    }
+    return at == reference.size() ? worst : INFINITY;
+}
+
+std::string firstDifference(const Profile& profile, const std::filesystem::path& folder, double tolerance)
+{
+    const Analysis analysis = Analyzer(std::make_shared<Profile>(profile)).fit();
+    const json::value ours = parseJson(toJsonText(profileJson(profile, analysis)), "our result");
+    return difference(ours, readJson(folder / "reference.json", limits::importBytes), "", tolerance);
+}
+
+} // namespace ga::test

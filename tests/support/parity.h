@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/profile/pipeline.h"
+
+#include <filesystem>
+
+/// Comparisons with what tests/oracle/answers.py wrote into a model's folder.
+namespace ga::test {
+
+/// A request for the folder's model on its ids.txt, on the CPU.
+ProfileRequest oracleRequest(const std::filesystem::path& folder);
+
+/// The least ε for which |ours − reference| ≤ ε · reference + 1e-9 at every point of every head's curve.
+double curveError(const Profile& profile, const std::filesystem::path& folder);
+
+/// Names the first fit or statistic that differs from the reference's by more than `tolerance`, relatively
+/// if it is above 1. Empty if none does.
+std::string firstDifference(const Profile& profile, const std::filesystem::path& folder, double tolerance);
+
+} // namespace ga::test
