@@ -90,7 +90,9 @@ void addSeedOption(CLI::App& command, std::uint64_t& seed)
 
 void addAnchorWidthOption(CLI::App& command, int& width)
 {
-    command.add_option("--anchor-width", width, "Keys that the anchored curve averages; 1 is the atlas's protocol")
+    command
+        .add_option("--anchor-width", width,
+                    "Keys that the anchored curve averages; 1 is the atlas's protocol")
         ->check(CLI::Range(1, Anchors::maxWidth))
         ->capture_default_str();
 }
@@ -99,7 +101,10 @@ void addEngineOptions(CLI::App& command, EngineOptions& engine)
 {
     addChoice(command, "--device", "Where to run; reference is the slow libtorch path that checks the others",
               engine.device,
-              {{"auto", Device::Auto}, {"cpu", Device::Cpu}, {"cuda", Device::Cuda}, {"reference", Device::Reference}});
+              {{"auto", Device::Auto},
+               {"cpu", Device::Cpu},
+               {"cuda", Device::Cuda},
+               {"reference", Device::Reference}});
     addChoice(command, "--precision", "Of the linear layers; attention is always fp32", engine.precision,
               {{"fp32", Precision::Fp32}, {"bf16", Precision::Bf16}});
     command.add_option("--threads", engine.threads, "How many threads; by default one for each core")

@@ -111,10 +111,10 @@ struct Architecture {
     Residual residual = Residual::PreNorm;
     NormKind norm;
     Activation activation = Activation::None;
-    bool transposed = false; ///< a layer's matrices are stored as [inputs, outputs]
-    bool normPerHead = true; ///< query and key norms span one head, not the whole projection
-    double clip = 0;         ///< queries, keys and values are clamped to ±clip; 0 for none
-    double scoreCap = 0;     ///< scores become cap · tanh(score / cap); 0 for none
+    bool transposed = false;      ///< a layer's matrices are stored as [inputs, outputs]
+    bool normPerHead = true;      ///< query and key norms span one head, not the whole projection
+    double clip = 0;              ///< queries, keys and values are clamped to ±clip; 0 for none
+    double scoreCap = 0;          ///< scores become cap · tanh(score / cap); 0 for none
     std::vector<Rotary> rotaries; ///< the first is that of the global layers
     Alibi alibi = Alibi::None;
 

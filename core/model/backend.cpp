@@ -7,7 +7,8 @@ namespace ga {
 std::unique_ptr<Backend> makeBackend(const EngineOptions& options)
 {
     if (options.device == Device::Cuda && !cudaIsAvailable())
-        fail("no CUDA device can be used: either there is no NVIDIA GPU and driver, or this libtorch was built "
+        fail("no CUDA device can be used: either there is no NVIDIA GPU and driver, or this libtorch was "
+             "built "
              "without CUDA. Run on the CPU instead.");
     if (options.device == Device::Cuda || (options.device == Device::Auto && cudaIsAvailable()))
         return makeTorchBackend(true, options.precision);

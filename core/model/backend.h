@@ -69,7 +69,8 @@ public:
     virtual void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const = 0;
     virtual void clamp(const Matrix& values, float limit) const = 0;
     /// Rotates every head of each row by the same row of a rotaryTable().
-    virtual void rotate(const Matrix& values, int headSize, const Matrix& table, bool adjacentPairs) const = 0;
+    virtual void rotate(const Matrix& values, int headSize, const Matrix& table,
+                        bool adjacentPairs) const = 0;
     virtual AttentionSums attend(const AttentionTask& task, const Job& job) const = 0;
 
     /// out[i] = in[rows[i]]

@@ -28,12 +28,14 @@ double fixedBytes(const Architecture& architecture, const Workload& work)
     double layerFloats = 0;
     for (const Layer& layer : architecture.layers) {
         const auto staging = static_cast<double>(std::max(layer.mlp.up.weights(), layer.query.weights()));
-        layerFloats = std::max(layerFloats, attentionWeights(layer) + static_cast<double>(layer.mlp.weights()) +
-                                                staging + 2.0 * mlpTokens * layer.mlp.up.outputs);
+        layerFloats =
+            std::max(layerFloats, attentionWeights(layer) + static_cast<double>(layer.mlp.weights()) +
+                                      staging + 2.0 * mlpTokens * layer.mlp.up.outputs);
     }
     // Per token: two normed copies, queries and their output, keys and values with their packed copies, the
     // rotary table, each head's statistics, and every thread's tile.
-    const double tokenFloats = 2.0 * facts.hiddenSize + (2.0 * facts.heads + 4.0 * facts.kvHeads + 2) * facts.headSize +
+    const double tokenFloats = 2.0 * facts.hiddenSize +
+                               (2.0 * facts.heads + 4.0 * facts.kvHeads + 2) * facts.headSize +
                                5.0 * facts.heads + 500;
     const double headFloats = work.predicts ? 2.0 * vocabularySlice * (mlpTokens + facts.hiddenSize) : 0;
     return programBytes + static_cast<double>(work.reservedBytes) +
@@ -75,13 +77,15 @@ MemoryPlan planMemory(const Architecture& architecture, const Workload& work, co
     const int copies = architecture.facts.experts > 0 || work.predicts ? 2 : 1;
     const double each = 1.0 * sizeof(float) * copies * work.length * architecture.facts.hiddenSize;
     const double fixed = fixedBytes(architecture, work);
-    const double limit =
-        options.memory > 0 ? static_cast<double>(options.memory) : 0.9 * static_cast<double>(availableMemory());
+    const double limit = options.memory > 0 ? static_cast<double>(options.memory)
+                                            : 0.9 * static_cast<double>(availableMemory());
     if (fixed + each > limit)
-        fail("one sequence of {} tokens needs about {} of memory with this model, and {} {}. Use a shorter length, "
+        fail("one sequence of {} tokens needs about {} of memory with this model, and {} {}. Use a shorter "
+             "length, "
              "or {}.",
              work.length, formatBytes(static_cast<std::uint64_t>(fixed + each)),
-             formatBytes(static_cast<std::uint64_t>(limit)), options.memory > 0 ? "is the limit" : "can be spared",
+             formatBytes(static_cast<std::uint64_t>(limit)),
+             options.memory > 0 ? "is the limit" : "can be spared",
              options.memory > 0 ? "raise the limit" : "close other programs");
     const int most = static_cast<int>(std::min((limit - fixed) / each, 1.0 * work.sequences));
     const int parts = (work.sequences + most - 1) / most;
@@ -107,7 +111,8 @@ double profileFlops(const Architecture& architecture, const Workload& work)
 
 RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options)
 {
-    // A whole pass reaches about this share of the product rate, and weights load at about this many a second.
+    // A whole pass reaches about this share of the product rate, and weights load at about this many a
+    // second.
     constexpr double efficiency = 0.85;
     constexpr double loadRate = 500e6;
     const MemoryPlan plan = planMemory(architecture, work, options);

@@ -49,7 +49,8 @@ void embed(const Engine& engine, const Batch& batch)
                 value *= static_cast<float>(embedding.scale);
 
             const Matrix hidden = batch.hidden.slice(batch.starts[index] + first, count);
-            const float* added = positions.empty() ? nullptr : &positions[std::int64_t{first} * hidden.columns];
+            const float* added =
+                positions.empty() ? nullptr : &positions[std::int64_t{first} * hidden.columns];
             if (widen) {
                 const Buffer narrow = backend.allocate(count, size);
                 backend.upload(rows.data(), narrow.matrix);

@@ -16,7 +16,7 @@ enum class Precision { Fp32, Bf16 };
 struct EngineOptions {
     Device device = Device::Auto;
     Precision precision = Precision::Fp32;
-    int threads = 0; ///< 0 uses every core
+    int threads = 0;          ///< 0 uses every core
     std::uint64_t memory = 0; ///< the most bytes to use; 0 means what is free
 };
 

@@ -13,7 +13,7 @@ namespace {
 /// A prediction that has seen only part of the vocabulary.
 struct Answer {
     const Question* question = nullptr;
-    Prediction* prediction = nullptr;
+    NextToken* prediction = nullptr;
     float top = -std::numeric_limits<float>::infinity();
     double sum = 0; ///< of exp(logit − top)
 
@@ -59,7 +59,7 @@ void predict(const Engine& engine, const Batch& batch, Predictions& predictions,
     std::vector<Answer> answers;
     for (int index = 0; index < batch.size(); ++index) {
         const std::vector<Question>& questions = batch.sequence(index).questions;
-        Prediction* prediction = predictions.emplace_back(questions.size()).data();
+        NextToken* prediction = predictions.emplace_back(questions.size()).data();
         for (const Question& question : questions) {
             prediction->logits.resize(question.tokens.size());
             rows.push_back(batch.starts[index] + question.position);
@@ -86,8 +86,8 @@ void predict(const Engine& engine, const Batch& batch, Predictions& predictions,
             engine.backend.download(block, copy.data());
 #pragma omp parallel for
             for (int row = 0; row < count; ++row)
-                answers[first + row].take(std::span(copy).subspan(static_cast<std::size_t>(row) * tokens, tokens),
-                                          firstToken, cap);
+                answers[first + row].take(
+                    std::span(copy).subspan(static_cast<std::size_t>(row) * tokens, tokens), firstToken, cap);
         });
     });
     engine.weights.checkUnchanged();

@@ -22,7 +22,8 @@ std::vector<Chunk> chunksOf(const Batch& batch)
     for (int first = 0, end = 1; end <= batch.size(); ++end) {
         if (end < batch.size() && batch.starts[end + 1] - batch.starts[first] <= chunkTokens)
             continue;
-        chunks.push_back({first, end, batch.hidden.slice(batch.starts[first], batch.starts[end] - batch.starts[first])});
+        chunks.push_back(
+            {first, end, batch.hidden.slice(batch.starts[first], batch.starts[end] - batch.starts[first])});
         first = end;
     }
     return chunks;
@@ -73,10 +74,12 @@ class LayerRunner {
 public:
     LayerRunner(const Engine& engine, const Batch& batch)
         : m_engine(engine), m_batch(batch), m_chunks(chunksOf(batch)),
-          m_tokens(std::ranges::max(m_chunks, {}, [](const Chunk& chunk) { return chunk.hidden.rows; }).hidden.rows),
-          m_workspace(engine, m_tokens), m_attentionSpare(engine.backend.allocate(m_tokens, batch.hidden.columns)),
-          m_mlpSpare(engine.backend.allocate(engine.architecture.facts.experts > 0 ? batch.hidden.rows : m_tokens,
-                                             batch.hidden.columns))
+          m_tokens(std::ranges::max(m_chunks, {}, [](const Chunk& chunk) { return chunk.hidden.rows; })
+                       .hidden.rows),
+          m_workspace(engine, m_tokens),
+          m_attentionSpare(engine.backend.allocate(m_tokens, batch.hidden.columns)),
+          m_mlpSpare(engine.backend.allocate(
+              engine.architecture.facts.experts > 0 ? batch.hidden.rows : m_tokens, batch.hidden.columns))
     {
     }
 

@@ -15,7 +15,8 @@ struct Assignment {
     std::vector<float> shares;
 };
 
-void routeToken(const Experts& experts, std::span<float> scores, int row, std::vector<Assignment>& assignments)
+void routeToken(const Experts& experts, std::span<float> scores, int row,
+                std::vector<Assignment>& assignments)
 {
     const float top = std::ranges::max(scores);
     float total = 0;
@@ -49,8 +50,9 @@ std::vector<Assignment> route(const Engine& engine, int index, const Matrix& in)
         router(in.slice(first, rows), logits.matrix.slice(0, rows));
         engine.backend.download(logits.matrix.slice(0, rows), scores.data());
         for (int row = 0; row < rows; ++row)
-            routeToken(*layer.experts, std::span(scores).subspan(static_cast<std::size_t>(row) * count, count),
-                       first + row, assignments);
+            routeToken(*layer.experts,
+                       std::span(scores).subspan(static_cast<std::size_t>(row) * count, count), first + row,
+                       assignments);
     });
     return assignments;
 }
@@ -58,8 +60,8 @@ std::vector<Assignment> route(const Engine& engine, int index, const Matrix& in)
 } // namespace
 
 LoadedMlp::LoadedMlp(const Engine& engine, int layer, const Mlp& mlp)
-    : m_activation(engine.architecture.activation), m_up(engine, layer, mlp.up), m_down(engine, layer, mlp.down),
-      m_inner(engine.backend.allocate(mlpTokens, mlp.up.outputs))
+    : m_activation(engine.architecture.activation), m_up(engine, layer, mlp.up),
+      m_down(engine, layer, mlp.down), m_inner(engine.backend.allocate(mlpTokens, mlp.up.outputs))
 {
     if (mlp.gate) {
         m_gate.emplace(engine, layer, *mlp.gate);

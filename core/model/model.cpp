@@ -16,13 +16,15 @@ namespace {
 void checkSequence(const Sequence& sequence, const ModelFacts& model)
 {
     const auto length = std::ssize(sequence.ids);
-    const int longest = model.position == PositionScheme::Learned ? model.contextLimit : limits::sequenceLength;
+    const int longest =
+        model.position == PositionScheme::Learned ? model.contextLimit : limits::sequenceLength;
     if (length < 1 || length > longest)
         fail("a sequence has {} tokens, and this model takes 1 to {}.", length, longest);
     const auto checkIds = [&](std::span<const std::int32_t> ids) {
         for (const std::int32_t id : ids) {
             if (id < 0 || id >= model.vocabulary)
-                fail("the token id {} is outside the model's vocabulary of {}. Check that the tokenizer belongs to "
+                fail("the token id {} is outside the model's vocabulary of {}. Check that the tokenizer "
+                     "belongs to "
                      "the model.",
                      id, model.vocabulary);
         }
@@ -31,13 +33,15 @@ void checkSequence(const Sequence& sequence, const ModelFacts& model)
     checkIds(sequence.ids);
     for (const Question& question : sequence.questions) {
         if (model.encoder)
-            fail("a {} model is an encoder, and does not predict the next token. Use a causal model.", model.type);
+            fail("a {} model is an encoder, and does not predict the next token. Use a causal model.",
+                 model.type);
         if (outside(question.position))
             fail("a question is about position {} of a sequence of {} tokens.", question.position, length);
         checkIds(question.tokens);
     }
     if (!std::ranges::is_sorted(sequence.taps, {}, &Tap::query) ||
-        std::ranges::any_of(sequence.taps, [&](const Tap& tap) { return outside(tap.query) || outside(tap.key); }))
+        std::ranges::any_of(sequence.taps,
+                            [&](const Tap& tap) { return outside(tap.query) || outside(tap.key); }))
         fail("the weights to read must lie inside their sequence, in order of query.");
 }
 
@@ -73,8 +77,9 @@ Architecture scaled(Architecture architecture, double thetaScale)
 struct Model::Parts {
     Parts(const std::filesystem::path& folder, const ConfigFile& file, const EngineOptions& options,
           double thetaScale)
-        : options(options), config(toJsonText(file.value)), architecture(scaled(describeModel(file), thetaScale)),
-          backend(makeBackend(options)), weights(folder, architecture)
+        : options(options), config(toJsonText(file.value)),
+          architecture(scaled(describeModel(file), thetaScale)), backend(makeBackend(options)),
+          weights(folder, architecture)
     {
     }
 
@@ -92,8 +97,9 @@ Model::Model(const std::filesystem::path& folder, const EngineOptions& options, 
     if (options.precision != m_parts->backend->precision())
         m_parts->notes.emplace_back("This CPU has no bf16 instructions, so fp32 was used.");
     if (m_parts->weights.hasSpareLayers())
-        m_parts->notes.push_back(formatted(
-            "The checkpoint has more layers than the {} in config.json. The others were left out.", facts().layers));
+        m_parts->notes.push_back(
+            formatted("The checkpoint has more layers than the {} in config.json. The others were left out.",
+                      facts().layers));
 }
 
 Model::~Model() = default;

@@ -16,7 +16,7 @@ struct Question {
     std::vector<std::int32_t> tokens; ///< whose logits are wanted
 };
 
-struct Prediction {
+struct NextToken {
     std::vector<float> logits;  ///< of the question's tokens
     double logNormaliser = 0;   ///< a logit less this is a log-probability
     std::int32_t likeliest = 0; ///< in the whole vocabulary
@@ -48,6 +48,6 @@ struct Pass {
 };
 
 /// By sequence, then by question.
-using Predictions = std::vector<std::vector<Prediction>>;
+using Predictions = std::vector<std::vector<NextToken>>;
 
 } // namespace ga

@@ -45,7 +45,8 @@ double llama3Share(const Rotary& rotary, double frequency)
 float frequency(const Rotary& rotary, int pair, int length)
 {
     const double exponent = static_cast<float>(2 * pair) / static_cast<float>(rotary.dimensions);
-    const auto period = static_cast<float>(std::pow(double{static_cast<float>(base(rotary, length))}, exponent));
+    const auto period =
+        static_cast<float>(std::pow(double{static_cast<float>(base(rotary, length))}, exponent));
     if (rotary.scaling == "longrope") {
         const auto& factors = length > rotary.originalLength ? rotary.longFactors : rotary.shortFactors;
         return 1 / (static_cast<float>(factors[pair]) * period);

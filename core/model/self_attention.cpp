@@ -20,7 +20,8 @@ std::vector<float> roundedAlibi(const std::vector<float>& slopes, int length, fl
     std::vector<float> bias;
     for (const float slope : slopes) {
         for (int key = 0; key < length; ++key)
-            bias.push_back(scale * roundedToBf16(roundedToBf16(slope) * roundedToBf16(static_cast<float>(key))));
+            bias.push_back(scale *
+                           roundedToBf16(roundedToBf16(slope) * roundedToBf16(static_cast<float>(key))));
     }
     return bias;
 }
@@ -47,11 +48,14 @@ const Matrix& AttentionWorkspace::rotaryTable(int rotary, int length)
     return table.matrix;
 }
 
-LoadedAttention::LoadedAttention(const Engine& engine, int layer, bool withOutput, AttentionWorkspace& workspace)
+LoadedAttention::LoadedAttention(const Engine& engine, int layer, bool withOutput,
+                                 AttentionWorkspace& workspace)
     : m_engine(engine), m_index(layer), m_layer(engine.architecture.layers[layer]), m_workspace(workspace),
       m_query(engine, layer, m_layer.query), m_key(engine, layer, m_layer.key),
-      m_queryNorm(engine.weights.norm(layer, m_layer.queryNorm, queryKeyNormSize(engine.architecture, m_layer.query))),
-      m_keyNorm(engine.weights.norm(layer, m_layer.keyNorm, queryKeyNormSize(engine.architecture, m_layer.key)))
+      m_queryNorm(engine.weights.norm(layer, m_layer.queryNorm,
+                                      queryKeyNormSize(engine.architecture, m_layer.query))),
+      m_keyNorm(
+          engine.weights.norm(layer, m_layer.keyNorm, queryKeyNormSize(engine.architecture, m_layer.key)))
 {
     if (withOutput) {
         m_value.emplace(engine, layer, m_layer.value);
@@ -62,7 +66,8 @@ LoadedAttention::LoadedAttention(const Engine& engine, int layer, bool withOutpu
 void LoadedAttention::operator()(const Batch& batch, int first, int end, const Matrix& in, const Matrix& out,
                                  Combine combine) const
 {
-    const auto project = [&](const LoadedLinear& linear, const std::optional<Norm>& norm, const Buffer& buffer) {
+    const auto project = [&](const LoadedLinear& linear, const std::optional<Norm>& norm,
+                             const Buffer& buffer) {
         const Matrix result = buffer.matrix.slice(0, in.rows);
         linear(in, result);
         if (norm)

@@ -12,14 +12,16 @@ namespace {
 /// `name` ends with the whole parts `ending`.
 bool endsWithParts(std::string_view name, std::string_view ending)
 {
-    return name.ends_with(ending) && (name.size() == ending.size() || name[name.size() - ending.size() - 1] == '.');
+    return name.ends_with(ending) &&
+           (name.size() == ending.size() || name[name.size() - ending.size() - 1] == '.');
 }
 
 /// What comes before the base model's names: "", "model.", "transformer.", "language_model.model." and so on.
 std::string basePrefix(const Checkpoint& stored, const Architecture& architecture)
 {
-    for (const std::string& landmark : {architecture.embedding.tokens + ".weight",
-                                        layerScope(architecture, 0) + architecture.layers[0].query.name + ".weight"}) {
+    for (const std::string& landmark :
+         {architecture.embedding.tokens + ".weight",
+          layerScope(architecture, 0) + architecture.layers[0].query.name + ".weight"}) {
         for (const auto& [name, tensor] : stored) {
             if (endsWithParts(name, landmark))
                 return name.substr(0, name.size() - landmark.size());
@@ -31,8 +33,9 @@ std::string basePrefix(const Checkpoint& stored, const Architecture& architectur
 /// Old checkpoints store masks and rotary tables, which are not weights.
 bool isBuffer(std::string_view name)
 {
-    static constexpr std::array buffers = {"attn.bias", "attention.bias", "masked_bias", "inv_freq",
-                                           "position_ids", "cos_cached", "sin_cached", "attn.embed_positions"};
+    static constexpr std::array buffers = {"attn.bias",  "attention.bias",      "masked_bias",
+                                           "inv_freq",   "position_ids",        "cos_cached",
+                                           "sin_cached", "attn.embed_positions"};
     return std::ranges::any_of(buffers, [&](const char* buffer) { return endsWithParts(name, buffer); });
 }
 
@@ -58,20 +61,24 @@ bool addUnstacked(Checkpoint& plain, const std::string& name, const StoredTensor
 {
     const bool fused = endsWithParts(name, "experts.gate_up_proj");
     if (!(fused || endsWithParts(name, "experts.down_proj")) || stack.shape.size() != 3 ||
-        stack.shape[0] > limits::experts || std::ssize(plain) > limits::tensors || (fused && stack.shape[1] % 2 != 0))
+        stack.shape[0] > limits::experts || std::ssize(plain) > limits::tensors ||
+        (fused && stack.shape[1] % 2 != 0))
         return false;
-    const std::vector<const char*> parts = fused ? std::vector{"gate_proj", "up_proj"} : std::vector{"down_proj"};
+    const std::vector<const char*> parts =
+        fused ? std::vector{"gate_proj", "up_proj"} : std::vector{"down_proj"};
     const std::int64_t rows = stack.shape[1] / std::ssize(parts);
     const std::int64_t rowStride = stack.strides.empty() ? stack.shape[2] : stack.strides[1];
     const std::int64_t expertStride = stack.strides.empty() ? stack.shape[1] * rowStride : stack.strides[0];
+    const int bytes = stack.type == ElementType::F64 ? 8 : stack.type == ElementType::F32 ? 4 : 2;
     for (std::int64_t expert = 0; expert < stack.shape[0]; ++expert) {
         for (std::int64_t part = 0; part < std::ssize(parts); ++part) {
             StoredTensor matrix = stack;
             matrix.shape = {rows, stack.shape[2]};
             if (!matrix.strides.empty())
                 matrix.strides.erase(matrix.strides.begin());
-            matrix.offset += (expert * expertStride + part * rows * rowStride) * sizeOf(stack.type);
-            plain[formatted("{}.{}.{}.weight", name.substr(0, name.rfind('.')), expert, parts[part])] = matrix;
+            matrix.offset += (expert * expertStride + part * rows * rowStride) * bytes;
+            plain[formatted("{}.{}.{}.weight", name.substr(0, name.rfind('.')), expert, parts[part])] =
+                matrix;
         }
     }
     return true;

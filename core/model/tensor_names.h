@@ -5,9 +5,9 @@
 
 namespace ga {
 
-/// The tensors under the names that `architecture` uses, however this checkpoint spells them: without the base
-/// model's prefix, with one tensor for each expert's matrix, and with the output matrix as "lm_head". Buffers
-/// and the tensors of other towers are left out.
+/// The tensors under the names that `architecture` uses, however this checkpoint spells them: without the
+/// base model's prefix, with one tensor for each expert's matrix, and with the output matrix as "lm_head".
+/// Buffers and the tensors of other towers are left out.
 Checkpoint withPlainNames(const Checkpoint& stored, const Architecture& architecture);
 
 /// "layers.3." and the like.

@@ -42,7 +42,8 @@ public:
     TorchLinear(const LinearWeights& weights, at::Device device, Precision precision)
         : m_device(device), m_precision(precision)
     {
-        const at::Tensor stored = operand(tensorOf(weights.matrix, at::kCPU).to(device, at::kFloat, false, true));
+        const at::Tensor stored =
+            operand(tensorOf(weights.matrix, at::kCPU).to(device, at::kFloat, false, true));
         m_weights = weights.transposed ? stored : stored.t();
         if (!weights.bias.empty())
             m_bias = hostTensor<float>(weights.bias).to(device, at::kFloat, false, true);
@@ -83,8 +84,8 @@ public:
     Buffer allocate(int rows, int columns) const override
     {
         try {
-            const auto tensor =
-                std::make_shared<at::Tensor>(at::empty({rows, columns}, at::device(m_device).dtype(at::kFloat)));
+            const auto tensor = std::make_shared<at::Tensor>(
+                at::empty({rows, columns}, at::device(m_device).dtype(at::kFloat)));
             return {tensor, {static_cast<float*>(tensor->data_ptr()), rows, columns}};
         } catch (const c10::OutOfMemoryError&) {
             fail("the GPU has too little free memory. Set a memory limit, so that the batch is split.");

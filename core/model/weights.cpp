@@ -34,7 +34,8 @@ std::vector<Piece> piecesOf(const Projection& projection, bool transposed)
     std::vector<Piece> pieces;
     std::int64_t place = 0;
     for (std::int64_t line = 0; line < lines; ++line) {
-        for (std::int64_t output = projection.first; output < projection.storedOutputs; output += projection.period) {
+        for (std::int64_t output = projection.first; output < projection.storedOutputs;
+             output += projection.period) {
             const std::int64_t start = (line * projection.storedOutputs + output) * unit;
             for (std::int64_t done = 0; done < projection.run * unit; done += largest) {
                 pieces.push_back({start + done, std::min(largest, projection.run * unit - done), place});
@@ -48,7 +49,8 @@ std::vector<Piece> piecesOf(const Projection& projection, bool transposed)
 } // namespace
 
 Weights::Weights(const std::filesystem::path& folder, const Architecture& architecture)
-    : m_folder(folder), m_architecture(architecture), m_tensors(withPlainNames(openCheckpoint(folder), architecture))
+    : m_folder(folder), m_architecture(architecture),
+      m_tensors(withPlainNames(openCheckpoint(folder), architecture))
 {
     checkEmbedding();
     for (int layer = 0; layer < architecture.facts.layers; ++layer)
@@ -71,12 +73,14 @@ const StoredTensor& Weights::find(const std::string& name, const Shape& shape) c
 {
     const auto found = m_tensors.find(name);
     if (found == m_tensors.end())
-        fail("{}: the weights have no tensor \"{}\", which a {} model with this config.json needs. Check that the "
+        fail("{}: the weights have no tensor \"{}\", which a {} model with this config.json needs. Check "
+             "that the "
              "two belong together.",
              m_folder.string(), name, m_architecture.facts.type);
     const StoredTensor& tensor = found->second;
     if (tensor.type == ElementType::Other || tensor.type == ElementType::I32)
-        fail("{}: the tensor \"{}\" is not fp32, fp16 or bf16, so the model is probably quantised. Load the model "
+        fail("{}: the tensor \"{}\" is not fp32, fp16 or bf16, so the model is probably quantised. Load the "
+             "model "
              "that it was made from.",
              tensor.file->path().string(), tensor.name);
     if (tensor.shape != shape)
@@ -123,7 +127,8 @@ void Weights::checkLayer(int index) const
 
     for (const Projection* projection : {&layer.query, &layer.key, &layer.value, &layer.output})
         expectLinear(*projection);
-    for (const std::string* name : {&layer.attentionNorm, &layer.attentionOutputNorm, &layer.mlpNorm, &layer.mlpOutputNorm})
+    for (const std::string* name :
+         {&layer.attentionNorm, &layer.attentionOutputNorm, &layer.mlpNorm, &layer.mlpOutputNorm})
         expectNorm(*name, m_architecture.facts.hiddenSize);
     expectNorm(layer.queryNorm, queryKeyNormSize(m_architecture, layer.query));
     expectNorm(layer.keyNorm, queryKeyNormSize(m_architecture, layer.key));
@@ -137,21 +142,25 @@ void Weights::checkLayer(int index) const
         expectLinear(mlp.down);
     }
 
-    for (auto entry = m_tensors.lower_bound(prefix); entry != m_tensors.end() && entry->first.starts_with(prefix); ++entry) {
+    for (auto entry = m_tensors.lower_bound(prefix);
+         entry != m_tensors.end() && entry->first.starts_with(prefix); ++entry) {
         if (!used.contains(entry->first))
-            fail("{}: the tensor \"{}\" has no place in a {} model with this config.json, and leaving it out could "
+            fail("{}: the tensor \"{}\" has no place in a {} model with this config.json, and leaving it out "
+                 "could "
                  "give a wrong γ. Load the unmodified model.",
                  entry->second.file->path().string(), entry->second.name, m_architecture.facts.type);
     }
 }
 
-void Weights::read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count, float* out) const
+void Weights::read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count,
+                   float* out) const
 {
     readFloats(tensor, first, count, out);
     if (!allFinite(out, count))
-        fail("{}: the tensor \"{}\"{} has NaN or infinite weights. The checkpoint is damaged, or its training "
-             "diverged.",
-             tensor.file->path().string(), tensor.name, layer == base ? "" : formatted(" of layer {}", layer));
+        fail(
+            "{}: the tensor \"{}\"{} has NaN or infinite weights. The checkpoint is damaged, or its training "
+            "diverged.",
+            tensor.file->path().string(), tensor.name, layer == base ? "" : formatted(" of layer {}", layer));
 }
 
 LinearWeights Weights::linear(int layer, const Projection& projection, const Job& job)

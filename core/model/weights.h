@@ -33,7 +33,8 @@ private:
     Shape shapeOf(int layer, const Projection& projection) const;
     void checkEmbedding() const;
     void checkLayer(int index) const;
-    void read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count, float* out) const;
+    void read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count,
+              float* out) const;
 
     std::filesystem::path m_folder;
     const Architecture& m_architecture;

@@ -24,10 +24,12 @@ TokenIds mapTokens(const Tokenizer& tokenizer, const std::string& text, const Mo
         ids.insert(ids.begin(), prefix.begin(), prefix.end());
 
     const TokenIds suffix = model.encoder ? tokenizer.suffix() : TokenIds();
-    const std::size_t longest =
-        model.position == PositionScheme::Learned ? std::min(limits::mapTokens, model.contextLimit) : limits::mapTokens;
+    const std::size_t longest = model.position == PositionScheme::Learned
+                                    ? std::min(limits::mapTokens, model.contextLimit)
+                                    : limits::mapTokens;
     if (ids.size() + suffix.size() > longest) {
-        notes.push_back(formatted("The text has {} tokens, and was cut to {}.", ids.size() + suffix.size(), longest));
+        notes.push_back(
+            formatted("The text has {} tokens, and was cut to {}.", ids.size() + suffix.size(), longest));
         ids.resize(longest - std::min(longest, suffix.size()));
     }
     ids.insert(ids.end(), suffix.begin(), suffix.end());
@@ -47,7 +49,9 @@ AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
 
     Pass pass{.sequences = {{ids}}, .map = Pass::Head{request.layer, request.head}};
     pass.reservedBytes = 2 * sizeof(float) * ids.size() * ids.size();
-    pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) { map.weights = sums.map; };
+    pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) {
+        map.weights = sums.map;
+    };
     model.run(pass, job);
     return map;
 }

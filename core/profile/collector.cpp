@@ -46,7 +46,8 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
     const std::size_t place = head * m_sequences + sequence;
     std::vector<double> bins(m_bins);
     for (std::size_t distance = 0; distance < m_distances; ++distance) {
-        const std::size_t pairs = (m_distances - distance) * (m_profile.model.encoder && distance > 0 ? 2 : 1);
+        const std::size_t pairs =
+            (m_distances - distance) * (m_profile.model.encoder && distance > 0 ? 2 : 1);
         const double mean = sums.distance[head * m_distances + distance] / static_cast<double>(pairs);
         layer.pairs[head * m_distances + distance] += mean;
         m_sequencePairs[sequence * m_distances + distance] += mean;
@@ -54,7 +55,8 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
             bins[m_binOf[distance]] += mean;
     }
     for (std::size_t bin = 0; bin < m_bins; ++bin)
-        layer.curves.binned[place * m_bins + bin] = static_cast<float>(bins[bin] / std::max(m_binSizes[bin], 1));
+        layer.curves.binned[place * m_bins + bin] =
+            static_cast<float>(bins[bin] / std::max(m_binSizes[bin], 1));
 
     for (std::size_t tap = 0; tap < m_taps.size(); ++tap)
         layer.curves.anchored[place * m_anchors.distances.size() + m_tapDistances[tap]] +=
@@ -77,7 +79,8 @@ LayerCurves Collector::closed(OpenLayer layer) const
     const std::size_t rows = m_sequences * m_distances;
     for (std::size_t head = 0; head < m_heads; ++head) {
         curves.sinkMass.push_back(static_cast<float>(layer.sink[head] / static_cast<double>(rows)));
-        curves.entropy.push_back(static_cast<float>(std::max(layer.entropy[head], 0.0) / static_cast<double>(rows)));
+        curves.entropy.push_back(
+            static_cast<float>(std::max(layer.entropy[head], 0.0) / static_cast<double>(rows)));
         std::size_t median = 0;
         for (std::size_t passed = 0; (passed += layer.peaks[head * m_distances + median]) <= (rows - 1) / 2;)
             ++median;
@@ -97,7 +100,8 @@ std::uint64_t Collector::bytesFor(const ModelFacts& model, const InputShape& sha
 {
     // Open layers take 12 bytes a point, and so do the curves with their file's bytes and their running sums.
     const std::uint64_t length = shape.length;
-    const std::uint64_t perHead = 12 * length + std::uint64_t{8} * shape.sequences * (binOf(shape.length) + 10);
+    const std::uint64_t perHead =
+        12 * length + std::uint64_t{8} * shape.sequences * (binOf(shape.length) + 10);
     return perHead * model.layers * model.heads + 20 * length * shape.sequences;
 }
 

@@ -34,7 +34,8 @@ std::pair<ProfilePlan, Architecture> checkedPlan(const ProfileRequest& request, 
     const ModelLocation location = locateModel(request.model, Need::Config, job);
     Architecture architecture = describeModel(readConfig(location.folder));
     scaleTheta(architecture, request.thetaScale);
-    const ProfilePlan plan{location.name, architecture.facts, plannedShape(request.input, architecture.facts)};
+    const ProfilePlan plan{location.name, architecture.facts,
+                           plannedShape(request.input, architecture.facts)};
     if (request.input.kind != InputKind::TokenIds) {
         checkFitRange(request.fitRange, plan.shape.length, plan.model.encoder);
         planMemory(architecture, workloadOf(plan.model, plan.shape), request.engine);
@@ -98,7 +99,8 @@ ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const Qu
     Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences})};
     for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
         const auto ids = std::span(input.ids).subspan(first, input.length);
-        pass.sequences.push_back({ids, collector.taps(), questionsFor ? questionsFor(ids) : std::vector<Question>()});
+        pass.sequences.push_back(
+            {ids, collector.taps(), questionsFor ? questionsFor(ids) : std::vector<Question>()});
     }
     pass.onAttention = [&](int layer, int sequence, const AttentionSums& sums) {
         if (collector.add(layer, sequence, sums) && onLayer)
@@ -113,7 +115,8 @@ ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const Qu
 ModelIdentity identityOf(const ModelReference& reference, const ModelLocation& location)
 {
     const bool local = std::filesystem::exists(reference.model);
-    return {location.name, local ? std::filesystem::absolute(reference.model).lexically_normal().string() : reference.model,
+    return {location.name,
+            local ? std::filesystem::absolute(reference.model).lexically_normal().string() : reference.model,
             reference.revision, location.commit};
 }
 

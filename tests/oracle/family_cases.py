@@ -106,7 +106,12 @@ VARIANTS = {
         | {"mscale": 2.0, "mscale_all_dim": 0.7},
     },
     "phi3 longrope": SHORT
-    | {"partial_rotary_factor": 0.75, "rope_scaling": LONGROPE, "num_key_value_heads": 2, "sliding_window": 90},
+    | {
+        "partial_rotary_factor": 0.75,
+        "rope_scaling": LONGROPE,
+        "num_key_value_heads": 2,
+        "sliding_window": 90,
+    },
     "phi3 longrope short": {
         "partial_rotary_factor": 0.75,
         "original_max_position_embeddings": 256,
@@ -120,7 +125,8 @@ VARIANTS = {
     "qwen2 window": QWEN_WINDOW,
     "qwen2 window off": QWEN_WINDOW | {"use_sliding_window": False},
     "qwen3 window": QWEN_WINDOW | ALTERNATING | {"head_dim": 24, "attention_bias": True},
-    "qwen3_moe mixed": QWEN_WINDOW | {"norm_topk_prob": True, "num_experts_per_tok": 3, "mlp_only_layers": [1]},
+    "qwen3_moe mixed": QWEN_WINDOW
+    | {"norm_topk_prob": True, "num_experts_per_tok": 3, "mlp_only_layers": [1]},
     "qwen3_moe stacked": {"decoder_sparse_step": 2, "num_experts_per_tok": 2, "head_dim": 24},
     "smollm3 window": {"no_rope_layers": [1, 0, 1, 0, 1], "use_sliding_window": True, "sliding_window": 40},
     "gemma narrow": {"head_dim": 24, "hidden_act": "gelu"},

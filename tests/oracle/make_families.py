@@ -78,7 +78,9 @@ def default_facts(family):
     return {
         "layers": config.num_hidden_layers,
         "heads": config.num_attention_heads,
-        "parameters": sum(p.numel() for n, p in model.named_parameters() if p.dim() > 1 and "pooler" not in n),
+        "parameters": sum(
+            p.numel() for n, p in model.named_parameters() if p.dim() > 1 and "pooler" not in n
+        ),
         "theta": rope.get("full_attention", rope).get("rope_theta"),
         "context": getattr(config, "max_position_embeddings", None),
         "windows": [window % 10**9 for window in layer_windows(config, 10**9)],

@@ -17,7 +17,8 @@ std::string difference(const json::value& ours, const json::value& theirs, const
     if (theirs.is_object() && ours.is_object()) {
         for (const auto& entry : theirs.get_object()) {
             const std::string key(entry.key());
-            if (std::string found = difference(ours.at(key), entry.value(), formatted("{}.{}", place, key), tolerance);
+            if (std::string found =
+                    difference(ours.at(key), entry.value(), formatted("{}.{}", place, key), tolerance);
                 !found.empty())
                 return found;
         }
@@ -25,7 +26,8 @@ std::string difference(const json::value& ours, const json::value& theirs, const
     }
     if (theirs.is_array() && ours.is_array() && ours.get_array().size() == theirs.get_array().size()) {
         for (std::size_t at = 0; at < theirs.get_array().size(); ++at) {
-            if (std::string found = difference(ours.at(at), theirs.at(at), formatted("{}[{}]", place, at), tolerance);
+            if (std::string found =
+                    difference(ours.at(at), theirs.at(at), formatted("{}[{}]", place, at), tolerance);
                 !found.empty())
                 return found;
         }
@@ -33,7 +35,8 @@ std::string difference(const json::value& ours, const json::value& theirs, const
     }
     if (theirs.is_number() && ours.is_number()) {
         const auto expected = theirs.to_number<double>();
-        const double scale = place.starts_with(".anchored.attention") ? expected : std::max(1.0, std::abs(expected));
+        const double scale =
+            place.starts_with(".anchored.attention") ? expected : std::max(1.0, std::abs(expected));
         if (std::abs(ours.to_number<double>() - expected) <= tolerance * scale)
             return {};
     }

@@ -87,8 +87,8 @@ private:
     hwy::AlignedFreeUniquePtr<float[]> m_values;
 };
 
-/// A tile holds the weights of the inner keys only, and never normalised. The one or two sinks are kept beside
-/// it, so that its diagonals are the pairs with nothing to take out.
+/// A tile holds the weights of the inner keys only, and never normalised. The one or two sinks are kept
+/// beside it, so that its diagonals are the pairs with nothing to take out.
 class Tile {
 public:
     Tile(const AttentionTask& task, const Panels& panels, AttentionSums& sums)
@@ -234,9 +234,9 @@ private:
             m_pairShares[row] = share;
         const Index at = m_head * m_length + query;
         m_sums.sink[at] = (m_sinkWeights[row][0] + m_sinkWeights[row][1]) * share;
-        m_sums.entropy[at] = std::isfinite(top)
-                                 ? std::log(sums.weights) - std::numbers::ln2_v<float> * sums.exponents * share
-                                 : top;
+        m_sums.entropy[at] =
+            std::isfinite(top) ? std::log(sums.weights) - std::numbers::ln2_v<float> * sums.exponents * share
+                               : top;
         m_sums.peak[at] = static_cast<int>(std::abs(query - peak));
     }
 
@@ -259,7 +259,8 @@ private:
         const auto& taps = m_task.taps;
         for (auto tap = std::ranges::lower_bound(taps, m_first, {}, &Tap::query);
              tap != taps.end() && tap->query < m_first + m_rows; ++tap)
-            m_sums.taps[m_head * std::ssize(taps) + (tap - taps.begin())] = weight(tap->query - m_first, tap->key);
+            m_sums.taps[m_head * std::ssize(taps) + (tap - taps.begin())] =
+                weight(tap->query - m_first, tap->key);
         for (Index row = 0; m_head == m_task.mapHead && row < m_rows; ++row) {
             for (Index key = 0; key < m_length; ++key)
                 m_sums.map[(m_first + row) * m_length + key] = weight(row, key);
@@ -275,9 +276,9 @@ private:
         for (Index key = m_begin; key < m_end; key += stretch) {
             for (Index dimension = 0; dimension < width; dimension += panelWidth) {
                 for (Index row = 0; row < tileRows; row += blockRows)
-                    multiplyBlock<true>(weights(row) + key, m_stride, m_panels.values(m_keyHead, key, dimension),
-                                        std::min(stretch, m_end - key), m_mixed.get() + row * width + dimension,
-                                        width);
+                    multiplyBlock<true>(
+                        weights(row) + key, m_stride, m_panels.values(m_keyHead, key, dimension),
+                        std::min(stretch, m_end - key), m_mixed.get() + row * width + dimension, width);
             }
         }
         const float* firstSink = headRow(m_task.values, 0);

@@ -129,7 +129,8 @@ HWY_INLINE RowSums exponentiate(float* row, Index begin, Index end, float top, f
         power = hn::MulAdd(power, rest, constant(0.24022242));
         power = hn::MulAdd(power, rest, constant(0.693146978));
         power = hn::MulAdd(power, rest, constant(1));
-        const Vector weight = hn::Mul(power, hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(integers, shifted))));
+        const Vector weight =
+            hn::Mul(power, hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(integers, shifted))));
         hn::Store(weight, floats, row + at);
         weights = hn::Add(weights, weight);
         exponents = hn::MulAdd(weight, x, exponents);

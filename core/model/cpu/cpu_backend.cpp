@@ -79,7 +79,8 @@ public:
 
     void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const override
     {
-        const std::vector<float> weight = norm.weight.empty() ? std::vector<float>(norm.size, 1) : norm.weight;
+        const std::vector<float> weight =
+            norm.weight.empty() ? std::vector<float>(norm.size, 1) : norm.weight;
         const std::vector<float> bias = norm.bias.empty() ? std::vector<float>(norm.size, 0) : norm.bias;
         const std::int64_t size = in.size();
 #pragma omp parallel for

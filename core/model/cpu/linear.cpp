@@ -71,7 +71,8 @@ public:
     void apply(const Matrix& in, const Matrix& out, const Finish& finish) const override
     {
         dnnl::stream stream(engine());
-        const dnnl::memory source = converted(memoryOf(in), {{in.rows, in.columns}, m_type, Layout::ab}, stream);
+        const dnnl::memory source =
+            converted(memoryOf(in), {{in.rows, in.columns}, m_type, Layout::ab}, stream);
         const dnnl::memory target = memoryOf(out);
         std::unordered_map<int, dnnl::memory> arguments = {
             {DNNL_ARG_SRC, source}, {DNNL_ARG_WEIGHTS, m_weights}, {DNNL_ARG_DST, target}};
@@ -80,7 +81,8 @@ public:
 
         dnnl::post_ops steps;
         if (finish.activation != Activation::None)
-            steps.append_eltwise(algorithmOf(finish.activation), finish.activation == Activation::Silu ? 1 : 0, 0);
+            steps.append_eltwise(algorithmOf(finish.activation),
+                                 finish.activation == Activation::Silu ? 1 : 0, 0);
         if (finish.factor.data) {
             arguments.emplace(DNNL_ARG_ATTR_MULTIPLE_POST_OP(steps.len()) | DNNL_ARG_SRC_1,
                               memoryOf(finish.factor));

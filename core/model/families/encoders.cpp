@@ -23,8 +23,8 @@ Layer encoderLayer(const JsonView& config, Architecture& model, const char* up, 
 void bert(const JsonView& config, Architecture& model)
 {
     Layer layer = encoderLayer(config, model, "intermediate.dense", "output.dense");
-    separateAttention(layer, model.facts, "attention.", {"self.query", "self.key", "self.value", "output.dense"},
-                      true);
+    separateAttention(layer, model.facts, "attention.",
+                      {"self.query", "self.key", "self.value", "output.dense"}, true);
     layer.attentionNorm = "attention.output.LayerNorm";
     layer.mlpNorm = "output.LayerNorm";
     stackLayers(model, "encoder.layer.", layer);

@@ -23,7 +23,7 @@ std::vector<std::pair<std::string, std::string>> assignments(std::string_view te
     return pairs;
 }
 
-const Family& familyOf(const std::string& type, const std::string& source)
+Family familyOf(const std::string& type, const std::string& source)
 {
     std::string known;
     for (const auto& group : {gptFamilies(), llamaFamilies(), encoderFamilies()}) {
@@ -105,7 +105,7 @@ Architecture describeModel(const ConfigFile& file)
     refuseOtherKinds(whole, source);
     const std::string type = whole["model_type"].text();
     const bool tower = type == "gemma3";
-    const Family& family = familyOf(tower ? "gemma3_text" : type, source);
+    const Family family = familyOf(tower ? "gemma3_text" : type, source);
 
     const json::value settings = completed((tower ? whole["text_config"] : whole).object(), family);
     const JsonView config(settings, source);

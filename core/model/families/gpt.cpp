@@ -9,7 +9,8 @@ namespace ga {
 namespace {
 
 /// Reads what these families share, and starts a layer with its MLP.
-Layer gptLayer(const JsonView& config, Architecture& model, const char* up, const char* down, bool bias = true)
+Layer gptLayer(const JsonView& config, Architecture& model, const char* up, const char* down,
+               bool bias = true)
 {
     splitHeads(config, model.facts);
     model.norm.epsilon = positiveNumber(config["layer_norm_eps"]);

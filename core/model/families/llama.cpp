@@ -146,7 +146,8 @@ void smollm3(const JsonView& config, Architecture& model)
     if (list && rotates.size() < model.layers.size())
         list.reject("must have an entry for every layer");
     for (int index = 0; index < model.facts.layers; ++index) {
-        if (list ? rotates[index].integer() == 0 : (index + 1) % config["no_rope_layer_interval"].integer(1) == 0)
+        if (list ? rotates[index].integer() == 0
+                 : (index + 1) % config["no_rope_layer_interval"].integer(1) == 0)
             model.layers[index].rotary = -1;
     }
     const bool slides = config["use_sliding_window"].flagOr(false);

@@ -25,7 +25,8 @@ void refuseOtherKinds(const JsonView& config, const std::string& source)
     if (type.find("mamba") != std::string::npos || type.starts_with("rwkv") || type == "xlstm")
         fail("{}: a {} model has no attention, so it has no A(d) to measure.", source, type.substr(0, 100));
     if (type == "hf_olmo" || (type == "olmo" && config["d_model"].exists()))
-        fail("{}: this is OLMo's original format. Load its -hf conversion, such as allenai/OLMo-7B-hf.", source);
+        fail("{}: this is OLMo's original format. Load its -hf conversion, such as allenai/OLMo-7B-hf.",
+             source);
     if (type.starts_with("RefinedWeb"))
         fail("{}: this is Falcon's original format. Load a revision whose model_type is \"falcon\".", source);
     if (config["is_encoder_decoder"].flagOr(false))
@@ -34,11 +35,10 @@ void refuseOtherKinds(const JsonView& config, const std::string& source)
 
 void refuseUnimplemented(const JsonView& config, const Architecture& model)
 {
-    for (const char* key :
-         {"add_cross_attention", "use_bidirectional_attention", "attention_chunk_size", "attention_multiplier",
-          "dual_chunk_attention_config", "use_dynamic_ntk", "use_logn_attn", "rope_interleaved", "use_mrope",
-          "attn_temperature_tuning", "blocksparse_block_size", "kv_lora_rank", "per_layer_config",
-          "pruned_heads"}) {
+    for (const char* key : {"add_cross_attention", "use_bidirectional_attention", "attention_chunk_size",
+                            "attention_multiplier", "dual_chunk_attention_config", "use_dynamic_ntk",
+                            "use_logn_attn", "rope_interleaved", "use_mrope", "attn_temperature_tuning",
+                            "blocksparse_block_size", "kv_lora_rank", "per_layer_config", "pruned_heads"}) {
         if (isOn(config[key]))
             refuseSetting(config[key]);
     }

@@ -22,7 +22,8 @@ void refuseUnknownKeys(const JsonView& parameters)
          "mscale_all_dim", "original_max_position_embeddings", "low_freq_factor", "high_freq_factor",
          "beta_fast", "beta_slow", "truncate", "short_factor", "long_factor", "finetuned"});
     for (const auto& entry : parameters.object()) {
-        if (std::ranges::find(known, std::string_view(entry.key())) == known.end() && !entry.value().is_null())
+        if (std::ranges::find(known, std::string_view(entry.key())) == known.end() &&
+            !entry.value().is_null())
             refuseSetting(parameters[entry.key()]);
     }
 }
@@ -46,7 +47,9 @@ void readYarn(Rotary& rotary, const JsonView& parameters)
     rotary.slowTurns = turns("beta_slow", 1);
     rotary.truncate = parameters["truncate"].flagOr(true);
 
-    const auto gain = [&](double weight) { return 1 + 0.1 * weight * std::log(std::max(rotary.factor, 1.0)); };
+    const auto gain = [&](double weight) {
+        return 1 + 0.1 * weight * std::log(std::max(rotary.factor, 1.0));
+    };
     const double above = parameters["mscale"].finiteOr(0);
     const double below = parameters["mscale_all_dim"].finiteOr(0);
     rotary.amplitude = above != 0 && below != 0 ? gain(above) / gain(below) : gain(1);

@@ -29,7 +29,8 @@ Activation activationOf(const JsonView& setting)
         return Activation::Silu;
     if (name == "gelu" || name == "gelu_python")
         return Activation::Gelu;
-    for (const char* same : {"gelu_new", "gelu_fast", "gelu_pytorch_tanh", "gelu_python_tanh", "gelu_accurate"}) {
+    for (const char* same :
+         {"gelu_new", "gelu_fast", "gelu_pytorch_tanh", "gelu_python_tanh", "gelu_accurate"}) {
         if (name == same)
             return Activation::GeluTanh;
     }
@@ -56,7 +57,8 @@ void groupHeads(const JsonView& setting, ModelFacts& facts)
         return;
     facts.kvHeads = setting.integer(1, limits::heads);
     if (facts.heads % facts.kvHeads != 0)
-        setting.reject(formatted("is {}, but must divide the {} attention heads", facts.kvHeads, facts.heads));
+        setting.reject(
+            formatted("is {}, but must divide the {} attention heads", facts.kvHeads, facts.heads));
 }
 
 void separateAttention(Layer& layer, const ModelFacts& facts, const std::string& prefix,

@@ -21,7 +21,8 @@ struct Path {
     Device device = Device::Cpu;
 };
 
-/// Every way that this machine can run attention. Each name is one for useVectorTarget(), or is ignored by it.
+/// Every way that this machine can run attention. Each name is one for useVectorTarget(), or is ignored by
+/// it.
 std::vector<Path> paths()
 {
     useVectorTarget({});
@@ -43,7 +44,8 @@ double largestDifference(const std::vector<float>& ours, const std::vector<float
 {
     double largest = ours.size() == theirs.size() ? 0 : INFINITY;
     for (std::size_t at = 0; at < std::min(ours.size(), theirs.size()); ++at)
-        largest = std::isnan(ours[at]) ? INFINITY : std::max<double>(largest, std::abs(ours[at] - theirs[at]));
+        largest =
+            std::isnan(ours[at]) ? INFINITY : std::max<double>(largest, std::abs(ours[at] - theirs[at]));
     return largest;
 }
 
@@ -61,8 +63,8 @@ std::vector<float> logitsOf(const fs::path& folder, Device device, const Restric
             sequence.questions.push_back({position, vocabulary});
     }
     std::vector<float> logits;
-    for (const std::vector<Prediction>& sequence : model.run(pass)) {
-        for (const Prediction& prediction : sequence)
+    for (const std::vector<NextToken>& sequence : model.run(pass)) {
+        for (const NextToken& prediction : sequence)
             logits.insert(logits.end(), prediction.logits.begin(), prediction.logits.end());
     }
     return logits;
@@ -123,10 +125,12 @@ private slots:
         const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
         QVERIFY(!outputs.empty());
         if (outputs.contains("logits"))
-            QCOMPARE_LE(largestDifference(logitsOf(folder, request.engine.device), readFloats(outputs.at("logits"))),
-                        1e-4);
+            QCOMPARE_LE(
+                largestDifference(logitsOf(folder, request.engine.device), readFloats(outputs.at("logits"))),
+                1e-4);
         if (outputs.contains("map")) {
-            QCOMPARE_LE(largestDifference(mapOf(folder, request.engine.device), readFloats(outputs.at("map"))), 2e-5);
+            QCOMPARE_LE(
+                largestDifference(mapOf(folder, request.engine.device), readFloats(outputs.at("map"))), 2e-5);
             const Profile profile = profileModel(request);
             QCOMPARE_LE(curveError(profile, folder), 1e-4);
             QCOMPARE(firstDifference(profile, folder, 1e-4), "");
@@ -142,10 +146,12 @@ private slots:
             const fs::path folder = scratch.copy(entry.path(), "model");
             fs::rename(folder / "legacy.json", folder / "config.json");
             const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
-            const double error = outputs.contains("logits")
-                                     ? largestDifference(logitsOf(folder, Device::Cpu), readFloats(outputs.at("logits")))
-                                     : curveError(profileModel(oracleRequest(folder)), folder);
-            QVERIFY2(error <= 1e-4, formatted("{} is off by {}", entry.path().filename().string(), error).c_str());
+            const double error =
+                outputs.contains("logits")
+                    ? largestDifference(logitsOf(folder, Device::Cpu), readFloats(outputs.at("logits")))
+                    : curveError(profileModel(oracleRequest(folder)), folder);
+            QVERIFY2(error <= 1e-4,
+                     formatted("{} is off by {}", entry.path().filename().string(), error).c_str());
         }
     }
 
@@ -154,8 +160,8 @@ private slots:
         const json::value all = readJson(oracleFolder("families") / "defaults.json", limits::configBytes);
         for (const auto& entry : all.as_object()) {
             const Scratch scratch;
-            const ModelFacts facts =
-                readModelFacts(scratch.write("config.json", toJsonText(json::object{{"model_type", entry.key()}})));
+            const ModelFacts facts = readModelFacts(
+                scratch.write("config.json", toJsonText(json::object{{"model_type", entry.key()}})));
             const JsonView expected(entry.value(), facts.type);
             const auto named = [&](auto value) { return formatted("{}: {}", facts.type, value); };
             QCOMPARE(named(facts.layers), named(expected["layers"].integer()));
@@ -182,7 +188,8 @@ private slots:
                 for (const auto& [mask, logits] : masks) {
                     const QStringList words = QString::fromStdString(mask).split(' ');
                     const Restriction restriction{words[0].toInt(), words[1].toDouble(), words[2] == "1"};
-                    QVERIFY2(largestDifference(logitsOf(folder, path.device, restriction), readFloats(logits)) <= 1e-4,
+                    QVERIFY2(largestDifference(logitsOf(folder, path.device, restriction),
+                                               readFloats(logits)) <= 1e-4,
                              formatted("{} under {} on {}", name, mask, path.name).c_str());
                 }
             }
