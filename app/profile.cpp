@@ -4,6 +4,7 @@
 #include "app/run_options.h"
 #include "core/atlas/library.h"
 #include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/profile/profile_file.h"
 
 namespace ga::app {
