@@ -101,7 +101,7 @@ void printSummary(const Profile& profile, const Analysis& analysis)
 
 } // namespace
 
-void addReportOptions(CLI::App& command, ReportOptions& options)
+void addFitOptions(CLI::App& command, ReportOptions& options)
 {
     command
         .add_option_function<std::string>(
@@ -109,6 +109,11 @@ void addReportOptions(CLI::App& command, ReportOptions& options)
             "The distances of the pairs fit (default: 8 to half the length)")
         ->type_name("LO:HI");
     command.add_flag("--every-distance", options.everyDistance, "Fit every distance, without bins");
+}
+
+void addReportOptions(CLI::App& command, ReportOptions& options)
+{
+    addFitOptions(command, options);
     command.add_option("--curves", options.curves, "Write every head's pairs curve to this file")
         ->type_name("CSV");
     command.add_flag("--json", options.json, "Print the result, with every head, as JSON");

@@ -24,6 +24,8 @@ struct ReportOptions {
     bool json = false;
 };
 
+/// Adds --fit-range and --every-distance alone.
+void addFitOptions(CLI::App& command, ReportOptions& options);
 /// Adds --fit-range, --every-distance, --curves and --json. `options` must outlive the parse.
 void addReportOptions(CLI::App& command, ReportOptions& options);
 

@@ -42,12 +42,13 @@ Series padeCurve(int length)
 XyPlot scatterPlot(Measurements measurements, ScatterAxis axis, int length)
 {
     const bool byTheta = axis == ScatterAxis::Theta;
-    XyPlot plot{.info = atlasInfo(
-                    measurements, "scatter",
-                    byTheta ? "Attention decay against rotary base" : "Attention decay against model size",
-                    whiskersNote +
-                        QString(" Points that share a %1 are spread sideways.").arg(byTheta ? "θ" : "size")),
-                .legend = atlasLegend(measurements)};
+    XyPlot plot{
+        .info = atlasInfo(
+            measurements, "scatter",
+            byTheta ? "Attention decay against rotary base" : "Attention decay against model size",
+            whiskersNote +
+                QString(" Points of about the same %1 are spread sideways.").arg(byTheta ? "θ" : "size")),
+        .legend = atlasLegend(measurements)};
     plot.x =
         byTheta
             ? Axis{.title = "Rotary base θ", .log = true, .style = TickStyle::Powers, .include = {5e3, 2e6}}
@@ -65,7 +66,8 @@ XyPlot scatterPlot(Measurements measurements, ScatterAxis axis, int length)
         point.x = byTheta ? model.theta : model.parameters;
         point.strip = static_cast<int>(plot.strips.indexOf(stripOf(model, axis)));
     }
-    spreadSideways(points, byTheta ? 0.024 : 0.016, byTheta ? 0.62 : 0.12, true);
+    plot.brackets =
+        spreadSideways(measurements, points, {byTheta ? 0.021 : 0.014, byTheta ? 0.5 : 0.14, true});
 
     Panel panel{.y = {.title = "Decay exponent γ", .include = {0.5, 1.2}},
                 .series = seriesOf(measurements, points)};
@@ -160,8 +162,11 @@ FigurePtr histogramFigure(Measurements measurements)
 
     Panel panel{.y = {.title = "Measurements", .style = TickStyle::Whole, .low = 0, .high = 1.22 * tallest},
                 .series = seriesOf(measurements, points)};
-    for (Series& series : panel.series)
+    for (Series& series : panel.series) {
         series.barWidth = width;
+        if (series.labels != Series::Labels::Always)
+            series.labels = Series::Labels::WhenSelected;
+    }
     panel.rules.push_back({Qt::Vertical, summary.gamma.median,
                            "median " + formatNumber(summary.gamma.median, 3), Ink::Text, Line::Solid});
     addPhases(panel, Qt::Vertical);
@@ -172,8 +177,7 @@ FigurePtr histogramFigure(Measurements measurements)
         .panels = {std::move(panel)}};
     plot.info.aspect = 0.62;
     if (summary.models > 0)
-        plot.info.subtitle +=
-            "; the median of the models' means is " + formatNumber(summary.modelGamma.median, 3);
+        plot.info.subtitle += "; median by model " + formatNumber(summary.modelGamma.median, 3);
     for (LegendEntry entry : atlasLegend(measurements)) {
         entry.swatch = LegendEntry::Swatch::Block;
         const bool sameColour =
@@ -203,7 +207,7 @@ FigurePtr padeFigure(Measurements measurements)
         csv += csvLine({one.name, std::string(nameOf(one.corpus)), std::string(nameOf(one.source)),
                         one.model.theta, length, point.x, one.gamma, one.r2});
     }
-    spreadSideways(points, 0.0018, 0.05, false);
+    const std::vector<Bracket> brackets = spreadSideways(measurements, points, {0.0016, 0.036});
 
     const PadeError error = padeError(measurements);
     const auto withError = [&](const QString& name, double share) {
@@ -228,6 +232,7 @@ FigurePtr padeFigure(Measurements measurements)
                 .x = {.title = "Predicted " + padeName(), .include = {0.73, 1.01}},
                 .panels = {std::move(panel)},
                 .legend = atlasLegend(shown)};
+    plot.brackets = brackets;
     plot.info.csv = [csv] { return csv; };
     return xyFigure(std::move(plot));
 }

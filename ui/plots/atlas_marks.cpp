@@ -20,18 +20,13 @@ bool isMine(const Measurement& measurement)
     return measurement.source == Source::Mine;
 }
 
-QString corpusText(Corpus corpus)
-{
-    return corpus == Corpus::Text ? "text" : "random tokens";
-}
-
 QString tipOf(const Measurement& measurement)
 {
     QStringList lines{textOf(measurement.name), gammaText(measurement.gamma, measurement.r2)};
     if (measurement.ciFit.valid())
         lines << "95% over fitted points: " + intervalText(measurement.ciFit);
     lines << QString("%1, %2, %3")
-                 .arg(corpusText(measurement.corpus), textOf(nameOf(measurement.phase())),
+                 .arg(textOf(nameOf(measurement.corpus)), textOf(nameOf(measurement.phase())),
                       isMine(measurement) ? "yours" : "published");
     if (measurement.range)
         lines << "d = " + rangeText(*measurement.range) +
@@ -39,6 +34,28 @@ QString tipOf(const Measurement& measurement)
     if (std::isfinite(measurement.model.theta))
         lines << "θ = " + QString::number(measurement.model.theta, 'g', 10);
     return lines.join(u'\n');
+}
+
+/// A lane for each of these points, which are in order of γ.
+std::vector<int> lanesFor(Measurements measurements, std::span<const PlotPoint> group)
+{
+    // A stride near the golden section puts neighbours in γ far apart.
+    const int count = static_cast<int>(group.size());
+    int stride = std::max(1, static_cast<int>(std::lround(0.38 * count)));
+    while (std::gcd(stride, count) != 1)
+        ++stride;
+    std::vector<int> lanes(group.size());
+    for (int rank = 1; rank < count; ++rank)
+        lanes[rank] = (lanes[rank - 1] + stride) % count;
+    int taken = 0;
+    for (int rank = 0; rank < count; ++rank) {
+        if (!isMine(measurements[group[rank].id]))
+            continue;
+        const int central = count / 2 + (taken % 2 == 0 ? taken / 2 : -(taken + 1) / 2);
+        std::swap(lanes[rank], *std::ranges::find(lanes, central));
+        ++taken;
+    }
+    return lanes;
 }
 
 } // namespace
@@ -97,7 +114,7 @@ std::vector<LegendEntry> atlasLegend(Measurements measurements)
     };
     for (const Source source : {Source::Published, Source::Mine})
         for (const Corpus corpus : {Corpus::Text, Corpus::Random})
-            add({(source == Source::Mine ? "yours, " : "") + corpusText(corpus),
+            add({(source == Source::Mine ? "yours, " : "") + textOf(nameOf(corpus)),
                  lookOf({.corpus = corpus, .source = source})},
                 [&](const Measurement& one) { return one.source == source && one.corpus == corpus; });
     add({"short range", {Ink::Muted, Marker::Triangle}},
@@ -108,29 +125,35 @@ std::vector<LegendEntry> atlasLegend(Measurements measurements)
     return entries;
 }
 
-void spreadSideways(std::vector<PlotPoint>& points, double pitch, double width, bool log)
+std::vector<Bracket> spreadSideways(Measurements measurements, std::vector<PlotPoint>& points, Spread spread)
 {
-    std::map<std::pair<int, long long>, std::vector<PlotPoint*>> groups;
-    for (PlotPoint& point : points)
-        groups[{point.strip,
-                point.strip < 0 ? std::llround((log ? std::log10(point.x) : point.x) / pitch) : 0}]
-            .push_back(&point);
-    for (auto& [place, group] : groups) {
+    const auto placeOf = [&](const PlotPoint& point) {
+        return std::pair(point.strip, point.strip >= 0 ? 0 : spread.log ? std::log10(point.x) : point.x);
+    };
+    const auto valueAt = [&](double place) { return spread.log ? std::pow(10.0, place) : place; };
+    std::ranges::stable_sort(points, {}, placeOf);
+    std::vector<Bracket> brackets;
+    for (auto first = points.begin(); first != points.end();) {
+        const auto [strip, start] = placeOf(*first);
+        const auto end = std::ranges::upper_bound(first, points.end(),
+                                                  std::pair(strip, start + 4 * spread.pitch), {}, placeOf);
+        const std::span group(first, end);
+        const auto count = static_cast<double>(group.size());
+        const double middle = placeOf(group[group.size() / 2]).second;
+        const double step =
+            strip >= 0 ? std::min(0.45, 1.5 / count) : std::min(spread.pitch, spread.width / count);
+        const double half = step * (count - 1) / 2;
         std::ranges::stable_sort(group, {}, &PlotPoint::y);
-        const int count = static_cast<int>(group.size());
-        const bool inStrip = place.first >= 0;
-        const double step = inStrip ? std::min(0.45, 1.5 / count) : std::min(pitch, width / count);
-        // A stride near the golden section puts neighbours in γ far apart.
-        int stride = std::max(1, static_cast<int>(std::lround(0.38 * count)));
-        while (std::gcd(stride, count) != 1)
-            ++stride;
-        for (int rank = 0; rank < count; ++rank) {
-            const double offset =
-                (static_cast<double>(std::int64_t(rank) * stride % count) - (count - 1) / 2.0) * step;
-            double& x = group[rank]->x;
-            x = inStrip ? offset : log ? x * std::pow(10.0, offset) : x + offset;
+        const std::vector<int> lanes = lanesFor(measurements, group);
+        for (size_t rank = 0; rank < group.size(); ++rank) {
+            const double place = middle - half + lanes[rank] * step;
+            group[rank].x = strip >= 0 ? place : valueAt(place);
         }
+        if (strip < 0 && group.size() > 3)
+            brackets.push_back({valueAt(middle - half), valueAt(middle + half), valueAt(middle)});
+        first = end;
     }
+    return brackets;
 }
 
 void addPhases(Panel& panel, Qt::Orientation orientation)
@@ -142,11 +165,11 @@ void addPhases(Panel& panel, Qt::Orientation orientation)
     panel.rules.push_back({orientation, 1, "γ = 1"});
 }
 
-QString atlasCaption(Measurements measurements, const QString& notes)
+QString creditOf(Measurements measurements)
 {
-    QStringList sentences{"Anchored γ, fitted on d = " + rangeText(atlasRange) + " unless marked.", notes};
+    QStringList sentences;
     if (std::ranges::any_of(measurements, isMine))
-        sentences << "Yours: measured with, or imported into, Gamma Atlas.";
+        sentences << "Yours: from Gamma Atlas.";
     if (!std::ranges::all_of(measurements, isMine))
         sentences << textOf(atlasCredit) + u'.';
     return sentences.join(u' ');
@@ -165,7 +188,8 @@ FigureInfo atlasInfo(Measurements measurements, const QString& name, const QStri
             .subtitle = measurements.empty() ? "No measurement to show"
                                              : counted(std::ssize(measurements), "measurement") + " of " +
                                                    counted(summarise(measurements).models, "model"),
-            .caption = atlasCaption(measurements, notes),
+            .caption = QString("Anchored γ, fitted on d = %1 unless marked. %2 %3")
+                           .arg(rangeText(atlasRange), notes, creditOf(measurements)),
             .csv = table(TableFormat::Csv),
             .latex = table(TableFormat::Latex),
             .markdown = table(TableFormat::Markdown)};

@@ -17,16 +17,21 @@ std::vector<Series> seriesOf(Measurements measurements, const std::vector<PlotPo
 /// Explains those of the colours, shapes and fills that occur.
 std::vector<LegendEntry> atlasLegend(Measurements measurements);
 
-/// Gives the points that share an x lanes of their own, `pitch` apart but no more than `width` in all, so
-/// that their intervals can be told apart. On a log axis both are in decades.
-void spreadSideways(std::vector<PlotPoint>& points, double pitch, double width, bool log);
+struct Spread {
+    double pitch = 0; ///< between lanes
+    double width = 0; ///< of all the lanes of one group, at most
+    bool log = false; ///< if so, both are in decades
+};
+
+/// Gives points that would stand within a few lanes of each other a lane each, so that their intervals can be
+/// told apart. The user's get the middle ones. Returns a bracket for each such group.
+std::vector<Bracket> spreadSideways(Measurements measurements, std::vector<PlotPoint>& points, Spread spread);
 
 /// Tints the phases along y (Horizontal) or x, and rules γ = 1.
 void addPhases(Panel& panel, Qt::Orientation orientation);
 
-/// The protocol, then `notes`, then the credit.
-QString atlasCaption(Measurements measurements, const QString& notes);
-/// Counts the measurements in the subtitle, and exports them as tables.
+QString creditOf(Measurements measurements);
+/// Counts the measurements and exports them as tables. The caption has the protocol, `notes` and the credit.
 FigureInfo atlasInfo(Measurements measurements, const QString& name, const QString& title,
                      const QString& notes);
 

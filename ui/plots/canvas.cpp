@@ -41,6 +41,22 @@ std::vector<Run> runsOf(const QString& text)
     return runs;
 }
 
+/// "γ = 1" and "4 × 512" count as one word, so that no line ends inside them.
+QStringList wordsOf(const QString& text)
+{
+    QStringList words;
+    bool joining = false;
+    for (const QString& word : text.split(u' ', Qt::SkipEmptyParts)) {
+        const bool sign = word == u'=' || word == u'×' || word == u'<';
+        if ((sign || joining) && !words.isEmpty())
+            words.back() += u' ' + word;
+        else
+            words << word;
+        joining = sign;
+    }
+    return words;
+}
+
 QFont designFont(QFont::Weight weight)
 {
     QFont font = interfaceFont();
@@ -137,7 +153,7 @@ QStringList TextMeasure::wrapped(const QString& text, double room, int mostLines
     const double space = width(" ", style);
     QStringList lines;
     double used = 0;
-    for (const QString& word : text.split(u' ', Qt::SkipEmptyParts)) {
+    for (const QString& word : wordsOf(text)) {
         const double wide = width(word, style);
         if (lines.isEmpty() || (used + space + wide > room && lines.size() < mostLines)) {
             lines << word;
@@ -192,6 +208,8 @@ QRectF Canvas::text(const QString& text, QPointF anchor, Qt::Alignment side, con
 
 void Canvas::upright(const QString& text, QPointF anchor, Qt::Alignment side, const TextStyle& style)
 {
+    if (text.isEmpty())
+        return;
     const QRectF place = anchored(box(text, anchor, side, style).size().transposed(), anchor, side);
     write(text, QTransform::fromTranslate(place.left(), place.bottom()).rotate(-90), style);
     scene.texts.push_back({withoutScripts(text), place});

@@ -8,7 +8,7 @@
 namespace ga::ui {
 namespace {
 
-constexpr double firstYaw = -0.52;
+constexpr double firstYaw = -0.42;
 constexpr double firstPitch = 0.33;
 /// How much of the θ axis is left when models without a θ get a lane at its end.
 constexpr double rotaryEnd = 0.55;
@@ -69,8 +69,8 @@ public:
         for (int axis = 0; axis < 3; ++axis) {
             Scale& scale = m_scales[axis];
             scale = scaleFor(m_axes[axis], values[axis]);
-            scale.from = -1;
-            scale.to = axis == 0 && anyWithout ? rotaryEnd : 1;
+            scale.from = axis == 1 ? 1 : -1; // good fits, which are most, stand in front
+            scale.to = axis == 0 && anyWithout ? rotaryEnd : -scale.from;
             for (const Tick& tick : ticksFor(m_axes[axis], scale, axis == up ? 7 : 4))
                 if (!tick.label.isEmpty())
                     m_ticks[axis].push_back({scale(tick.value), tick.label});

@@ -116,7 +116,8 @@ void addCurve(XyPlot& plot, const NamedDecay& curve, bool alone)
         plot.legend.push_back({name + ": " + result, {look.ink, look.marker, Line::Solid}});
 }
 
-/// One grey baseline if all the curves share it, and otherwise each curve's own in its colour.
+/// One grey baseline if all the curves share it, and otherwise each in the colour of the first curve that has
+/// it.
 void addBaselines(XyPlot& plot, const Decays& curves)
 {
     const auto label = [](const NamedDecay& curve) {
@@ -124,13 +125,15 @@ void addBaselines(XyPlot& plot, const Decays& curves)
     };
     const bool shared =
         std::ranges::all_of(curves, [&](const auto& curve) { return label(curve) == label(curves[0]); });
+    QStringList drawn;
     for (const NamedDecay& curve : curves) {
+        if (drawn.contains(label(curve)))
+            continue;
+        drawn << label(curve);
         const Look look{shared ? Ink::Muted : curve.look.ink, Marker::None, Line::Dashed, 0.75};
         std::vector<Series>& series = plot.panels[0].series;
         series.insert(series.begin(), {.look = look, .points = thinned(curve.decay.uniform)});
         plot.legend.push_back({label(curve), look});
-        if (shared)
-            return;
     }
 }
 
@@ -210,12 +213,12 @@ FigurePtr fitFigure(std::span<const Measurement> measurements)
     QString title = oneModel ? textOf(measurements[0].name) : "Attention against distance";
     if (oneModel && curves.size() == 1)
         title += ", " + curves[0].name;
-    return decayFigure(
-        {.name = "fit",
-         .title = title,
-         .caption = atlasCaption(measurements, "A(d) is the weight from the query d tokens later "
-                                               "to a fixed key, averaged over all heads.")},
-        std::move(curves));
+    return decayFigure({.name = "fit",
+                        .title = title,
+                        .caption = "Anchored protocol: A(d) is the weight from the query d tokens later to a "
+                                   "fixed key, averaged over all heads. " +
+                                   creditOf(measurements)},
+                       std::move(curves));
 }
 
 FigurePtr fitFigure(const Analyzer& analyzer, const Analysis& analysis, CurveKind kind,

@@ -131,6 +131,7 @@ private:
         QRectF plot =
             area.adjusted(labels.width() + beside, 0.5 * em, 0, -labels.height() - beside + 0.2 * em);
         const double left = plot.left();
+        const double middle = plot.center().y();
         const double shape = double(map.columns) / map.rows;
         // The bar's width depends on the plot's height, which for square cells depends on the bar's width.
         for (int pass = 0; pass < 2; ++pass) {
@@ -139,7 +140,7 @@ private:
             plot.setWidth(map.square ? std::min(room, plot.height() * shape) : room);
             if (map.square)
                 plot.setHeight(plot.width() / shape);
-            plot.moveLeft(left + (room - plot.width()) / 2);
+            plot.moveCenter({left + room / 2, middle});
         }
         plot = canvas.snapped(plot);
         const QRectF& zoom = canvas.view.zoom;

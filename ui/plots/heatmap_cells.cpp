@@ -200,15 +200,8 @@ void HeatmapCells::drawDetails(Canvas& canvas, const QRectF& plot, const Lanes& 
                     canvas.text(text, box.center(), Qt::AlignCenter, style);
                 clear = std::min({1.15 * place.width() / box.width(), place.height() / box.height(), 0.66});
             }
-            if (m_map->struck.empty() || !m_map->struck[index])
-                continue;
-            const QLineF diagonal(box.bottomLeft(), box.topRight());
-            QList<QLineF>& lines = strikes[style.color == Qt::white ? 1 : 0];
-            if (clear > 0)
-                lines << QLineF(diagonal.p1(), diagonal.pointAt(0.5 - clear / 2))
-                      << QLineF(diagonal.pointAt(0.5 + clear / 2), diagonal.p2());
-            else
-                lines << diagonal;
+            if (!m_map->struck.empty() && m_map->struck[index])
+                strikes[style.color == Qt::white ? 1 : 0] << hatching(canvas, box, clear);
         }
     }
     for (const int dark : {0, 1}) {

@@ -106,7 +106,7 @@ void Labels::placeIfClear(const QString& text, QPointF centre, double radius, co
     const double em = m_canvas.em;
     const QSizeF size = m_canvas.box(text, {}, Qt::AlignCenter, style).size();
     for (const QRectF& box : boxesAround(centre, radius + 0.25 * em, size)) {
-        const QRectF surroundings = box.adjusted(-0.9 * em, -0.3 * em, 0.9 * em, 0.3 * em);
+        const QRectF surroundings = box.adjusted(-em, -0.45 * em, em, 0.45 * em);
         const bool ambiguous = std::ranges::any_of(m_markers, [&](const QRectF& marker) {
             return marker.intersects(surroundings) && QLineF(marker.center(), centre).length() > 0.01 * em;
         });

@@ -22,7 +22,7 @@ void drawSample(Canvas& canvas, const LegendEntry& entry, const QRectF& box)
     case Swatch::Struck:
         painter.fillRect(square, theme.border);
         painter.setPen(strikePen(canvas, theme.border, square.width()));
-        painter.drawLine(square.bottomLeft(), square.topRight());
+        painter.drawLines(hatching(canvas, square));
         return;
     case Swatch::Empty:
         painter.fillRect(square, theme.border);
@@ -45,9 +45,25 @@ void drawSample(Canvas& canvas, const LegendEntry& entry, const QRectF& box)
 
 } // namespace
 
+QList<QLineF> hatching(const Canvas& canvas, const QRectF& cell, double clear)
+{
+    const QLineF diagonal(cell.bottomLeft(), cell.topRight());
+    QList<QLineF> lines{diagonal};
+    if (clear > 0)
+        lines = {{diagonal.p1(), diagonal.pointAt(0.5 - clear / 2)},
+                 {diagonal.pointAt(0.5 + clear / 2), diagonal.p2()}};
+    if (std::min(cell.width(), cell.height()) > 0.7 * canvas.em) {
+        const QPointF across(0.42 * cell.width(), 0);
+        const QPointF down(0, 0.42 * cell.height());
+        lines << QLineF(cell.topLeft() + down, cell.topLeft() + across)
+              << QLineF(cell.bottomRight() - across, cell.bottomRight() - down);
+    }
+    return lines;
+}
+
 QPen strikePen(const Canvas& canvas, const QColor& cell, double cellSize)
 {
-    return {translucent(readableOn(cell), 0.62), std::min(0.08 * canvas.em, 0.16 * cellSize), Qt::SolidLine,
+    return {translucent(readableOn(cell), 0.55), std::min(0.075 * canvas.em, 0.16 * cellSize), Qt::SolidLine,
             Qt::FlatCap};
 }
 

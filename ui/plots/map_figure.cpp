@@ -64,7 +64,7 @@ FigurePtr mapFigure(const AttentionMap& map, bool showSink)
                         textOf(map.modelName) + QString(": layer %1, head %2").arg(map.layer).arg(map.head),
                     .subtitle = "Attention over " + counted(count, "token"),
                     .caption = caption.join(u' ') + " Measured with Gamma Atlas.",
-                    .aspect = 0.92};
+                    .aspect = 0.8};
     return heatmapFigure(std::move(heatmap));
 }
 

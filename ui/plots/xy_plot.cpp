@@ -116,6 +116,7 @@ private:
                 drawSpan(canvas, layouts[index]);
             drawPanel(canvas, *m_plot, m_plot->panels[index], layouts[index]);
         }
+        drawBrackets(canvas, layouts.back());
         drawXLabels(canvas, layouts.back(), area);
         if (m_plot->span && m_plot->span->bounds && canvas.style.interactive)
             drawGrips(canvas, layouts.front());
@@ -141,7 +142,7 @@ private:
             const QRectF zoom = index == 0 ? canvas.view.zoom : QRectF(0, 0, 1, 1);
             layout.box = QRectF(0, top, 0, height);
             layout.y = placed(m_ys[index].part(1 - zoom.bottom(), 1 - zoom.top()), top + height, top);
-            layout.yTicks = ticksFor(panels[index].y, layout.y, std::min(9, int(height / (1.9 * em))));
+            layout.yTicks = ticksFor(panels[index].y, layout.y, std::min(11, int(height / (1.9 * em))));
             top += height + panelGap * em;
         }
         return layouts;
@@ -249,6 +250,27 @@ private:
         const double middle = std::min(layout.box.center().x(), area.right() - canvas.width(title) / 2);
         canvas.text(title, {std::max(middle, area.left() + canvas.width(title) / 2), area.bottom()},
                     Qt::AlignBottom);
+    }
+
+    void drawBrackets(Canvas& canvas, const PanelLayout& layout) const
+    {
+        const Clip clip(canvas, layout.box);
+        const double rise = 0.28 * canvas.em;
+        const double y = layout.box.bottom() - rise;
+        canvas.painter.setPen(canvas.pen({Ink::Muted, Marker::None, Line::Solid, 0.45, 0.8}));
+        for (const auto& [from, to, at] : m_plot->brackets) {
+            const double left = layout.x(from);
+            const double right = layout.x(to);
+            const double x = layout.x(at);
+            const double half = std::min(0.7 * rise, (right - left) / 2);
+            canvas.painter.drawPolyline(QPolygonF{{left, y - rise},
+                                                  {left, y},
+                                                  {x - half, y},
+                                                  {x, y + rise},
+                                                  {x + half, y},
+                                                  {right, y},
+                                                  {right, y - rise}});
+        }
     }
 
     void drawSpan(Canvas& canvas, const PanelLayout& layout) const

@@ -69,6 +69,13 @@ struct Span {
     std::optional<Range> bounds; ///< without them it is only shown
 };
 
+/// Marks on the x axis that the points drawn between `from` and `to` all belong at `at`.
+struct Bracket {
+    double from = 0;
+    double to = 0;
+    double at = 0;
+};
+
 /// Panels, one above the other, that share an x axis.
 struct XyPlot {
     FigureInfo info; ///< without a `csv`, that lists the points of every named series
@@ -77,6 +84,7 @@ struct XyPlot {
     std::vector<Panel> panels;
     std::vector<LegendEntry> legend; ///< after those of the series
     std::optional<Span> span;
+    std::vector<Bracket> brackets;
 };
 
 FigurePtr xyFigure(XyPlot plot);

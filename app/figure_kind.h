@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/profile/analysis.h"
+#include "core/profile/field.h"
+#include "ui/plots/figure.h"
+
+#include <string>
+#include <vector>
+
+/// Each kind of the `figure` command registers itself with a `const FigureKind` at namespace scope:
+///
+///     const FigureKind sweep("sweep", "A saved θ sweep", {1, 1}, {}, [](const FigureRequest& request) {
+///         return ui::sweepFigure(loadSweep(request.files[0]));
+///     });
+namespace ga::app {
+
+struct HeadPlace {
+    int layer = 0;
+    int head = 0;
+};
+
+/// What the command line says about a figure's content. What was not given is empty.
+struct FigureRequest {
+    std::vector<std::string> files;
+    std::string corpus;
+    std::string source;
+    std::string search;
+    std::string x;
+    std::vector<std::string> models;
+    std::vector<HeadPlace> heads;
+    CurveKind curve = CurveKind::Pairs;
+    FitOptions fit;
+    Measure measure = Measure::Gamma;
+    std::string text;
+    bool hideSink = false;
+    double theta = noValue;
+    int length = atlasLength;
+};
+
+struct FigureKind {
+    using Make = ui::FigurePtr (*)(const FigureRequest& request);
+    struct FileCount {
+        int least = 0;
+        int most = 10'000;
+    };
+
+    FigureKind(const char* name, const char* summary, FileCount files, std::vector<std::string> flags,
+               Make make);
+
+    const char* name;
+    const char* summary;
+    FileCount files;
+    std::vector<std::string> flags; ///< those of the content that it reads; giving another is wrong usage
+    Make make;
+};
+
+/// Ends the command as wrongly used.
+[[noreturn]] void rejectUsage(const std::string& problem);
+
+} // namespace ga::app
