@@ -11,6 +11,7 @@
 #include <QMimeData>
 #include <QPainter>
 #include <QPdfWriter>
+#include <QRegularExpression>
 #include <QSvgGenerator>
 
 #include <algorithm>
@@ -59,6 +60,22 @@ QByteArray pdfOf(const Figure& figure, const ExportOptions& options)
     return buffer.data();
 }
 
+/// Makes Qt's SVG fit for viewers that lack our font. No pattern can match a user's text, whose quotes and
+/// angle brackets are escaped.
+QString portable(QString svg)
+{
+    // Qt places each change of script, as from Latin to Greek, by itself; in another font the pieces would
+    // collide. Every line of ours has its own group, so neighbours in a group are one line.
+    static const QRegularExpression seam(R"(</text>\s*<text [^>]*>)");
+    static const QRegularExpression emptyGroup(R"(<g [^>]*>\s*</g>\s*)");
+    static const QRegularExpression family(R"(font-family="[^"]*")");
+    // Arial is about as wide as our font.
+    return svg.remove(seam)
+        .remove(emptyGroup)
+        .replace(family,
+                 QString("font-family=\"%1, Arial, Helvetica, sans-serif\"").arg(interfaceFont().family()));
+}
+
 QByteArray svgOf(const Figure& figure, const ExportOptions& options)
 {
     constexpr int stepsPerMillimetre = 10;
@@ -76,9 +93,7 @@ QByteArray svgOf(const Figure& figure, const ExportOptions& options)
     generator.setTitle(printable(figure.info().title));
     generator.setDescription(printable(figure.info().caption));
     paintOn(generator, 1, page, figure, options, true);
-    // Qt names one family, and a viewer without it would fall back to a serif. Arial is about as wide.
-    const QByteArray attribute = "font-family=\"" + interfaceFont().family().toUtf8();
-    return QByteArray(buffer.data()).replace(attribute + '"', attribute + ", Arial, Helvetica, sans-serif\"");
+    return portable(QString::fromUtf8(buffer.data())).toUtf8();
 }
 
 QByteArray pngOf(const Figure& figure, const ExportOptions& options)

@@ -183,13 +183,18 @@ FigureInfo atlasInfo(Measurements measurements, const QString& name, const QStri
     const auto table = [&](TableFormat format) {
         return [rows, format] { return atlasTable(*rows, format); };
     };
+    const auto unstated =
+        std::ranges::count_if(measurements, [](const Measurement& one) { return !one.range; });
+    const QString protocol =
+        QString("Anchored γ, fitted on d = %1 unless marked as short%2.")
+            .arg(rangeText(atlasRange),
+                 unstated > 0 ? QString(" (no range is stated for %1)").arg(unstated) : QString());
     return {.name = name,
             .title = title,
             .subtitle = measurements.empty() ? "No measurement to show"
                                              : counted(std::ssize(measurements), "measurement") + " of " +
                                                    counted(summarise(measurements).models, "model"),
-            .caption = QString("Anchored γ, fitted on d = %1 unless marked. %2 %3")
-                           .arg(rangeText(atlasRange), notes, creditOf(measurements)),
+            .caption = protocol + u' ' + notes + u' ' + creditOf(measurements),
             .csv = table(TableFormat::Csv),
             .latex = table(TableFormat::Latex),
             .markdown = table(TableFormat::Markdown)};

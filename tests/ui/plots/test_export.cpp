@@ -82,6 +82,11 @@ private Q_SLOTS:
         }
     }
 
+    void aLineOfTextIsOneElement()
+    {
+        QVERIFY(textsOf(bytesOf(m_scatter, ExportFormat::Svg)).contains("Decay exponent γ"));
+    }
+
     void theLongestMapStaysSmall()
     {
         const FigurePtr map = mapFigure(sampleMap(4096), true);
@@ -108,7 +113,10 @@ private Q_SLOTS:
             const QImage png = figureImage(*figure, options);
             QImage drawn(png.size(), QImage::Format_RGB32);
             QPainter painter(&drawn);
-            QSvgRenderer(bytesOf(figure, ExportFormat::Svg, options)).render(&painter);
+            // Qt's own reader takes only one font family.
+            QSvgRenderer(
+                bytesOf(figure, ExportFormat::Svg, options).replace(", Arial, Helvetica, sans-serif", ""))
+                .render(&painter);
             painter.end();
             int different = 0;
             for (int y = 0; y < png.height(); y += 3)
@@ -138,8 +146,8 @@ private Q_SLOTS:
         for (const FigurePtr& figure : {compared, scatterFigure(atlasWithMine(name.toStdString())),
                                         fitFigure(named.analyzer, named.analysis, CurveKind::Pairs),
                                         depthFigure(named.profile(), named.analysis, Measure::Gamma)})
-            QVERIFY(textsOf(bytesOf(figure, ExportFormat::Svg)).join(u'\n').contains(u'\n' + name) ||
-                    textsOf(bytesOf(figure, ExportFormat::Svg)).value(0).startsWith(name));
+            QVERIFY(std::ranges::any_of(textsOf(bytesOf(figure, ExportFormat::Svg)),
+                                        [&](const QString& text) { return text.startsWith(name); }));
     }
 
     void controlCharactersLeaveTheSvgWellFormed()
