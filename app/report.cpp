@@ -84,7 +84,7 @@ void printSummary(const Profile& profile, const Analysis& analysis)
         printRow("Profile", profile.label);
     printRow("Model", formatted("{} ({}, {} layers × {} heads)", profile.identity.name, model.type,
                                 model.layers, model.heads));
-    printRow("Input", formatted("{}: {}", describeInput(profile.input), profile.input.description));
+    printRow("Input", formatted("{}; {}", describeInput(profile.input), profile.input.description));
     if (!profile.annotation.empty())
         printRow("Annotation", profile.annotation);
     printLine("");

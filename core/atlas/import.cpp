@@ -49,9 +49,9 @@ Measurement measurementFrom(const JsonView& view)
     if (!corpus)
         view["corpus"].reject("must be text or random");
     Measurement measurement{.corpus = *corpus,
-                            .gamma = view["gamma"].finite(),
-                            .r2 = numberOrMissing(view["r2"]),
-                            .deltaR2 = numberOrMissing(view["delta_r2"]),
+                            .gamma = gammaFrom(view["gamma"]),
+                            .r2 = numberOrMissing(view["r2"], -1, 1),
+                            .deltaR2 = numberOrMissing(view["delta_r2"], -1, 1),
                             .range = rangeFrom(view["range"])};
     if (view["ci_fit"])
         std::tie(measurement.ciFit.low, measurement.ciFit.high) = pairFrom(view["ci_fit"]);
@@ -59,13 +59,11 @@ Measurement measurementFrom(const JsonView& view)
     for (const JsonView& point : view["curve"].items()) {
         const auto [distance, attention] = pairFrom(point);
         if (distance < (curve.empty() ? 1 : curve.back().distance + 1) || distance > limits::sequenceLength ||
-            attention <= 0)
-            point.reject("must be a greater distance than the one before, and a weight above 0");
+            attention <= 0 || attention > 1)
+            point.reject("must be a greater distance than the one before, and a weight between 0 and 1");
         curve.push_back({distance, attention});
     }
-    if (numberOrMissing(view["theta"]) <= 0)
-        view["theta"].reject("must be above 0, or null");
-    identify(measurement, view["model"].text(), numberOrMissing(view["theta"]),
+    identify(measurement, view["model"].text(), numberOrMissing(view["theta"], 1, largestTheta),
              positionNamed(view["position"].textOr("")));
     return measurement;
 }

@@ -12,11 +12,9 @@
 namespace ga {
 namespace {
 
-double gammaFrom(const JsonView& view)
+double gammaOrMissing(const JsonView& view)
 {
-    if (std::abs(view.finite()) > largestGamma)
-        view.reject("is not a plausible γ");
-    return view.finite();
+    return numberOrMissing(view, -largestGamma, largestGamma);
 }
 
 /// The tool ends a file's name with its corpus, if it says at all. Its public version reads random tokens.
@@ -49,9 +47,8 @@ Curve curveFrom(const JsonView& byDistance)
         if (std::from_chars(key.begin(), key.end(), distance).ptr != key.end() || distance < 1 ||
             distance > limits::sequenceLength)
             point.reject("must be named by a distance");
-        const double attention = numberOrMissing(value.is_object() ? point["mean_across_seeds"] : point);
-        if (attention < 0 || attention > 1)
-            point.reject("must be an attention weight, from 0 to 1");
+        const double attention =
+            numberOrMissing(value.is_object() ? point["mean_across_seeds"] : point, 0, 1);
         if (attention > attentionFloor)
             points[distance] = attention;
     }
@@ -67,14 +64,16 @@ void readCurve(const JsonView& root, Measurement& measurement, std::vector<std::
     const Fit fit = fitPoints(measurement.curve);
     if (!fit.valid())
         root["attn_by_distance"].reject("has fewer than three distances from 30 to 2000, too few for a γ");
+    if (std::abs(fit.gamma) > largestGamma)
+        root["attn_by_distance"].reject("is too steep to be an attention curve");
     measurement.gamma = fit.gamma;
     measurement.r2 = fit.r2;
     measurement.deltaR2 = fit.deltaR2;
     measurement.range = fit.range;
 
-    const double stated = numberOrMissing(root["fit_power_law"]["gamma"]);
-    const Interval interval{numberOrMissing(root["gamma_CI_95"]["lo"]),
-                            numberOrMissing(root["gamma_CI_95"]["hi"])};
+    const double stated = gammaOrMissing(root["fit_power_law"]["gamma"]);
+    const Interval interval{gammaOrMissing(root["gamma_CI_95"]["lo"]),
+                            gammaOrMissing(root["gamma_CI_95"]["hi"])};
     const bool otherFit = std::abs(stated - fit.gamma) > 1e-3;
     measurement.ciFit = interval.spans(fit.gamma) && !otherFit ? interval : pointInterval(fit);
     if (otherFit)
@@ -98,9 +97,19 @@ std::optional<Range> fitRangeOf(const JsonView& distances)
 
 } // namespace
 
-double numberOrMissing(const JsonView& view)
+double numberOrMissing(const JsonView& view, double low, double high)
 {
-    return view && std::isfinite(view.number()) ? view.number() : noValue;
+    const double value = view && std::isfinite(view.number()) ? view.number() : noValue;
+    if (value < low || value > high)
+        view.reject(formatted("is {}, but must be a number from {} to {}", value, low, high));
+    return value;
+}
+
+double gammaFrom(const JsonView& view)
+{
+    if (std::isnan(gammaOrMissing(view)))
+        view.reject("must be a number");
+    return view.number();
 }
 
 Field fieldFrom(const JsonView& gammas, const JsonView& fits, std::optional<Range> range)
@@ -128,8 +137,8 @@ Field fieldFrom(const JsonView& gammas, const JsonView& fits, std::optional<Rang
         const std::vector<JsonView> r2s = cellsOf(fitRows[layer]);
         for (int head = 0; head < heads; ++head) {
             // The tool gives a head without a fit an R² of 0.
-            const double gamma = numberOrMissing(values[head]);
-            field.cells.push_back({gamma, std::isnan(gamma) ? noValue : numberOrMissing(r2s[head])});
+            const double gamma = gammaOrMissing(values[head]);
+            field.cells.push_back({gamma, std::isnan(gamma) ? noValue : numberOrMissing(r2s[head], -1, 1)});
         }
     }
     return field;
@@ -144,16 +153,14 @@ Import readResult(const JsonView& root, const std::string& fileName)
     if (root["model"].text().empty())
         root["model"].reject("must be a name");
     const JsonView theta = root["theta"].exists() ? root["theta"] : root["theta_nom"];
-    if (numberOrMissing(theta) <= 0)
-        theta.reject("must be above 0, or null");
 
     Import import;
     Measurement measurement{.corpus = corpusOf(root, fileName, import.notes)};
-    identify(measurement, root["model"].text(), numberOrMissing(theta));
+    identify(measurement, root["model"].text(), numberOrMissing(theta, 1, largestTheta));
     if (root["gamma_matrix"]) {
         measurement.range = fitRangeOf(root["fit_distances"]);
         measurement.gamma = gammaFrom(root["summary"]["gamma_global_fit"]);
-        measurement.r2 = numberOrMissing(root["summary"]["r2_global"]);
+        measurement.r2 = numberOrMissing(root["summary"]["r2_global"], -1, 1);
         import.field = fieldFrom(root["gamma_matrix"], root["r2_matrix"], measurement.range);
     } else {
         readCurve(root, measurement, import.notes);

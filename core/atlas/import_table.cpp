@@ -155,7 +155,7 @@ public:
         const double high = number(RangeHigh, std::fmax(low, 1), limits::sequenceLength);
         if (std::isfinite(low + high))
             row.range = Range{static_cast<int>(low), static_cast<int>(high)};
-        identify(row, model(), number(Theta, 1, 1e15), position());
+        identify(row, model(), number(Theta, 1, largestTheta), position());
         return row;
     }
 
@@ -195,7 +195,9 @@ private:
         text.removeIf([](QChar letter) { return letter.isSpace() || letter == u'\'' || letter == u'’'; });
         bool valid = false;
         const double value = m_style.toDouble(text, &valid);
-        if (!valid || !(value >= low && value <= high))
+        // In a small number, such as "0,050", a separator of thousands is the other decimal mark.
+        const bool otherMark = high < 1000 && text.contains(m_style.groupSeparator());
+        if (!valid || otherMark || !(value >= low && value <= high))
             m_table.reject(column,
                            formatted("a number from {:.10g} to {:.10g}, with the same decimal mark as the "
                                      "first γ (\"{}\")",

@@ -51,9 +51,10 @@ std::string baselineSentence(const Decay& decay)
             "Evenly spread attention gives about the same, {:.2f}, as an untrained model does, so "
             "this γ alone shows nothing learned.",
             uniform);
-    return formatted("That is {:.2f} {} the {:.2f} of evenly spread attention, so it falls off {} than an "
-                     "untrained model's.",
-                     std::abs(gap), gap > 0 ? "above" : "below", uniform, gap > 0 ? "faster" : "more slowly");
+    return formatted(
+        "This γ is {:.2f} {} the {:.2f} of evenly spread attention, so attention falls off {} than an "
+        "untrained model's.",
+        std::abs(gap), gap > 0 ? "above" : "below", uniform, gap > 0 ? "faster" : "more slowly");
 }
 
 std::string padeSentence(double gamma, const Prediction& prediction)

@@ -79,6 +79,7 @@ private slots:
     {
         VERIFY_ERROR(read("model,gamma\n\na,0,75\n"), "runs.csv, line 3: the row has more cells");
         VERIFY_ERROR(read("model;gamma\na;0,75\nb;1.125\n"), "line 3: gamma is \"1.125\"");
+        VERIFY_ERROR(read("model;gamma;ci_hi\na;1;0,050\n"), "decimal mark");
         VERIFY_ERROR(read("model,gamma\na,steep\n"), "must be a number");
         VERIFY_ERROR(read("model,gamma\na,\n"), "must be a number");
         VERIFY_ERROR(read("model,gamma\na,inf\n"), "must be a number");
@@ -157,6 +158,7 @@ private slots:
             read(text.replace(text.find(from), from.size(), to), "bad.json");
         };
         VERIFY_ERROR(readChanged(fieldFile, "[2, 0.25, 1]", "[2]"), "gamma_matrix[1]");
+        VERIFY_ERROR(readChanged(fieldFile, "0.25", "1e300"), "gamma_matrix[1][1]");
         VERIFY_ERROR(readChanged(fieldFile, "10000", "-1"), "theta");
         VERIFY_ERROR(readChanged(resultFile, "0.02", "7"), "from 0 to 1");
         VERIFY_ERROR(readChanged(resultFile, "0.02", "0"), "too few");
