@@ -18,12 +18,13 @@ Workload workloadOf(const ModelFacts& model, const InputShape& shape)
     return {shape.length, shape.sequences, false, Collector::bytesFor(model, shape)};
 }
 
+/// A range that only ends too far is cut when it is fitted.
 void checkFitRange(const std::optional<Range>& range, int length, bool encoder)
 {
     const int farthest = pairDistances(length, encoder) - 1;
-    if (range && (range->low < 1 || range->low >= range->high || range->high > farthest))
-        fail("the fit range {}:{} must rise, and lie within 1:{} for sequences of {} tokens.", range->low,
-             range->high, farthest, length);
+    if (range && (range->low < 1 || range->low >= std::min(range->high, farthest)))
+        fail("the fit range {}:{} holds none of the distances 1 to {} that sequences of {} tokens have.",
+             range->low, range->high, farthest, length);
 }
 
 /// Whatever can be refused from the config is, before any weights are fetched.

@@ -11,36 +11,27 @@
 namespace ga::test {
 namespace {
 
-std::string difference(const json::value& ours, const json::value& theirs, const std::string& place,
-                       double tolerance)
+void compare(const json::value& ours, const json::value& theirs, const std::string& place, double tolerance,
+             QStringList& found)
 {
+    bool same = true;
     if (theirs.is_object() && ours.is_object()) {
-        for (const auto& entry : theirs.get_object()) {
-            const std::string key(entry.key());
-            if (std::string found =
-                    difference(ours.at(key), entry.value(), formatted("{}.{}", place, key), tolerance);
-                !found.empty())
-                return found;
-        }
-        return {};
-    }
-    if (theirs.is_array() && ours.is_array() && ours.get_array().size() == theirs.get_array().size()) {
-        for (std::size_t at = 0; at < theirs.get_array().size(); ++at) {
-            if (std::string found =
-                    difference(ours.at(at), theirs.at(at), formatted("{}[{}]", place, at), tolerance);
-                !found.empty())
-                return found;
-        }
-        return {};
-    }
-    if (theirs.is_number() && ours.is_number()) {
+        for (const auto& entry : theirs.get_object())
+            compare(ours.at(entry.key()), entry.value(), place + '.' + entry.key_c_str(), tolerance, found);
+    } else if (theirs.is_array() && ours.is_array() && ours.get_array().size() == theirs.get_array().size()) {
+        for (std::size_t at = 0; at < theirs.get_array().size(); ++at)
+            compare(ours.at(at), theirs.at(at), formatted("{}[{}]", place, at), tolerance, found);
+    } else if (theirs.is_number() && ours.is_number()) {
         const auto expected = theirs.to_number<double>();
         const double scale =
             place.starts_with(".anchored.attention") ? expected : std::max(1.0, std::abs(expected));
-        if (std::abs(ours.to_number<double>() - expected) <= tolerance * scale)
-            return {};
+        same = std::abs(ours.to_number<double>() - expected) <= tolerance * scale;
+    } else {
+        same = ours == theirs;
     }
-    return ours == theirs ? "" : formatted("{} is {}, not {}", place, toJsonText(ours), toJsonText(theirs));
+    if (!same)
+        found << QString::fromStdString(
+            formatted("{} is {}, not {}", place, toJsonText(ours), toJsonText(theirs)));
 }
 
 } // namespace
@@ -71,11 +62,13 @@ double curveError(const Profile& profile, const std::filesystem::path& folder)
     return at == reference.size() ? worst : INFINITY;
 }
 
-std::string firstDifference(const Profile& profile, const std::filesystem::path& folder, double tolerance)
+QStringList differences(const Profile& profile, const std::filesystem::path& folder, double tolerance)
 {
     const Analysis analysis = Analyzer(std::make_shared<Profile>(profile)).fit();
     const json::value ours = parseJson(toJsonText(profileJson(profile, analysis)), "our result");
-    return difference(ours, readJson(folder / "reference.json", limits::importBytes), "", tolerance);
+    QStringList found;
+    compare(ours, readJson(folder / "reference.json", limits::importBytes), "", tolerance, found);
+    return found;
 }
 
 } // namespace ga::test

@@ -2,6 +2,8 @@
 
 #include "core/profile/pipeline.h"
 
+#include <QStringList>
+
 #include <filesystem>
 
 /// Comparisons with what tests/oracle/answers.py wrote into a model's folder.
@@ -13,8 +15,8 @@ ProfileRequest oracleRequest(const std::filesystem::path& folder);
 /// The least ε for which |ours − reference| ≤ ε · reference + 1e-9 at every point of every head's curve.
 double curveError(const Profile& profile, const std::filesystem::path& folder);
 
-/// Names the first fit or statistic that differs from the reference's by more than `tolerance`, relatively
-/// if it is above 1. Empty if none does.
-std::string firstDifference(const Profile& profile, const std::filesystem::path& folder, double tolerance);
+/// Names each fit or statistic that differs from the reference's by more than `tolerance`, relatively
+/// if it is above 1.
+QStringList differences(const Profile& profile, const std::filesystem::path& folder, double tolerance);
 
 } // namespace ga::test

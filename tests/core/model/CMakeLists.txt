@@ -1,1 +1,1 @@
-add_qt_tests(ORACLE families)
+add_qt_tests(ORACLE families tiny)

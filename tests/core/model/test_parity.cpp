@@ -6,7 +6,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
-#include "tests/support/scratch.h"
+#include "tests/support/variant.h"
 
 #include <numeric>
 
@@ -80,16 +80,6 @@ std::vector<float> mapOf(const fs::path& folder, Device device)
     return map;
 }
 
-/// A copy of a case whose config has one key changed.
-fs::path edited(const Scratch& scratch, const char* name, const char* key, const json::value& value)
-{
-    const fs::path folder = scratch.copy(oracleFolder("families") / name, "model");
-    json::value config = readJson(folder / "legacy.json", limits::configBytes);
-    config.as_object()[key] = value;
-    scratch.write("model/config.json", toJsonText(config));
-    return folder;
-}
-
 } // namespace
 
 class TestParity : public QObject {
@@ -133,7 +123,7 @@ private slots:
                 largestDifference(mapOf(folder, request.engine.device), readFloats(outputs.at("map"))), 2e-5);
             const Profile profile = profileModel(request);
             QCOMPARE_LE(curveError(profile, folder), 1e-4);
-            QCOMPARE(firstDifference(profile, folder, 1e-4), "");
+            QCOMPARE(differences(profile, folder, 1e-4).join("; "), "");
         }
     }
 
@@ -142,9 +132,8 @@ private slots:
         for (const auto& entry : fs::directory_iterator(oracleFolder("families"))) {
             if (!entry.is_directory())
                 continue;
-            const Scratch scratch;
-            const fs::path folder = scratch.copy(entry.path(), "model");
-            fs::rename(folder / "legacy.json", folder / "config.json");
+            const Variant model(entry.path().filename());
+            const fs::path& folder = model.folder();
             const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
             const double error =
                 outputs.contains("logits")
@@ -198,22 +187,25 @@ private slots:
 
     void aWrongThetaFails()
     {
-        const Scratch scratch;
-        const fs::path folder = edited(scratch, "llama", "rope_theta", 10100);
+        const Variant model("llama");
+        model.set({{"rope_theta", 10100}});
+        const fs::path& folder = model.folder();
         QCOMPARE_GT(curveError(profileModel(oracleRequest(folder)), folder), 1e-3);
     }
 
     void aWrongActivationFails()
     {
-        const Scratch scratch;
-        const fs::path folder = edited(scratch, "gpt2", "activation_function", "gelu");
+        const Variant model("gpt2");
+        model.set({{"activation_function", "gelu"}});
+        const fs::path& folder = model.folder();
         QCOMPARE_GT(curveError(profileModel(oracleRequest(folder)), folder), 1e-4);
     }
 
     void scalingThetaIsEditingTheConfig()
     {
-        const Scratch scratch;
-        const fs::path folder = edited(scratch, "llama yarn", "rope_theta", 125);
+        const Variant model("llama yarn");
+        model.set({{"rope_theta", 125}});
+        const fs::path& folder = model.folder();
         ProfileRequest request = oracleRequest(folder);
         request.thetaScale = 4;
         const Profile profile = profileModel(request);

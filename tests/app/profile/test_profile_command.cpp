@@ -1,0 +1,123 @@
+#include "core/base/file.h"
+#include "core/base/json.h"
+#include "core/base/limits.h"
+#include "tests/support/expect.h"
+#include "tests/support/paths.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch.h"
+
+using namespace ga;
+using namespace ga::test;
+
+namespace {
+
+QString text(const std::filesystem::path& path)
+{
+    return QString::fromStdString(path);
+}
+
+QStringList profileOfTiny(const QStringList& flags)
+{
+    return QStringList{"profile", text(oracleFolder("tiny") / "llama")} + flags;
+}
+
+json::value jsonOf(const Outcome& outcome)
+{
+    return parseJson(outcome.out.toStdString(), outcome.err.toStdString());
+}
+
+} // namespace
+
+class TestProfileCommand : public QObject {
+    Q_OBJECT
+
+private slots:
+    void printsTheReferencesResultAndSavesIt()
+    {
+        const std::filesystem::path model = oracleFolder("families") / "gpt_neox";
+        const Scratch scratch;
+        const Outcome run =
+            runProgram({"profile", text(model), "--token-ids", text(model / "ids.txt"), "--json", "--out",
+                        text(scratch / "p.safetensors"), "--curves", text(scratch / "c.csv")});
+        QCOMPARE(run.status, 0);
+        QVERIFY2(run.err.contains("3 layers × 4 heads on 2 × 170 tokens will take about"),
+                 qPrintable(run.err));
+        const json::value ours = jsonOf(run);
+        const json::value reference = readJson(model / "reference.json", limits::importBytes);
+        for (const char* key : {"/pairs/gamma", "/anchored/gamma", "/heads/7/gamma", "/heads/11/entropy"})
+            VERIFY_NEAR(ours.at_pointer(key).to_number<double>(),
+                        reference.at_pointer(key).to_number<double>(), 1e-4);
+        QVERIFY(readFile(scratch / "c.csv", limits::importBytes)
+                    .starts_with("layer,head,distance,attention\n0,0,0,"));
+        QCOMPARE(runProgram({"show", text(scratch / "p.safetensors"), "--json"}).out, run.out);
+    }
+
+    void addsTheModelToTheAtlas()
+    {
+        const Scratch scratch;
+        QProcessEnvironment variables;
+        variables.insert("GAMMA_ATLAS_LIBRARY", text(scratch / "library"));
+        const json::value run =
+            jsonOf(runProgram(profileOfTiny({"--preset", "Quick", "--add", "--json"}), variables));
+        QCOMPARE(toJsonText(run.at_pointer("/input/length")), "512");
+        const json::array listed =
+            jsonOf(runProgram({"list", "--json"}, variables)).at("measurements").as_array();
+        QCOMPARE(listed.size(), 80U);
+        QCOMPARE(toJsonText(listed.back().at("source")), "\"mine\"");
+        QCOMPARE(toJsonText(listed.back().at("gamma")), toJsonText(run.at_pointer("/anchored/gamma")));
+    }
+
+    void theSeedChoosesTheTokens()
+    {
+        const auto digest = [](const char* seed) {
+            const Outcome run =
+                runProgram(profileOfTiny({"--random", "--length", "80", "--seed", seed, "--json"}));
+            return toJsonText(jsonOf(run).at_pointer("/input/digest"));
+        };
+        QCOMPARE(digest("5"), digest("5"));
+        QCOMPARE_NE(digest("5"), digest("6"));
+    }
+
+    void anEstimateNeedsOnlyTheConfig()
+    {
+        const Scratch scratch;
+        scratch.write("config.json", toJsonText(json::object{{"model_type", "gpt2"}}));
+        const json::value result =
+            jsonOf(runProgram({"profile", text(scratch.path()), "--estimate", "--json"}));
+        QCOMPARE(toJsonText(result.at_pointer("/estimate/parts")), "1");
+        // More than one layer's weights, and far less than the attention matrices of all twelve.
+        QCOMPARE_GT(result.at_pointer("/estimate/bytes").to_number<double>(), 4 * 12 * 768.0 * 768);
+        QCOMPARE_LT(result.at_pointer("/estimate/bytes").to_number<double>(), 4 * 144 * 1024.0 * 1024);
+    }
+
+    void refuses_data()
+    {
+        QTest::addColumn<QString>("flags");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("words");
+        QTest::newRow("two inputs") << "--random --text a.txt" << 2 << "excludes";
+        QTest::newRow("preset") << "--preset huge" << 2 << "--preset";
+        QTest::newRow("scale") << "--theta-scale nan" << 2 << "not a number above 0";
+        QTest::newRow("seed") << "--seed -1" << 2 << "--seed";
+        QTest::newRow("length") << "--length 99999999" << 2 << "--length";
+        QTest::newRow("range") << "--length 100 --fit-range 200:300" << 1 << "fit range";
+        QTest::newRow("no folder") << "--out /no/such/folder/p.safetensors" << 1 << "/no/such/folder";
+        QTest::newRow("no text") << "--text absent.txt" << 1 << "absent.txt";
+        QTest::newRow("memory") << "--memory 0.01" << 1 << "one sequence of 2065 tokens needs";
+    }
+
+    void refuses()
+    {
+        QFETCH(const QString, flags);
+        QFETCH(const int, status);
+        QFETCH(const QString, words);
+        const Outcome run = runProgram(profileOfTiny(flags.split(' ')));
+        QCOMPARE(run.status, status);
+        QCOMPARE(run.out, "");
+        QCOMPARE(run.err.count("error: "), 1);
+        QVERIFY2(run.err.contains(words), qPrintable(run.err));
+    }
+};
+
+QTEST_GUILESS_MAIN(TestProfileCommand)
+#include "test_profile_command.moc"

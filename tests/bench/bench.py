@@ -1,0 +1,145 @@
+"""Times gamma-atlas beside transformers and the machine's own product rate, with the same threads and tokens.
+
+Run it as ./run bench, on a quiet machine. It imports nothing heavy, because a child's peak memory starts
+from its parent's.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+def useful_flops(config, sequences, length):
+    """Two per token and weight that the result depends on, plus n² × head size for scores and for values."""
+    if config["model_type"] == "gpt2":
+        layers, hidden = config["n_layer"], config["n_embd"]
+        keys, mlp = hidden, 8 * hidden * hidden
+    else:
+        layers, hidden = config["num_hidden_layers"], config["hidden_size"]
+        keys = hidden * config["num_key_value_heads"] // config["num_attention_heads"]
+        mlp = 3 * hidden * config["intermediate_size"]
+    scores = 2 * length * hidden * (hidden + keys) + length * length * hidden
+    return sequences * ((2 * layers - 1) * scores + (layers - 1) * 2 * length * mlp)
+
+
+class Bench:
+    def __init__(self, programs, folder, threads):
+        self.programs, self.folder = programs, folder
+        self.environment = os.environ | {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)}
+
+    def run(self, *command):
+        """The JSON that a command prints, and its peak memory in GB."""
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+            process = subprocess.Popen(command, stdout=out, stderr=err, env=self.environment)
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            out.seek(0)
+            err.seek(0)
+            if process.returncode:
+                sys.exit(f"{command} failed:\n{err.read().decode()}")
+            return json.load(out), usage.ru_maxrss * 1024 / 1e9
+
+    def probe(self, *arguments):
+        return self.run(self.programs / "bench-probe", *arguments)[0]
+
+    def model(self, name):
+        if not (self.folder / name).exists():
+            subprocess.run([sys.executable, HERE / "models.py", name, self.folder / name], check=True)
+        return self.folder / name
+
+    def profile(self, command, name, sequences, length, *flags):
+        draw = random.Random(0)
+        ids = self.folder / "ids.txt"
+        lines = (" ".join(str(draw.randint(1000, 30000)) for _ in range(length)) for _ in range(sequences))
+        ids.write_text("\n".join(lines))
+        result, peak = self.run(*command, self.model(name), "--token-ids", ids, *flags)
+        return result | {"time": sum(result["seconds"].values()), "peak": peak}
+
+    def ours(self, *case):
+        return self.profile([self.programs / "gamma-atlas", "profile"], *case, "--json", "--device", "cpu")
+
+    def baseline(self, *case):
+        script = HERE.parent / "oracle" / "attention_reference.py"
+        return self.profile([sys.executable, script], *case, "--curves-only")
+
+    def rate(self, result, name, sequences, length):
+        config = json.loads((self.model(name) / "config.json").read_text())
+        return useful_flops(config, sequences, length) / result["time"]
+
+
+def speed(bench):
+    for case in (("gpt2", 8, 1024), ("smollm2", 4, 2048)):
+        bench.model(case[0])
+        before = bench.probe("rate")
+        ours = bench.ours(*case)
+        machine = max(before, bench.probe("rate"))
+        rate = bench.rate(ours, *case)
+        baseline = bench.baseline(*case)
+        yield (
+            f"{case[0]}, {case[1]} × {case[2]}, fp32: {ours['time']:.1f} s; {rate / 1e9:.0f} GFLOP/s, "
+            f"{rate / machine:.0%} of the machine's {machine / 1e9:.0f}; "
+            f"{baseline['time'] / ours['time']:.1f}× the baseline's {baseline['time']:.1f} s; "
+            f"γ {ours['pairs']['gamma']:.5f} and {baseline['pairs']['gamma']:.5f}"
+        )
+        if bench.ours(case[0], 1, 64, "--precision", "bf16")["run"]["precision"] != "bf16":
+            yield "  bf16: not measured, because this CPU has none"
+            continue
+        rounded = bench.ours(*case, "--precision", "bf16")
+        shift = max(abs(rounded[kind]["gamma"] - ours[kind]["gamma"]) for kind in ("pairs", "anchored"))
+        yield f"  bf16: {ours['time'] / rounded['time']:.2f}× fp32; γ moves by {shift:.4f}"
+
+
+def memory(bench):
+    ours, baseline = (run("smollm2", 1, 2048)["peak"] for run in (bench.ours, bench.baseline))
+    yield f"smollm2, 1 × 2048: {ours:.2f} GB, 1/{baseline / ours:.1f} of the baseline's {baseline:.2f} GB"
+
+
+def wide(bench):
+    for layers in (2, 6):
+        case = (f"llama7b-{layers}", 1, 2065)
+        ours = bench.ours(*case)
+        yield (
+            f"Llama-2-7B's width, {layers} layers, 1 × 2065: {ours['peak']:.2f} GB; {ours['time']:.1f} s; "
+            f"{bench.rate(ours, *case) / 1e9:.0f} GFLOP/s"
+        )
+    yield f"  cancel: within {bench.probe('cancel', bench.model('llama7b-6')):.2f} s"
+
+
+def refit(bench):
+    yield f"refit of 32 × 32 heads: {1000 * bench.probe('refit'):.1f} ms; a frame is 16.7 ms"
+
+
+def long(bench):
+    case = ("smollm2", 1, 32768)
+    ours = bench.ours(*case)
+    rate = bench.rate(ours, *case)
+    yield f"smollm2, 1 × 32768: {ours['peak']:.2f} GB; {ours['time']:.0f} s; {rate / 1e9:.0f} GFLOP/s"
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, memory, wide, refit, long)}
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("programs", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    arguments = parser.parse_args()
+
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{cpu[1] if cpu else os.uname().machine}, {arguments.threads} threads", flush=True)
+    with tempfile.TemporaryDirectory(dir=arguments.programs.parent) as folder:
+        bench = Bench(arguments.programs, Path(folder), arguments.threads)
+        for name in arguments.only:
+            for line in parts[name](bench):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+// The benchmark's measurements that no command makes. Each prints one number.
+//   bench-probe rate          oneDNN's fp32 product rate, in FLOP/s
+//   bench-probe refit         seconds to refit 32 × 32 heads, the median over a drag
+//   bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
+#include "core/base/error.h"
+#include "core/profile/analysis.h"
+#include "core/profile/pipeline.h"
+#include "tests/support/synthetic.h"
+
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+#include <thread>
+
+namespace {
+
+using namespace ga;
+
+template <typename Work>
+double secondsOf(const Work& work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double productRate()
+{
+    using Layout = dnnl::memory::format_tag;
+    constexpr auto fp32 = dnnl::memory::data_type::f32;
+    constexpr int rows = 2048;
+    constexpr int inputs = 768;
+    constexpr int outputs = 3072;
+    const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+    dnnl::stream stream(engine);
+    const dnnl::matmul::primitive_desc plan(engine, {{rows, inputs}, fp32, Layout::ab},
+                                            {{inputs, outputs}, fp32, Layout::any},
+                                            {{rows, outputs}, fp32, Layout::ab});
+    const auto filled = [&](const dnnl::memory::desc& form) {
+        dnnl::memory memory(form, engine);
+        std::fill_n(static_cast<float*>(memory.get_data_handle()), form.get_size() / sizeof(float), 0.37F);
+        return memory;
+    };
+    const std::unordered_map<int, dnnl::memory> arguments = {{DNNL_ARG_SRC, filled(plan.src_desc())},
+                                                             {DNNL_ARG_WEIGHTS, filled(plan.weights_desc())},
+                                                             {DNNL_ARG_DST, filled(plan.dst_desc())}};
+    const dnnl::matmul product(plan);
+    double best = INFINITY;
+    for (int round = 0; round < 10; ++round) {
+        best = std::min(best, secondsOf([&] {
+                            product.execute(stream, arguments);
+                            stream.wait();
+                        }));
+    }
+    return 2.0 * rows * inputs * outputs / best;
+}
+
+double refitSeconds()
+{
+    const Analyzer analyzer(std::make_shared<Profile>(test::syntheticProfile({.layers = 32, .heads = 32})));
+    std::vector<double> times;
+    times.reserve(51);
+    for (int step = 0; step < 51; ++step)
+        times.push_back(secondsOf([&] { analyzer.fit({Range{2 + step, 2000 - 7 * step}}); }));
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+}
+
+double cancelSeconds(const std::string& model)
+{
+    const ProfileRequest request{.model = {model}, .input = {.kind = InputKind::Random}};
+    double worst = 0;
+    for (const int wait : {200, 900, 1900, 3100, 4300, 5600}) {
+        std::jthread run([&](const std::stop_token& stop) {
+            try {
+                profileModel(request, {stop});
+            } catch (const Cancelled&) {
+                return;
+            }
+        });
+        std::this_thread::sleep_for(std::chrono::milliseconds(wait));
+        worst = std::max(worst, secondsOf([&] { run = {}; }));
+    }
+    return worst;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+try {
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    const std::string& mode = arguments.at(0);
+    std::cout << (mode == "rate"    ? productRate()
+                  : mode == "refit" ? refitSeconds()
+                                    : cancelSeconds(arguments.at(1)))
+              << '\n';
+    return 0;
+} catch (const std::exception& failure) {
+    std::cerr << "error: " << failure.what() << '\n';
+    return 1;
+}
