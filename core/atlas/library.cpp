@@ -236,6 +236,14 @@ void annotateEntry(const fs::path& file, const std::string& annotation)
     edit(file, [&](auto& contents) { contents.annotation = annotation; });
 }
 
+void keepFitRange(const fs::path& file, Range range)
+{
+    const FolderLock lock(file);
+    Profile profile = loadProfile(file);
+    profile.fitRange = range;
+    saveProfile(profile, file);
+}
+
 Removal removeEntry(const fs::path& file)
 {
     const FolderLock lock(file);

@@ -55,6 +55,8 @@ std::filesystem::path addFileToLibrary(const std::filesystem::path& file, std::v
 /// The file keeps its path. An empty label restores the model's name.
 void renameEntry(const std::filesystem::path& file, const std::string& label);
 void annotateEntry(const std::filesystem::path& file, const std::string& annotation);
+/// Saves the range on which a profile's pairs curves are fitted from now on.
+void keepFitRange(const std::filesystem::path& file, Range range);
 
 struct Removal {
     std::filesystem::path file;

@@ -32,7 +32,7 @@ QString rangeText(Range range)
 
 QString intervalText(Interval interval)
 {
-    return formatNumber(interval.low, 2) + "…" + formatNumber(interval.high, 2);
+    return interval.valid() ? formatNumber(interval.low, 2) + "…" + formatNumber(interval.high, 2) : "–";
 }
 
 QString gammaText(double gamma, double r2)

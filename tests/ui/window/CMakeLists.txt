@@ -1,0 +1,8 @@
+add_library(window-driver STATIC driver.cpp)
+target_link_libraries(window-driver PUBLIC gamma-atlas-ui test-support)
+
+add_qt_tests(ORACLE tiny LINK window-driver DEPENDS gamma-atlas)
+
+# What scripts/pictures runs.
+add_executable(window-pictures pictures.cpp)
+target_link_libraries(window-pictures PRIVATE window-driver)

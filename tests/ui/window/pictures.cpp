@@ -1,0 +1,156 @@
+// Drives the real window through the guide, with real GPT-2, and saves what it shows. See scripts/pictures.
+#include "core/atlas/library.h"
+#include "core/base/error.h"
+#include "tests/ui/window/driver.h"
+#include "ui/export/export_dialog.h"
+#include "ui/pages/token_text.h"
+#include "ui/widgets/task.h"
+
+#include <QApplication>
+#include <QDir>
+#include <QToolTip>
+
+#include <iostream>
+
+namespace {
+
+using namespace ga;
+using test::Driver;
+
+const QString gpt2 = "openai-community/gpt2";
+
+void save(QWidget& widget, const QString& path)
+{
+    // Intervals and cards arrive from workers.
+    QTest::qWait(700);
+    QToolTip::hideText();
+    if (!widget.grab().save(path + ".png"))
+        fail("{}.png: cannot be written.", path.toStdString());
+}
+
+void profile(const Driver& driver)
+{
+    driver.click("Start profiling");
+    driver.find("Open its heads");
+}
+
+void showMap(const Driver& driver, int query)
+{
+    driver.click("Attention map");
+    driver.click("Compute the map");
+    driver.plot("Attention map");
+    auto* text = driver.find<ui::TokenText>("Lit text");
+    Driver::hover(text->viewport(), text->positionOf(query));
+}
+
+/// Layer 5, head 5 is one of GPT-2's induction heads, and token 18 is in the second "Skerry Vane".
+constexpr int inductionHead = 5 * 12 + 5;
+constexpr int repeatedToken = 18;
+
+void drawGuide(const QString& folder)
+{
+    Driver driver(Driver::Hub::Real);
+    driver.start({1280, 800});
+    driver.goTo("Add your model");
+    driver.type("Model", gpt2);
+    profile(driver);
+    save(driver.window(), folder + "/add");
+
+    driver.click("Show in the atlas");
+    driver.click("Text");
+    save(driver.window(), folder + "/atlas");
+
+    driver.click("Open its heads");
+    driver.clickItem("Field", 2 * 12 + 7);
+    save(driver.window(), folder + "/model");
+
+    driver.click("Export field");
+    auto* dialog = driver.window().findChild<ui::ExportDialog*>();
+    save(*dialog, folder + "/export");
+    dialog->close();
+
+    driver.clickItem("Field", inductionHead);
+    driver.click("Dark");
+    showMap(driver, repeatedToken);
+    save(driver.window(), folder + "/map");
+}
+
+void drawEveryPage(const Driver& driver, const QString& prefix)
+{
+    const auto shoot = [&](const QString& name) { save(driver.window(), prefix + name); };
+    driver.goTo("Add your model");
+    shoot("add");
+    driver.goTo("Model");
+    driver.click("Heads");
+    for (const auto& [model, name] : {std::pair{gpt2, "gpt2"}, {"synthetic/large", "large"}}) {
+        driver.choose("Profile", model + "  ·  text");
+        Driver::waitFor([&] { return driver.text("Fitted") == "Mean of all heads"; });
+        driver.click("Field");
+        shoot(QString("model-") + name);
+        driver.clickItem("Field", inductionHead);
+        driver.clickItem("Field", 30, Qt::ControlModifier);
+        driver.click("Depth");
+        shoot(QString("depth-") + name);
+    }
+    driver.click("Table");
+    shoot("table-large");
+    driver.choose("Profile", gpt2 + "  ·  text");
+    Driver::waitFor([&] { return driver.text("Fitted") == "Mean of all heads"; });
+    driver.click("Field");
+    driver.clickItem("Field", inductionHead);
+    showMap(driver, repeatedToken);
+    shoot("map");
+    driver.goTo("Library");
+    driver.clickRow("Entries", 1);
+    shoot("library");
+    driver.click("Show in the atlas");
+    shoot("atlas");
+    driver.goTo("Compare");
+    driver.click("Curves");
+    shoot("compare");
+    driver.click("Difference");
+    shoot("difference");
+    driver.goTo("Predict");
+    shoot("predict");
+}
+
+void drawReview(const QString& folder)
+{
+    Driver driver(Driver::Hub::Real);
+    driver.start();
+    for (const char* page : {"Atlas", "Add your model", "Model", "Compare", "Library"}) {
+        driver.goTo(page);
+        save(driver.window(), folder + "/empty-" + QString(page).section(' ', 0, 0).toLower());
+    }
+    driver.addSynthetic({.name = "synthetic/large", .layers = 80, .heads = 64});
+    driver.goTo("Add your model");
+    driver.type("Model", gpt2);
+    profile(driver);
+    driver.click("Random");
+    profile(driver);
+    driver.goTo("Compare");
+    driver.clickRow("Profiles", 1);
+    driver.clickRow("Profiles", 0);
+    for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
+        for (const QString theme : {"Light", "Dark"}) {
+            driver.window().resize(size);
+            driver.click(theme);
+            drawEveryPage(driver, QString("%1/%2-%3-").arg(folder).arg(size.width()).arg(theme.toLower()));
+        }
+    }
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const QApplication application(argc, argv);
+    const QStringList arguments = QApplication::arguments();
+    Driver::patience = std::chrono::minutes(20); // the first run downloads GPT-2
+    QDir().mkpath(arguments.last());
+    const QString failure =
+        ui::failureOf([&] { (arguments.contains("--review") ? drawReview : drawGuide)(arguments.last()); });
+    if (!failure.isEmpty())
+        std::cerr << "error: " << failure.toStdString() << '\n';
+    return failure.isEmpty() ? 0 : 1;
+}

@@ -1,0 +1,192 @@
+#include "core/profile/analysis.h"
+#include "core/profile/field.h"
+#include "core/profile/profile_file.h"
+#include "tests/support/expect.h"
+#include "tests/ui/window/driver.h"
+
+#include <QSpinBox>
+
+using namespace ga;
+using namespace ga::ui;
+using test::Driver;
+
+namespace {
+
+/// One column of a figure's CSV, without its header.
+QList<double> columnOf(const PlotView* plot, int column)
+{
+    QList<double> values;
+    for (const QString& line :
+         QString::fromStdString(plot->figure()->info().csv()).trimmed().split('\n').mid(1))
+        values << line.section(',', column, column).toDouble();
+    return values;
+}
+
+} // namespace
+
+/// The Model and Compare pages, on profiles whose exponents are known.
+class TestWindowProfiles : public QObject {
+    Q_OBJECT
+
+private slots:
+    void arrowKeysWalkTheHeadsAndSeveralOverlay()
+    {
+        Driver driver;
+        driver.addSynthetic();
+        driver.start();
+        driver.goTo("Model");
+        driver.clickItem("Field", 0);
+        QVERIFY(driver.text("What it means").contains("uniform"));
+        driver.press(Qt::Key_Right);
+        driver.press(Qt::Key_Down);
+        QCOMPARE(driver.text("Fitted"), "Head 1.1");
+        driver.clickItem("Field", 20, Qt::ControlModifier);
+        QCOMPARE(driver.text("Fitted"), "2 heads");
+        const QString legend = driver.plot("Fit")->shownText();
+        QVERIFY2(legend.contains("1.1") && legend.contains("2.4"), qPrintable(legend));
+
+        driver.click("Anchored");
+        QVERIFY(!driver.plot("Fit")->scene().span);
+        QVERIFY(!driver.visible("Fit from")->isEnabled());
+        driver.click("Whole model");
+        QVERIFY(driver.plot("Field")->selection().empty());
+    }
+
+    void everyQuantityHasAFieldAndADepthPlot()
+    {
+        Driver driver;
+        driver.addSynthetic();
+        driver.start();
+        driver.goTo("Model");
+        const PlotView* plot = driver.plot("Field");
+        for (const Measure measure : allMeasures()) {
+            const Quantity& quantity = quantityOf(measure);
+            driver.choose("Quantity", quantity.name.c_str());
+            driver.click("Field");
+            QVERIFY(plot->figure()->info().csv().starts_with("layer,head," + quantity.key + ','));
+            driver.click("Depth");
+            QCOMPARE(plot->figure()->info().name, "depth");
+            QVERIFY(plot->shownText().contains(quantity.name.c_str()));
+        }
+    }
+
+    void theHeadTableSortsFiltersAndSelects()
+    {
+        const test::SyntheticOptions exact{.noise = 0};
+        int poor = 0;
+        for (int id = 0; id < 48; ++id)
+            poor += test::syntheticFitIsPoor(exact, id / 8, id % 8) ? 1 : 0;
+        Driver driver;
+        driver.addSynthetic(exact);
+        driver.start();
+        driver.goTo("Model");
+        driver.click("Table");
+        const DataTable* table = driver.find<DataTable>("Heads");
+        driver.choose("Grade", "Poor");
+        QCOMPARE(table->rows().size(), poor);
+
+        driver.choose("Grade", "Good");
+        driver.choose("Layer", "Layer 2");
+        driver.clickHeader("Heads", quantityOf(Measure::Gamma).name.c_str());
+        double before = 0;
+        for (const int id : table->rows()) {
+            QCOMPARE(id / 8, 2);
+            QVERIFY(test::syntheticGamma(exact, 2, id % 8) >= before);
+            before = test::syntheticGamma(exact, 2, id % 8);
+        }
+        VERIFY_NEAR(driver.cell("Heads", 0, quantityOf(Measure::Gamma).name.c_str()).toDouble(),
+                    test::syntheticGamma(exact, 2, table->rows()[0] % 8), 0.01);
+        driver.clickRow("Heads", 0);
+        QCOMPARE(driver.text("Fitted"), "Head " + driver.cell("Heads", 0, "Head"));
+        driver.click("Field");
+        QCOMPARE(driver.plot("Field")->selection(), QList{table->rows()[0]});
+    }
+
+    void draggingTheRangeRefitsEveryHeadAtOnce()
+    {
+        Driver driver;
+        const std::filesystem::path file = driver.addSynthetic();
+        driver.start();
+        driver.goTo("Model");
+        PlotView* fit = driver.plot("Fit");
+        const QList<double> before = columnOf(driver.plot("Field"), 2);
+        const QPoint grip(qRound(fit->scene().span->highX), qRound(fit->scene().plot.center().y()));
+        Driver::drag(fit, grip, grip - QPoint(120, 0));
+        const QList<double> after = columnOf(driver.visible<PlotView>("Field"), 2);
+
+        const Range range{8, driver.find<QSpinBox>("Fit to")->value()};
+        QVERIFY(range.high < 500);
+        QVERIFY(after != before);
+        const Analysis expected = analyse(loadProfile(file), {range});
+        for (int id = 0; id < 48; ++id)
+            VERIFY_NEAR(after.at(id), expected.heads[id].pairs.gamma, 1e-6);
+
+        QVERIFY(!loadProfile(file).fitRange);
+        driver.click("Keep");
+        QTRY_VERIFY(loadProfile(file).fitRange == range);
+        driver.click("Default");
+        QCOMPARE(columnOf(driver.plot("Field"), 2), before);
+        driver.type("Fit from", "100");
+        QCOMPARE(fit->scene().span->low, 100);
+    }
+
+    void anEncoderHasNoAnchoredCurveAndNoPlaceInTheAtlas()
+    {
+        Driver driver;
+        driver.addSynthetic({.length = 512, .encoder = true, .theta = {}});
+        driver.start();
+        QCOMPARE(driver.readout("Summary", "Measurements"), "79");
+        driver.goTo("Model");
+        driver.plot("Fit");
+        QVERIFY(!driver.visible("Anchored")->isEnabled());
+        QVERIFY(driver.readout("Result", "Phase").isEmpty());
+    }
+
+    void theDifferenceOfTwoFieldsIsTheirShift()
+    {
+        Driver driver;
+        driver.addSynthetic({.name = "base", .noise = 0});
+        driver.addSynthetic({.name = "tuned", .shift = 0.25, .noise = 0});
+        driver.start();
+        driver.goTo("Compare");
+        driver.clickRow("Profiles", 0);
+        QVERIFY(driver.shows("Tick two or more"));
+        driver.press(Qt::Key_Down);
+        driver.press(Qt::Key_Space);
+        const PlotView* plot = driver.plot("Comparison");
+        QVERIFY(plot->shownText().contains("base") && plot->shownText().contains("tuned"));
+        QVERIFY(driver.text("Warnings").contains("across models"));
+        driver.click("Depth");
+        QVERIFY(plot->shownText().contains("Layer"));
+
+        driver.click("Difference");
+        driver.choose("First", "tuned");
+        driver.choose("Second", "base");
+        const QList<double> shifts = columnOf(plot, 2);
+        for (int id = 0; id < 48; ++id) {
+            if (!test::syntheticFitIsPoor({}, id / 8, id % 8))
+                VERIFY_NEAR(shifts.at(id), 0.25, 0.01);
+        }
+    }
+
+    void unlikeProfilesAreWarnedOfAndNotSubtracted()
+    {
+        Driver driver;
+        driver.addSynthetic();
+        driver.addSynthetic({.layers = 4, .length = 512, .input = InputKind::Random});
+        driver.start();
+        driver.goTo("Library");
+        driver.clickRow("Entries", 0);
+        driver.clickRow("Entries", 1, Qt::ControlModifier);
+        driver.click("Compare them");
+        const PlotView* plot = driver.plot("Comparison");
+        const QString warnings = driver.text("Warnings");
+        QVERIFY2(warnings.contains("input") && warnings.contains("range"), qPrintable(warnings));
+        driver.click("Difference");
+        QVERIFY(!plot->figure());
+        QVERIFY2(plot->shownText().contains("6 × 8"), qPrintable(plot->shownText()));
+    }
+};
+
+QTEST_MAIN(TestWindowProfiles)
+#include "test_window_profiles.moc"

@@ -1,0 +1,274 @@
+#include "core/base/file.h"
+#include "core/profile/analysis.h"
+#include "core/profile/profile_file.h"
+#include "tests/support/paths.h"
+#include "tests/support/program.h"
+#include "tests/ui/window/driver.h"
+#include "ui/export/export_dialog.h"
+#include "ui/format.h"
+#include "ui/pages/run_queue.h"
+#include "ui/pages/token_text.h"
+
+#include <QApplication>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include <set>
+
+using namespace ga;
+using namespace ga::ui;
+using test::Driver;
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path tiny(const char* name)
+{
+    return test::oracleFolder("tiny") / name;
+}
+
+/// A run of many minutes, so that it is surely under way whatever the test does next.
+void startEndlessRun(const Driver& driver)
+{
+    driver.goTo("Add your model");
+    driver.type("Model", tiny("llama").c_str());
+    driver.click("Random");
+    driver.click("More settings");
+    driver.type("Length", "16000");
+    driver.type("Sequences", "60");
+    Driver::waitFor([&] { return driver.readout("Before it runs", "Tokens") == "60 × 16000"; });
+    driver.click("Start profiling");
+    Driver::waitFor([&] { return driver.text("Stage").contains("Layer"); });
+}
+
+void usePreset(const Driver& driver)
+{
+    driver.type("Length", "0");
+    driver.type("Sequences", "0");
+    driver.click("Quick");
+    Driver::waitFor([&] { return driver.readout("Before it runs", "Tokens") == "4 × 512"; });
+}
+
+void answer(const Driver& driver, const QString& choice)
+{
+    const auto* question = driver.window().findChild<QMessageBox*>();
+    QVERIFY(question && question->isVisible());
+    for (QAbstractButton* button : question->buttons()) {
+        if (button->text() == choice)
+            QTest::mouseClick(button, Qt::LeftButton);
+    }
+    Driver::waitFor([&] { return !driver.window().findChild<QMessageBox*>(); });
+}
+
+} // namespace
+
+/// The window with models that really run.
+class TestWindowRuns : public QObject {
+    Q_OBJECT
+
+private slots:
+    void addCancelAddAgainClickAHeadExportAndRestart()
+    {
+        Driver driver;
+        driver.start();
+        startEndlessRun(driver);
+        QVERIFY(driver.text("Recognised").contains("llama · 3 layers × 4 heads"));
+        QCOMPARE(driver.readout("Before it runs", "Predicted γ_Padé"), "0.752");
+        QVERIFY(driver.readout("Before it runs", "Memory").endsWith("B"));
+        driver.click("Cancel");
+        QCOMPARE(driver.cell("Queue", 0, "State"), "Cancelled");
+        QVERIFY(driver.text("Run failure").isEmpty());
+
+        std::set<qsizetype> headsSeen;
+        connect(driver.window().findChild<RunQueue*>(), &RunQueue::changed, driver.plot("Heatmap"),
+                [&, heatmap = driver.plot("Heatmap")] {
+                    headsSeen.insert(std::ranges::count(heatmap->figure()->info().csv(), '\n') - 1);
+                });
+        driver.click("Text");
+        usePreset(driver);
+        driver.click("Start profiling");
+        driver.click("Show in the atlas");
+        QCOMPARE(headsSeen, (std::set<qsizetype>{0, 4, 8, 12}));
+
+        const LibraryContents library = readLibrary(driver.library());
+        QCOMPARE(library.entries.size(), 1);
+        const Analysis analysis = analyse(loadProfile(library.entries[0].file));
+        const QString gamma = formatNumber(analysis.anchored->fit.gamma, 3);
+        QTRY_COMPARE(driver.readout("Selected measurement", "γ on text"), gamma);
+        const PlotView* scatter = driver.plot("Atlas figure");
+        QVERIFY(scatter->tipAt(*scatter->positionOf(scatter->selection().at(0))).contains("30…200"));
+
+        driver.click("Open its heads");
+        driver.clickItem("Field", 2 * 4 + 1);
+        QCOMPARE(driver.text("Fitted"), "Head 2.1");
+        QVERIFY(driver.plot("Fit")->shownText().contains(formatNumber(analysis.head(2, 1)->pairs.gamma, 2)));
+
+        driver.click("Export fit");
+        const auto* dialog = driver.window().findChild<ExportDialog*>();
+        const fs::path figure = driver.scratch() / "head.svg";
+        dialog->findChild<QLineEdit*>("path")->clear();
+        QTest::keyClicks(dialog->findChild<QLineEdit*>("path"), figure.c_str());
+        QTest::mouseClick(dialog->findChild<QPushButton*>("save"), Qt::LeftButton);
+        QTRY_VERIFY(fs::exists(figure));
+        const std::string svg = readFile(figure, 10'000'000);
+        QVERIFY(svg.find("<svg") != std::string::npos && svg.find("llama") != std::string::npos);
+
+        driver.start();
+        QCOMPARE(driver.page(), "Model");
+        QTRY_COMPARE(driver.readout("Result", "Anchored γ"), gamma);
+        driver.goTo("Atlas");
+        driver.choose("Source", "Mine");
+        QCOMPARE(driver.cell("Measurements", 0, "Model"), "llama");
+        QCOMPARE(driver.cell("Measurements", 0, "γ"), gamma);
+    }
+
+    void theQueueGoesOnPastAFailureWhileTheAtlasStaysUsable()
+    {
+        Driver driver;
+        const fs::path cut = driver.scratch().copy(tiny("gpt2"), "cut");
+        fs::resize_file(cut / "model.safetensors", 20'000);
+        driver.start();
+        startEndlessRun(driver);
+        usePreset(driver);
+        for (const fs::path& model : {cut, tiny("gpt2")}) {
+            driver.drop({model});
+            driver.click("Start profiling");
+        }
+        QCOMPARE(driver.readout("Before it runs", "Predicted γ_Padé"), "Not applicable");
+        QCOMPARE(driver.cell("Queue", 2, "State"), "Waiting");
+
+        driver.goTo("Atlas");
+        driver.type("Search the atlas", "gpt2-xl");
+        QCOMPARE(driver.readout("Summary", "Models"), "1");
+        driver.goTo("Add your model");
+        driver.click("Cancel");
+        driver.find("Open its heads");
+        QCOMPARE(driver.cell("Queue", 1, "State"), "Failed");
+        driver.clickRow("Queue", 1);
+        QVERIFY(driver.text("Run failure").contains("model.safetensors"));
+        QCOMPARE(readLibrary(driver.library()).entries.size(), 1);
+    }
+
+    void badInputGetsOneMessageBeforeAnythingRuns_data()
+    {
+        QTest::addColumn<QByteArray>("config");
+        QTest::addColumn<QString>("words");
+        QTest::newRow("no attention") << QByteArray("{\"model_type\": \"mamba\"}") << "attention";
+        QTest::newRow("markup") << QByteArray("{\"model_type\": \"<b>x</b>\"}") << "<b>x</b>";
+        QTest::newRow("not JSON") << QByteArray("model_type") << "config.json";
+    }
+
+    void badInputGetsOneMessageBeforeAnythingRuns()
+    {
+        QFETCH(QByteArray, config);
+        QFETCH(QString, words);
+        Driver driver;
+        driver.start();
+        driver.drop({driver.scratch().write("model/config.json", config.toStdString()).parent_path()});
+        QCOMPARE(driver.page(), "Add your model");
+        QTRY_VERIFY(driver.text("Model problem").contains(words));
+        QVERIFY(!driver.visible("Start profiling")->isEnabled());
+    }
+
+    void aDroppedTextThatIsTooShortLeavesTheLibraryAsItWas()
+    {
+        Driver driver;
+        driver.start();
+        driver.drop({tiny("gpt2")});
+        driver.drop({driver.scratch().write("note.txt", "Too short.")});
+        QCOMPARE(driver.text("Source"), "note.txt");
+        driver.click("Start profiling");
+        QTRY_VERIFY(driver.text("Run failure").contains("64"));
+        QVERIFY(readLibrary(driver.library()).entries.empty());
+    }
+
+    void aCachedModelIsOfferedAndItsResultOutlivesALibraryThatCannotBeWritten()
+    {
+        Driver driver;
+        const std::string commit(40, 'a');
+        driver.scratch().write("hub/models--lab--tiny/refs/main", commit);
+        fs::create_directories(driver.cache() / "models--lab--tiny/snapshots");
+        driver.scratch().copy(tiny("gpt2"), "hub/models--lab--tiny/snapshots/" + commit);
+        driver.start();
+        driver.scratch().write("library", "a file in the folder's place");
+        driver.goTo("Add your model");
+        driver.choose("Models in the cache", "lab/tiny");
+        driver.click("Quick");
+        driver.click("Start profiling");
+        driver.click("Save it elsewhere…");
+        const fs::path rescued = driver.scratch() / "rescued.safetensors";
+        driver.answerFileDialog(rescued);
+        driver.plot("Field");
+        QCOMPARE(loadProfile(rescued).identity.name, "lab/tiny");
+    }
+
+    void theTextLightsUpByWhereATokenLooks()
+    {
+        Driver driver;
+        const fs::path model = driver.scratch().copy(tiny("llama"), "llama");
+        addToLibrary(profileModel({.model = {model}, .input = {.preset = Preset::Quick}}), driver.library());
+        driver.start();
+        driver.goTo("Model");
+        driver.clickItem("Field", 1 * 4 + 2);
+        driver.press(Qt::Key_Return);
+        const std::string words = "You may copy the <b>program</b> under this license";
+        driver.type("Text to map", words.c_str());
+        driver.press(Qt::CTRL | Qt::Key_Return);
+        PlotView* plot = driver.plot("Attention map");
+        QCOMPARE(driver.text("Mapped head"), "Head 1.2");
+
+        const AttentionMap map = computeAttentionMap({{model}, words, 1, 2});
+        const int count = static_cast<int>(map.tokens.size());
+        const int query = count - 2;
+        const auto row = std::span(map.weights).subspan(std::size_t(query) * count, count);
+        const auto strongest = std::max_element(row.begin() + 1, row.end()) - row.begin();
+        auto* text = driver.find<TokenText>("Lit text");
+        QVERIFY(text->toPlainText().endsWith(words.c_str()));
+        Driver::hover(text->viewport(), text->positionOf(query));
+        QCOMPARE(text->query(), query);
+        QCOMPARE(text->extraSelections().at(0).cursor.selectedText(), map.tokens[strongest].c_str());
+        Driver::hover(plot, *plot->positionOf(3 * count + 1));
+        QCOMPARE(text->query(), 3);
+
+        const FigurePtr withoutSink = plot->figure();
+        driver.click("Show the sink");
+        QVERIFY(plot->figure() != withoutSink);
+        driver.type("Head", "3");
+        QTRY_COMPARE(driver.text("Mapped head"), "Head 1.3");
+
+        fs::remove_all(model);
+        driver.click("Compute the map");
+        QTRY_VERIFY(driver.text("Map notice").contains(model.c_str()));
+    }
+
+    void closingDuringARunAsksFirst()
+    {
+        Driver driver;
+        driver.start();
+        startEndlessRun(driver);
+        driver.click("Start profiling");
+        driver.press(Qt::CTRL | Qt::Key_Q);
+        answer(driver, "Keep running");
+        QVERIFY(driver.window().isVisible());
+        QCOMPARE(driver.cell("Queue", 0, "State"), "Running");
+
+        driver.window().close();
+        answer(driver, "Stop and quit");
+        QTRY_VERIFY(!driver.window().isVisible());
+        driver.quit();
+        QVERIFY(readLibrary(driver.library()).entries.empty());
+    }
+
+    void withNoDisplayTheProgramNamesTheCommands()
+    {
+        const test::Outcome outcome = test::runProgram({});
+        QCOMPARE(outcome.status, 1);
+        QVERIFY2(outcome.err.startsWith("error: there is no display"), qPrintable(outcome.err));
+        QVERIFY(outcome.err.contains("profile") && outcome.err.contains("figure"));
+        QCOMPARE(outcome.err.count('\n'), 1);
+    }
+};
+
+QTEST_MAIN(TestWindowRuns)
+#include "test_window_runs.moc"

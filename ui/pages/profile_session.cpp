@@ -1,0 +1,78 @@
+#include "ui/pages/profile_session.h"
+
+#include "core/atlas/import.h"
+#include "core/profile/profile_file.h"
+#include "ui/widgets/words.h"
+
+namespace ga::ui {
+
+namespace {
+
+ProfileSession::Contents readContents(const std::filesystem::path& file, const FitOptions& options)
+{
+    ProfileSession::Contents contents{file};
+    if (file.extension() == importExtension) {
+        const Import import = loadImport(file);
+        contents.title = textOf(import.title());
+        contents.notes = import.notes;
+        contents.fields.push_back({import.field.value(), "Imported from " + textOf(import.origin) + '.'});
+        return contents;
+    }
+    const Analyzer& analyzer = contents.analyzer.emplace(std::make_shared<const Profile>(loadProfile(file)));
+    contents.title = textOf(analyzer.profile().title());
+    contents.notes = analyzer.profile().notes;
+    contents.analysis = analyzer.fit(options);
+    return contents;
+}
+
+} // namespace
+
+ProfileSession::ProfileSession()
+{
+    connect(&m_loading, &Task::failed, this, &ProfileSession::failed);
+    connect(&m_resampling, &Task::failed, this, &ProfileSession::failed);
+}
+
+void ProfileSession::open(const std::filesystem::path& file)
+{
+    const bool another = file != m_contents.file;
+    const FitOptions options = another ? FitOptions{} : m_options;
+    m_loading.start([file, options](const Job&) { return readContents(file, options); },
+                    [this, another, options](Contents contents) {
+                        m_contents = std::move(contents);
+                        m_options = options;
+                        findIntervals();
+                        emit opened(another);
+                    });
+}
+
+int ProfileSession::headsPerLayer() const
+{
+    return m_contents.fields.empty() ? analysis().headsPerLayer : m_contents.fields[0].field.heads;
+}
+
+void ProfileSession::setOptions(const FitOptions& options)
+{
+    if (!profile() || options == m_options)
+        return;
+    m_options = options;
+    m_contents.analysis = m_contents.analyzer->fit(options);
+    findIntervals();
+    emit refitted();
+}
+
+void ProfileSession::findIntervals()
+{
+    if (!profile()) {
+        m_resampling.cancel();
+        return;
+    }
+    m_resampling.start([analyzer = *m_contents.analyzer, options = m_options](
+                           const Job& job) { return analyzer.fitWithIntervals(options, job); },
+                       [this](Analysis analysis) {
+                           m_contents.analysis = std::move(analysis);
+                           emit refitted();
+                       });
+}
+
+} // namespace ga::ui

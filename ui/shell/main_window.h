@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/pages/page.h"
+#include "ui/shell/appearance.h"
+#include "ui/shell/workspace.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+
+namespace ga::ui {
+
+class PlotView;
+class Sidebar;
+
+/// The sidebar, the pages and the menus. It remembers its size, its page and where its dividers are.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    Workspace& workspace() { return m_workspace; }
+    Page* currentPage() const;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void showPage(int index);
+    void addFileMenu();
+    void addEditMenu();
+    void addViewMenu();
+    void addHelpMenu();
+    /// An action on the plot that has the focus, or else on the page's first.
+    void addPlotAction(QMenu* menu, const QString& name, const QKeySequence& keys,
+                       void (PlotView::*action)());
+    void askBeforeClosing();
+    void restoreLayout();
+    void storeLayout() const;
+
+    Appearance m_appearance;
+    Workspace m_workspace;
+    std::vector<PageEntry> m_pages;
+    Sidebar* m_sidebar;
+    QStackedWidget* m_stack;
+    bool m_mayStopRuns = false;
+};
+
+} // namespace ga::ui

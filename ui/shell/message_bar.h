@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ui/shell/workspace.h"
+#include "ui/widgets/cards.h"
+
+class QPushButton;
+
+namespace ga::ui {
+
+/// The latest message, under the page. A failure stays until it is dismissed; plain news goes by itself.
+class MessageBar : public Notice {
+    Q_OBJECT
+
+public:
+    MessageBar();
+
+    void post(const Message& message);
+
+private:
+    QPushButton* m_button;
+    std::function<void()> m_action;
+    QTimer m_expiry;
+};
+
+} // namespace ga::ui

@@ -1,0 +1,125 @@
+#include "ui/widgets/glossary.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace ga::ui {
+
+const std::vector<Term>& glossary()
+{
+    static const std::vector<Term> terms{
+        {"γ", "γ",
+         "The decay exponent: attention falls off with distance d roughly as d^−γ. A small γ looks far, and "
+         "a "
+         "large one stays close."},
+        {"γ_Padé", "γ_Padé",
+         "The γ predicted from the rotary base θ and a length T alone: (2θ − T√2) / (2θ + T√2). It gets the "
+         "centre of the measured values, not any one model's."},
+        {"Δγ", "Δγ",
+         "γ on text minus γ on random tokens: what real text changes. Random tokens still pass through "
+         "trained weights."},
+        {"θ", "θ",
+         "The base of the rotary position embedding (rope_theta). A larger θ turns more slowly with "
+         "distance. "
+         "Models with ALiBi or learned positions have none."},
+        {"R²", "R²|[Gg]rade",
+         "How straight the curve is on log-log axes. Above 0.95 the fit is good, from 0.85 coarse, and below "
+         "that poor. Read it before γ."},
+        {"ΔR²", "ΔR²",
+         "R² of the power law minus R² of an exponential on the same points. Below 0, the exponential fits "
+         "better."},
+        {"Phase", "[Pp]hase(?: [AB])?",
+         "Phase A is γ < 1, a heavy tail that looks far. Phase B is γ > 1, which concentrates nearby. An "
+         "interval that spans 1 is undecided."},
+        {"Anchored", "[Aa]nchored",
+         "The atlas's protocol: the weight on the keys around position 49, from queries 10 to 2000 tokens "
+         "later. Only this γ can stand beside the published ones."},
+        {"Pairs", "[Pp]airs",
+         "The textbook procedure: the mean weight over all query and key pairs at each distance, without the "
+         "sink, fitted in quarter-octave bins."},
+        {"Sink", "[Ss]ink(?: mass)?",
+         "The first token, where many heads park the attention that they do not need. It is left out of "
+         "every "
+         "fit. Sink mass is the mean weight on it."},
+        {"Tail mass", "[Tt]ail(?: mass)?",
+         "The share of a head's non-sink weight that lies in the fit range. Under 1%, γ describes almost "
+         "none "
+         "of what the head does."},
+        {"Uniform baseline", "[Uu]niform(?: baseline)?",
+         "The γ of a head that spreads its attention evenly, which is also what an untrained model measures. "
+         "Only the distance from it shows something learned."},
+        {"Interval", "[Ii]ntervals?",
+         "A 95% bootstrap interval. Over sequences, it asks whether other text would give another γ. Over "
+         "the "
+         "fitted points, the kind that the atlas shows, it asks how straight the line is."},
+        {"Horizon", "[Hh]orizon",
+         "θ (1 − γ) √2 / (1 + γ) tokens, for γ < 1: the Padé formula inverted. It says something only for a "
+         "measured γ, and is unvalidated."},
+        {"D_f", "D_f",
+         "The smallest window that holds a share f of the attention of a pure power law over T tokens. It is "
+         "unvalidated."},
+        {"Mean distance", "[Mm]ean distance",
+         "The mean distance in tokens, weighted by attention, sink left out."},
+        {"Span", "Span(?: 90)?", "The smallest distance that holds 90% of a head's non-sink weight."},
+        {"Peak distance", "Peak(?: distance)?|peak distance",
+         "The median distance from a query to its strongest non-sink key. It is 1 for a previous-token "
+         "head."},
+        {"Entropy", "[Ee]ntropy",
+         "The mean entropy of a row of attention, in nats. A sharp head has little."},
+        {"MHA, GQA, MQA", "MHA|GQA|MQA",
+         "Multi-head attention gives each head its own keys and values. Grouped-query attention shares them "
+         "within groups of heads, and multi-query attention among all."},
+        {"MoE", "MoE", "A mixture of experts: each token passes through a few of a layer's many MLPs."},
+        {"ALiBi", "ALiBi",
+         "A position scheme that subtracts a fixed slope times the distance from each score."},
+    };
+    return terms;
+}
+
+namespace {
+
+/// Group i + 1 matches term i as a whole word.
+QRegularExpression anyTerm()
+{
+    QStringList groups;
+    for (const Term& term : glossary())
+        groups << '(' + term.pattern + ')';
+    return QRegularExpression("(?<!\\w)(?:" + groups.join('|') + ")(?!\\w)",
+                              QRegularExpression::UseUnicodePropertiesOption);
+}
+
+} // namespace
+
+std::vector<Mention> mentionsIn(const QString& text)
+{
+    static const QRegularExpression pattern = anyTerm();
+    std::vector<Mention> mentions;
+    for (const QRegularExpressionMatch& match : pattern.globalMatch(text)) {
+        const Term* term = &glossary()[match.lastCapturedIndex() - 1];
+        if (std::ranges::find(mentions, term, &Mention::term) == mentions.end())
+            mentions.push_back({match.capturedStart(), match.capturedLength(), term});
+    }
+    return mentions;
+}
+
+QString typeset(const QString& text)
+{
+    static const QRegularExpression subscript("(?<![\\w/-])(γ(?=_Padé)|D(?=_f\\b))_(Padé|f)");
+    return text.toHtmlEscaped().replace(subscript, "\\1<sub>\\2</sub>");
+}
+
+QString termsTip(const QString& text)
+{
+    QString tip;
+    for (const Mention& mention : mentionsIn(text))
+        tip += "<p><b>" + typeset(mention.term->name) + "</b><br>" + typeset(mention.term->meaning) + "</p>";
+    return tip;
+}
+
+QString plainTip(const QString& text)
+{
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+} // namespace ga::ui

@@ -1,0 +1,140 @@
+#include "ui/widgets/input_picker.h"
+
+#include "core/base/limits.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+
+namespace ga::ui {
+
+namespace {
+
+/// Its lowest value leaves the matter to the preset.
+QSpinBox* overrideBox(const QString& name, int highest)
+{
+    QSpinBox* box = numberBox(name, 0, highest);
+    box->setSpecialValueText("From the preset");
+    return box;
+}
+
+std::optional<int> overrideOf(const QSpinBox* box)
+{
+    return box->value() > 0 ? std::optional(box->value()) : std::nullopt;
+}
+
+} // namespace
+
+// The options of each control are in the order of its enum.
+InputPicker::InputPicker()
+    : m_kind(new Segmented("Input", {"Text", "Random", "Token ids"})), m_source(new ElidedLabel),
+      m_forget(iconButton("Forget these files", "close")), m_seed(numberBox("Seed", 0, 999'999'999)),
+      m_preset(new Segmented("Preset", {"Quick", "Standard", "Thorough"}, 1)),
+      m_precision(new Segmented("Precision", {"fp32", "bf16"})),
+      m_length(overrideBox("Length", limits::sequenceLength)),
+      m_sequences(overrideBox("Sequences", limits::sequences)),
+      m_device(choice("Device", {"Automatic", "CPU", "CUDA"})),
+      m_thetaScale(decimalBox("θ scale", 3, {0.001, 1000}, 1))
+{
+    m_source->setAccessibleName("Source");
+    m_kind->option(1)->setToolTip("Seeded random tokens: the control for what real text changes");
+    m_kind->option(2)->setToolTip("A file with one sequence of ids a line");
+    m_preset->option(0)->setToolTip("4 × 512 tokens: a first look, on a shorter range than the atlas's");
+    m_preset->option(1)->setToolTip("4 × 2065 tokens: reaches the atlas's last distance");
+    m_preset->option(2)->setToolTip("32 × 2065 tokens: narrower intervals");
+    m_precision->option(1)->setToolTip("Faster where the processor has it. Sums stay in fp32.");
+
+    QToolButton* browseButton = iconButton("Choose input files", "folder");
+    m_sourceRow = panel(row({{m_source, 1}, m_forget, browseButton}, 0));
+    QPushButton* more = button("More settings");
+    setRole(more, "link");
+    m_form = form({{"Input", m_kind},
+                   {"Source", m_sourceRow},
+                   {"Seed", m_seed},
+                   {"Preset", m_preset},
+                   {"Precision", row({m_precision, stretch, more})}});
+    QWidget* rare = panel(form(
+        {{"Length", m_length}, {"Sequences", m_sequences}, {"θ scale", m_thetaScale}, {"Device", m_device}}));
+    setLayout(column({m_form, rare}));
+    rare->hide();
+
+    connect(more, &QPushButton::clicked, this, [more, rare] {
+        rare->setVisible(rare->isHidden());
+        more->setText(rare->isHidden() ? "More settings" : "Fewer settings");
+    });
+    connect(browseButton, &QToolButton::clicked, this, &InputPicker::browse);
+    connect(m_forget, &QToolButton::clicked, this, [this] { setFiles({}); });
+    for (Segmented* control : {m_kind, m_preset, m_precision})
+        connect(control, &Segmented::changed, this, &InputPicker::refresh);
+    for (QSpinBox* box : {m_seed, m_length, m_sequences})
+        connect(box, &QSpinBox::valueChanged, this, &InputPicker::refresh);
+    connect(m_thetaScale, &QDoubleSpinBox::valueChanged, this, &InputPicker::refresh);
+    connect(m_device, &QComboBox::currentIndexChanged, this, &InputPicker::refresh);
+    refresh();
+}
+
+InputKind InputPicker::kind() const
+{
+    return static_cast<InputKind>(m_kind->current());
+}
+
+ProfileRequest InputPicker::request(const ModelReference& model) const
+{
+    // A number that is still being typed counts, since buttons do not take the focus from it.
+    for (QAbstractSpinBox* box : findChildren<QAbstractSpinBox*>()) {
+        if (box->hasFocus())
+            box->interpretText();
+    }
+    ProfileRequest request{.model = model, .thetaScale = m_thetaScale->value()};
+    request.input = {.kind = kind(),
+                     .preset = static_cast<Preset>(m_preset->current()),
+                     .length = overrideOf(m_length),
+                     .sequences = overrideOf(m_sequences)};
+    if (kind() == InputKind::Random) {
+        request.input.seed = m_seed->value();
+    } else {
+        for (const QString& path : kind() == InputKind::Text ? m_textFiles : m_idFile)
+            request.input.files.emplace_back(path.toStdString());
+    }
+    request.engine.device = static_cast<Device>(m_device->currentIndex());
+    request.engine.precision = static_cast<Precision>(m_precision->current());
+    return request;
+}
+
+void InputPicker::setFiles(const QStringList& paths)
+{
+    if (kind() == InputKind::TokenIds) {
+        m_idFile = paths.mid(0, 1);
+    } else {
+        m_textFiles = paths;
+        m_kind->setCurrent(static_cast<int>(InputKind::Text));
+    }
+    refresh();
+}
+
+void InputPicker::browse()
+{
+    const FileQuestion question =
+        kind() == InputKind::Text
+            ? FileQuestion{"Choose text files", QFileDialog::ExistingFiles, "Text (*.txt *.md *.jsonl)"}
+            : FileQuestion{"Choose a file of token ids", QFileDialog::ExistingFile};
+    askForFiles(this, question, [this](const QStringList& paths) { setFiles(paths); });
+}
+
+void InputPicker::refresh()
+{
+    const bool text = kind() == InputKind::Text;
+    QStringList names;
+    for (const QString& path : text ? m_textFiles : m_idFile)
+        names << QFileInfo(QDir::cleanPath(path)).fileName();
+    const QString none = text ? "Built-in sample (model-written)" : "No file chosen";
+    m_source->setText(names.empty() ? none : names.join(", "));
+    m_forget->setVisible(!names.empty());
+    m_form->setRowVisible(m_sourceRow, kind() != InputKind::Random);
+    m_form->setRowVisible(m_seed, kind() == InputKind::Random);
+    for (QWidget* shape : std::initializer_list<QWidget*>{m_preset, m_length, m_sequences})
+        shape->setEnabled(kind() != InputKind::TokenIds);
+    emit changed();
+}
+
+} // namespace ga::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/profile/pipeline.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLabel;
+class QSpinBox;
+class QToolButton;
+
+namespace ga::ui {
+
+class Segmented;
+
+/// Chooses what a model reads and how it is run. The rarer settings are folded away.
+class InputPicker : public QWidget {
+    Q_OBJECT
+
+public:
+    InputPicker();
+
+    /// A run of `model` with these settings.
+    ProfileRequest request(const ModelReference& model) const;
+    /// Text files or folders, or the file of token ids if that is the kind chosen. None restores the sample.
+    void setFiles(const QStringList& paths);
+
+signals:
+    void changed();
+
+private:
+    InputKind kind() const;
+    void browse();
+    void refresh();
+
+    Segmented* m_kind;
+    QLabel* m_source;
+    QToolButton* m_forget;
+    QWidget* m_sourceRow;
+    QSpinBox* m_seed;
+    Segmented* m_preset;
+    Segmented* m_precision;
+    QSpinBox* m_length;
+    QSpinBox* m_sequences;
+    QComboBox* m_device;
+    QDoubleSpinBox* m_thetaScale;
+    QFormLayout* m_form;
+    QStringList m_textFiles;
+    QStringList m_idFile;
+};
+
+} // namespace ga::ui

@@ -1,0 +1,89 @@
+#include "ui/widgets/layouts.h"
+
+#include "ui/widgets/glossary.h"
+#include "ui/widgets/labels.h"
+
+namespace ga::ui {
+
+namespace {
+
+QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<Part> parts, int spacing)
+{
+    auto* layout = new QBoxLayout(direction);
+    layout->setContentsMargins({});
+    layout->setSpacing(spacing);
+    for (const Part& part : parts) {
+        if (part.widget)
+            layout->addWidget(part.widget, part.share);
+        else if (part.layout)
+            layout->addLayout(part.layout, part.share);
+        else
+            layout->addStretch(part.share);
+    }
+    return layout;
+}
+
+} // namespace
+
+QBoxLayout* row(std::initializer_list<Part> parts, int spacing)
+{
+    return box(QBoxLayout::LeftToRight, parts, spacing);
+}
+
+QBoxLayout* column(std::initializer_list<Part> parts, int spacing)
+{
+    return box(QBoxLayout::TopToBottom, parts, spacing);
+}
+
+QWidget* panel(QLayout* layout)
+{
+    auto* widget = new QWidget;
+    widget->setLayout(layout);
+    return widget;
+}
+
+QFormLayout* form(std::initializer_list<std::pair<QString, Part>> rows)
+{
+    auto* layout = new QFormLayout;
+    layout->setContentsMargins({});
+    layout->setSpacing(8);
+    layout->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+    for (const auto& [name, part] : rows) {
+        QLabel* label = plainLabel(name, "muted");
+        label->setMinimumSize(label->fontMetrics().horizontalAdvance("Sequences "), 28);
+        label->setToolTip(termsTip(name));
+        if (part.widget)
+            layout->addRow(label, part.widget);
+        else
+            layout->addRow(label, part.layout);
+    }
+    return layout;
+}
+
+QScrollArea* scrolled(QWidget* content)
+{
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setWidgetResizable(true);
+    area->setWidget(content);
+    content->setAutoFillBackground(false);
+    area->viewport()->setAutoFillBackground(false);
+    return area;
+}
+
+QSplitter* split(const QString& name, Qt::Orientation orientation, const Part& first, const Part& second)
+{
+    auto* splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
+    splitter->setHandleWidth(gutter);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(first.widget);
+    splitter->addWidget(second.widget);
+    // Sizes larger than any screen are shrunk in proportion.
+    splitter->setSizes({first.share * 1000, second.share * 1000});
+    return splitter;
+}
+
+} // namespace ga::ui

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/base/job.h"
+
+#include <QObject>
+#include <QThreadPool>
+
+#include <functional>
+#include <memory>
+
+namespace ga::ui {
+
+/// Runs work on a thread of its own, so that the window never waits. Only the newest work reaches the
+/// screen: starting again, or cancelling, silences whatever was under way.
+class Task : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Task(QObject* parent = nullptr);
+    /// Asks the work to stop, and waits until it has.
+    ~Task() override;
+
+    /// Calls `work(job)` on the worker, then `done(result)` on this thread. `work` must own what it reads.
+    template <typename Work, typename Done>
+    void start(Work work, Done done)
+    {
+        launch([work = std::move(work), done = std::move(done)](const Job& job) -> Delivery {
+            auto result = std::make_shared<decltype(work(job))>(work(job));
+            return [done, result] { done(std::move(*result)); };
+        });
+    }
+
+    /// For work with partial results: has `action` called on this object's thread, unless `job` is over.
+    void post(const Job& job, std::function<void()> action);
+    /// Takes effect on screen at once. It is not a failure.
+    void cancel();
+    bool isRunning() const { return m_running; }
+
+signals:
+    void started();
+    void progressed(const QString& stage, double fraction);
+    void failed(const QString& message);
+    /// Follows the result, the failure or the cancel, unless one of their handlers has started new work.
+    void ended();
+
+private:
+    using Delivery = std::function<void()>;
+
+    void launch(std::function<Delivery(const Job&)> work);
+    void finish(const Delivery& delivery);
+
+    QThreadPool m_worker;
+    std::stop_source m_stop;
+    bool m_running = false;
+};
+
+/// Calls `action`, and returns the sentence that tells the user why it failed, or nothing if it did not.
+QString failureOf(const std::function<void()>& action);
+
+} // namespace ga::ui
