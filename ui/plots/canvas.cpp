@@ -259,7 +259,7 @@ QPen Canvas::pen(const Look& look) const
     if (look.line == Line::Dashed)
         result.setDashPattern({3.6 / look.weight, 2.2 / look.weight});
     if (look.line == Line::Dotted)
-        result.setDashPattern({0.1, 2.1});
+        result.setDashPattern({0.1, 2.4 / look.weight});
     return result;
 }
 

@@ -138,7 +138,7 @@ private:
                 if (beyondPlane(dot) == beyond)
                     drawDot(canvas, camera, *dot, labels);
             if (beyond)
-                drawPlane(canvas, camera, level);
+                drawPlane(canvas, camera, level, labels);
         }
         for (int axis = 0; axis < 3; ++axis)
             labelAxis(canvas, camera, axis, labels);
@@ -194,11 +194,14 @@ private:
                                         camera(placeWith(axis, end, along, tick.value, 1)));
     }
 
-    static void drawPlane(Canvas& canvas, const Camera& camera, double level)
+    static void drawPlane(Canvas& canvas, const Camera& camera, double level, Labels& labels)
     {
         canvas.painter.setPen(canvas.pen({Ink::PhaseB, Marker::None, Line::Solid, 0.55, 0.75}));
         canvas.painter.setBrush(translucent(canvas.theme.phaseB, 0.1));
-        canvas.painter.drawPolygon(face(camera, up, level));
+        const QPolygonF corners = face(camera, up, level);
+        canvas.painter.drawPolygon(corners);
+        for (int corner = 0; corner < corners.size(); ++corner)
+            labels.avoidLine(corners[corner], corners[(corner + 1) % corners.size()]);
     }
 
     void drawDot(Canvas& canvas, const Camera& camera, const Dot& dot, Labels& labels) const

@@ -50,13 +50,13 @@ int ColorBar::levelOf(float value) const
 
 std::vector<QColor> ColorBar::colors(const Theme& theme) const
 {
-    // Equal steps from the centre look equally strong on both sides, even where one side is shorter.
+
     const double middle = m_centre ? m_scale(*m_centre) : 0;
     std::vector<QColor> result;
     for (int level = 0; level < levels; ++level) {
         const double share = double(level) / (levels - 1);
-        result.push_back(m_centre ? theme.diverging((share - middle) / std::max(middle, 1 - middle))
-                                  : theme.sequential(share));
+        const double side = std::max(share < middle ? middle : 1 - middle, 1e-9);
+        result.push_back(m_centre ? theme.diverging((share - middle) / side) : theme.sequential(share));
     }
     return result;
 }

@@ -76,7 +76,7 @@ Axis colorsFor(const Field& field)
             values.push_back(std::abs(cell.value));
     if (quantity.centre == 1) {
         axis.low = 0;
-        axis.high = 2;
+        axis.high = 3;
     } else if (quantity.centre) {
         const double reach = values.empty() ? 1 : std::max(quantile(values, 0.97), 1e-3);
         axis.low = -reach;
@@ -98,7 +98,9 @@ double shownValue(const Quantity& quantity, double value)
 
 QString depthNotes(const Quantity& quantity)
 {
-    return QString(quantity.centre == 1 ? "Poor fits are left out of the median and quartiles. " : "") +
+    return QString(quantity.centre == 1 ? "Poor fits are left out of the median and quartiles, and the most "
+                                          "extreme may lie off the plot. "
+                                        : "") +
            (quantity.logarithmic ? "Distances under 1 are drawn at 1. " : "");
 }
 
@@ -206,6 +208,12 @@ FigurePtr depthFigure(const Field& field, const QString& title, const QString& o
                 .panels = {depthPanel(field.quantity)}};
     if (!poor.points.empty())
         plot.legend.push_back({poor.name, poor.look, Fill::Hollow});
+    if (field.quantity.centre == 1) {
+        std::vector<double> gammas(poor.points.size());
+        std::ranges::transform(poor.points, gammas.begin(), &PlotPoint::y);
+        plot.panels[0].y.include = {quantile(gammas, 0.02), quantile(gammas, 0.95)};
+        poor.setsRange = poor.points.size() < 20;
+    }
     const Look line{Ink::Red, Marker::Diamond, Line::Solid, field.layers > 40 ? 0.75 : 1};
     plot.panels[0].series = {std::move(poor), std::move(heads),
                              medianOf(field, "median and quartiles", line, false)};

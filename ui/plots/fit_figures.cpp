@@ -109,7 +109,7 @@ void addCurve(XyPlot& plot, const NamedDecay& curve, bool alone)
         series.push_back(std::move(unfitted));
     }
 
-    const QString result = gammaText(fit.gamma, fit.r2) + (thinTail ? ", under 1% of its weight" : "");
+    const QString result = gammaText(fit.gamma, fit.r2) + (thinTail ? ", under 1% of weight in range" : "");
     if (alone)
         plot.legend.insert(plot.legend.end(), {{"measured", markerLook}, {result, lineLook}});
     else

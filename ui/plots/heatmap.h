@@ -25,7 +25,7 @@ struct Heatmap {
     std::optional<double> centre; ///< makes the scale diverge there
     int decimals = 2;             ///< of values written in cells that are large enough; −1 for none
 
-    std::vector<bool> struck;    ///< [rows, columns], or empty: cells whose value is not to be trusted
+    std::vector<bool> struck;    ///< [rows, columns], or empty: cells to fade and hatch, as not to be trusted
     QString struckName;          ///< what that means, for the legend
     QString missingName;         ///< what a cell without a value means; if empty, such cells are blank
     std::optional<int> rowsDone; ///< later rows are still to come

@@ -15,6 +15,10 @@ namespace {
 constexpr int mostVectorLanes = 256;
 constexpr int mostDetailedCells = 20'000;
 
+// The shades are the colour bar's, then the same faded, then these two.
+constexpr int pendingShade = 2 * ColorBar::levels;
+constexpr int missingShade = pendingShade + 1;
+
 int blocksIn(int lanes, int block)
 {
     return (lanes + block - 1) / block;
@@ -82,21 +86,43 @@ void HeatmapCells::draw(Canvas& canvas, const QRectF& plot, const Lanes& rows, c
         drawDetails(canvas, plot, rows, columns);
 }
 
+int HeatmapCells::shadeOf(const Pooled& pooled, int row, int column) const
+{
+    if (row * pooled.block >= m_map->rowsDone.value_or(m_map->rows))
+        return pendingShade;
+    const size_t index = size_t(row) * pooled.columns + column;
+    const int level = m_bar.levelOf(pooled.values[index]);
+    if (level < 0)
+        return m_map->missingName.isEmpty() ? -1 : missingShade;
+    return pooled.block == 1 && !m_map->struck.empty() && m_map->struck[index] ? level + ColorBar::levels
+                                                                               : level;
+}
+
+/// Poor fits tend to have extreme values, so at full strength they would be all that one sees.
+std::vector<QColor> HeatmapCells::shades(const Theme& theme) const
+{
+    std::vector<QColor> result = m_bar.colors(theme);
+    for (int level = 0; level < ColorBar::levels; ++level)
+        result.push_back(mixed(result[level], theme.raised, 0.58));
+    result.insert(result.end(), {mixed(theme.surface, theme.raised, 0.6), theme.border});
+    return result;
+}
+
 void HeatmapCells::drawImage(Canvas& canvas, const Pooled& pooled, const Lanes& rows,
                              const Lanes& columns) const
 {
-    std::vector<QRgb> shades{0};
-    for (const QColor& color : m_bar.colors(canvas.theme))
-        shades.push_back(color.rgb());
+    std::vector<QRgb> pixels{0};
+    for (const QColor& color : shades(canvas.theme))
+        pixels.push_back(color.rgb());
     const int top = rows.first / pooled.block;
     const int left = columns.first / pooled.block;
     QImage image(blocksIn(columns.end, pooled.block) - left, blocksIn(rows.end, pooled.block) - top,
                  QImage::Format_ARGB32_Premultiplied);
     for (int row = 0; row < image.height(); ++row) {
-        const float* values = &pooled.values[size_t(top + row) * pooled.columns + left];
+
         auto* line = reinterpret_cast<QRgb*>(image.scanLine(row));
-        std::transform(values, values + image.width(), line,
-                       [&](float value) { return shades[m_bar.levelOf(value) + 1]; });
+        for (int column = 0, width = image.width(); column < width; ++column)
+            line[column] = pixels[shadeOf(pooled, top + row, left + column) + 1];
     }
     const QRectF corner = cellBox(rows, columns, top, left, pooled.block);
     canvas.painter.drawImage(
@@ -112,43 +138,34 @@ void HeatmapCells::drawShapes(Canvas& canvas, const Pooled& pooled, const Lanes&
     const bool apart = side > 0.8 * canvas.em;
     const double overlap = canvas.style.vector ? std::min(0.02 * canvas.em, 0.1 * side) : 0;
     const double inset = apart ? canvas.hairline() : -overlap;
-    const int doneRows = m_map->rowsDone.value_or(m_map->rows);
+
     const int left = columns.first / pooled.block;
     const int right = blocksIn(columns.end, pooled.block);
 
-    std::vector<QColor> shades = m_bar.colors(canvas.theme);
-    const int pending = ColorBar::levels;
-    const int missing = pending + 1;
-    shades.insert(shades.end(), {mixed(canvas.theme.surface, canvas.theme.raised, 0.6), canvas.theme.border});
-    std::vector<QList<QRectF>> boxes(shades.size());
+    const std::vector<QColor> colors = shades(canvas.theme);
+    std::vector<QList<QRectF>> boxes(colors.size());
     for (int row = rows.first / pooled.block; row < blocksIn(rows.end, pooled.block); ++row) {
-        const auto shadeAt = [&](int column) {
-            if (row * pooled.block >= doneRows)
-                return pending;
-            const int level = m_bar.levelOf(pooled.values[size_t(row) * pooled.columns + column]);
-            return level < 0 && !m_map->missingName.isEmpty() ? missing : level;
-        };
         for (int column = left; column < right; ++column) {
-            const int shade = shadeAt(column);
+            const int shade = shadeOf(pooled, row, column);
             QRectF box = cellBox(rows, columns, row, column, pooled.block);
-            while (!apart && column + 1 < right && shadeAt(column + 1) == shade)
+            while (!apart && column + 1 < right && shadeOf(pooled, row, column + 1) == shade)
                 box.setRight(cellBox(rows, columns, row, ++column, pooled.block).right());
             if (shade >= 0)
                 boxes[shade] << canvas.snapped(box).adjusted(0, 0, -inset, -inset);
         }
     }
     canvas.painter.setPen(Qt::NoPen);
-    for (size_t shade = 0; shade < shades.size(); ++shade) {
+    for (size_t shade = 0; shade < colors.size(); ++shade) {
         QPainterPath path;
         path.setFillRule(Qt::WindingFill);
         for (const QRectF& box : boxes[shade]) {
             if (canvas.style.vector)
                 path.addRect(box);
             else
-                canvas.painter.fillRect(box, shades[shade]);
+                canvas.painter.fillRect(box, colors[shade]);
         }
         if (!path.isEmpty())
-            canvas.painter.fillPath(path, shades[shade]);
+            canvas.painter.fillPath(path, colors[shade]);
     }
 }
 
@@ -175,23 +192,23 @@ double HeatmapCells::valueSize(const Canvas& canvas, const Lanes& rows, const La
 void HeatmapCells::drawDetails(Canvas& canvas, const QRectF& plot, const Lanes& rows,
                                const Lanes& columns) const
 {
-    const std::vector<QColor> shades = m_bar.colors(canvas.theme);
+    const std::vector<QColor> colors = shades(canvas.theme);
     const double textSize = valueSize(canvas, rows, columns);
     const double side = std::min(rows.size, columns.size);
     std::array<QList<QLineF>, 2> strikes; // on light cells and on dark ones
     for (int row = rows.first; row < std::min(rows.end, m_map->rowsDone.value_or(rows.end)); ++row) {
         for (int column = columns.first; column < columns.end; ++column) {
             const size_t index = size_t(row) * m_map->columns + column;
-            const int level = m_bar.levelOf(m_map->values[index]);
+            const int shade = shadeOf(m_pyramid.front(), row, column);
             const double gap = side > 0.8 * canvas.em ? canvas.hairline() : 0;
             const QRectF box = canvas.snapped(cellBox(rows, columns, row, column)).adjusted(0, 0, -gap, -gap);
-            if (level < 0) {
-                if (!m_map->missingName.isEmpty())
+            if (shade < 0 || shade == missingShade) {
+                if (shade == missingShade)
                     canvas.marker(box.center(), {Ink::Muted, Marker::Circle, Line::None,
                                                  std::min(0.35, 0.6 * side / canvas.em)});
                 continue;
             }
-            const TextStyle style{textSize, readableOn(shades[level])};
+            const TextStyle style{textSize, readableOn(colors[shade])};
             double clear = 0; // the share of the diagonal that the value covers
             if (textSize > 0) {
                 const QString text = valueText(m_map->values[index], m_map->decimals);

@@ -38,6 +38,9 @@ private:
         std::span<const float> values;
     };
 
+    /// Indexes shades(); −1 for a blank cell.
+    int shadeOf(const Pooled& pooled, int row, int column) const;
+    std::vector<QColor> shades(const Theme& theme) const;
     void drawImage(Canvas& canvas, const Pooled& pooled, const Lanes& rows, const Lanes& columns) const;
     void drawShapes(Canvas& canvas, const Pooled& pooled, const Lanes& rows, const Lanes& columns) const;
     void drawDetails(Canvas& canvas, const QRectF& plot, const Lanes& rows, const Lanes& columns) const;

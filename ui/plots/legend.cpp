@@ -63,7 +63,7 @@ QList<QLineF> hatching(const Canvas& canvas, const QRectF& cell, double clear)
 
 QPen strikePen(const Canvas& canvas, const QColor& cell, double cellSize)
 {
-    return {translucent(readableOn(cell), 0.55), std::min(0.075 * canvas.em, 0.16 * cellSize), Qt::SolidLine,
+    return {translucent(readableOn(cell), 0.45), std::min(0.075 * canvas.em, 0.16 * cellSize), Qt::SolidLine,
             Qt::FlatCap};
 }
 

@@ -1,1 +1,1 @@
-add_qt_tests(LINK Qt6::Gui DEPENDS gamma-atlas)
+add_qt_tests(LINK Qt6::Gui ORACLE tiny DEPENDS gamma-atlas)

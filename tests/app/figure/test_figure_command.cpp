@@ -2,6 +2,7 @@
 #include "core/base/file.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
+#include "tests/support/paths.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch.h"
 #include "tests/support/synthetic.h"
@@ -77,6 +78,26 @@ private Q_SLOTS:
         const Outcome outcome = figure(QTest::currentDataTag() + QString(" --width 400 --out @kind.svg"));
         QVERIFY2(outcome.status == 0, qPrintable(outcome.err));
         QVERIFY(read("kind.svg").contains(words));
+    }
+
+    void aMapComesFromAProfilesModel()
+    {
+        const QString model = QString::fromStdString((oracleFolder("tiny") / "gpt2").string());
+        const QString profile = QString::fromStdString((m_scratch / "tiny.safetensors").string());
+        QCOMPARE(runProgram({"profile", model, "--random", "--length", "64", "--out", profile}).status, 0);
+        m_scratch.write("text.txt", "the cat sat on the mat");
+        const Outcome outcome = figure("map @tiny.safetensors --head 1.1 --text @text.txt --out @map.csv");
+        QVERIFY2(outcome.status == 0, qPrintable(outcome.err));
+        const QStringList rows = read("map.csv").split(u'\n', Qt::SkipEmptyParts).mid(1);
+        QVERIFY(rows.size() >= 6);
+        for (int query = 0; query < rows.size(); ++query) {
+            double sum = 0;
+            for (const QString& weight : rows[query].split(u',').mid(1, query + 1))
+                sum += weight.toDouble();
+            VERIFY_NEAR(sum, 1, 1e-5);
+        }
+        QCOMPARE(figure("map @tiny.safetensors --hide-sink --out @map.svg").status, 0);
+        QVERIFY(read("map.svg").contains("The sink is hidden"));
     }
 
     void thePageFollowsTheFlags()

@@ -1,0 +1,47 @@
+#include "app/console.h"
+#include "app/figure_kind.h"
+#include "core/base/limits.h"
+#include "core/io/files.h"
+#include "core/profile/profile_file.h"
+#include "ui/plots/map_figure.h"
+
+namespace ga::app {
+namespace {
+
+/// Few enough words for their labels to be read.
+std::string sampleOpening()
+{
+    constexpr size_t mostBytes = 170;
+    const std::string sample = builtInData("sample.txt");
+    return sample.substr(0, sample.rfind(' ', mostBytes));
+}
+
+ui::FigurePtr make(const FigureRequest& request)
+{
+    if (request.heads.size() > 1)
+        rejectUsage("the map figure shows one --head");
+    const HeadPlace place = request.heads.empty() ? HeadPlace() : request.heads[0];
+    const std::filesystem::path named = request.files[0];
+    MapRequest wanted{.model = {request.files[0]},
+                      .text =
+                          request.text.empty() ? sampleOpening() : readText(request.text, limits::textBytes),
+                      .layer = place.layer,
+                      .head = place.head};
+    if (named.extension() == profileExtension || std::filesystem::is_regular_file(named)) {
+        const Profile profile = loadProfileOutline(named);
+        const ModelIdentity& identity = profile.identity;
+        wanted.model = {identity.source, identity.commit.empty() ? identity.revision : identity.commit};
+        wanted.thetaScale = profile.run.thetaScale;
+    }
+    AttentionMap map = computeAttentionMap(wanted, consoleJob());
+    printNotes(map.notes);
+    if (request.text.empty())
+        map.notes.emplace_back("The text is model-written.");
+    return ui::mapFigure(map, !request.hideSink);
+}
+
+const FigureKind map("map", "one head's attention on a text, from a profile or a model", {1, 1},
+                     {"--head", "--text", "--hide-sink"}, make);
+
+} // namespace
+} // namespace ga::app
