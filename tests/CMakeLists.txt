@@ -47,3 +47,8 @@ foreach(list IN LISTS lists)
     get_filename_component(folder "${list}" DIRECTORY)
     add_subdirectory("${folder}")
 endforeach()
+
+# scripts/fuzz builds the fuzzers. Compiling their sources here as well keeps them in step with the core.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz-sources OBJECT ${fuzzers})
+target_link_libraries(fuzz-sources PRIVATE gamma-atlas-core)

@@ -1,0 +1,13 @@
+#include "core/model/facts.h"
+#include "tests/fuzz/harness.h"
+
+#include <cmath>
+
+void ga::fuzz::parse(std::string_view input)
+{
+    const ModelFacts facts = readModelFacts(write("config.json", input));
+    require(facts.layers > 0 && facts.headSize > 0 && facts.parameters > 0, "a model has a size");
+    require(facts.kvHeads > 0 && facts.heads % facts.kvHeads == 0, "heads share keys evenly");
+    require(std::ssize(facts.windows) == facts.layers, "each layer has its window");
+    require(!facts.theta || (std::isfinite(*facts.theta) && *facts.theta > 0), "θ is a positive number");
+}
