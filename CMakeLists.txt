@@ -23,6 +23,8 @@ if(GAMMA_ATLAS_APP)
     add_subdirectory(app)
 endif()
 
+include(packaging/install.cmake)
+
 if(GAMMA_ATLAS_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -5,7 +5,7 @@ pkg_check_modules(TextLibraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc)
 find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-    atlas/*.cpp decay/*.cpp experiments/*.cpp hub/*.cpp io/*.cpp profile/*.cpp text/*.cpp)
+    atlas/*.cpp batch/*.cpp decay/*.cpp experiments/*.cpp hub/*.cpp io/*.cpp profile/*.cpp text/*.cpp)
 add_library(gamma-atlas-core SHARED ${sources})
 target_include_directories(gamma-atlas-core PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_compile_features(gamma-atlas-core PUBLIC cxx_std_20)

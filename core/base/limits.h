@@ -11,6 +11,7 @@ constexpr std::uint64_t tokenizerBytes = 200'000'000;
 constexpr std::uint64_t textBytes = 200'000'000; ///< all the text of one run
 constexpr int textFiles = 100'000;               ///< in one folder
 constexpr std::uint64_t importBytes = 10'000'000;
+constexpr std::uint64_t listBytes = 1'000'000; ///< the list of a batch
 constexpr int importRows = 10'000;
 constexpr int importColumns = 1000;
 constexpr int jsonDepth = 64;

@@ -8,9 +8,9 @@ void ga::fuzz::parse(std::string_view input)
 {
     constexpr std::string_view separator = "\n@@@@\n";
     const std::filesystem::path folder = write("empty", {}).parent_path();
-    for (const char* name : {"tokenizer.json", "tokenizer.model", "vocab.json", "merges.txt", "vocab.txt",
-                             "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
-                             "config.json"}) {
+    for (const char* name :
+         {"tokenizer.json", "tokenizer.model", "vocab.json", "merges.txt", "vocab.txt",
+          "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json"}) {
         const std::string_view bytes = input.substr(0, input.find(separator));
         if (!bytes.empty())
             write(name, bytes);
@@ -18,7 +18,8 @@ void ga::fuzz::parse(std::string_view input)
     }
 
     const std::unique_ptr<Tokenizer> tokenizer = loadTokenizer(folder);
-    for (const char* text : {"", " ", "<s> the  Théory's\t12345 [MASK] of\n\n<mask> 世界 👩‍🔬 ﬁ<|endoftext|>x "}) {
+    for (const char* text :
+         {"", " ", "<s> the  Théory's\t12345 [MASK] of\n\n<mask> 世界 👩‍🔬 ﬁ<|endoftext|>x "}) {
         TokenIds ids = tokenizer->encode(text);
         ids.insert(ids.begin(), tokenizer->prefix().begin(), tokenizer->prefix().end());
         ids.insert(ids.end(), tokenizer->suffix().begin(), tokenizer->suffix().end());

@@ -36,7 +36,8 @@ void replaceNumber(std::string& text, Random& random)
     if (inside == std::string::npos)
         return;
     const std::size_t start = text.find_last_not_of(digits, inside) + 1;
-    text.replace(start, text.find_first_not_of(digits, inside) - start, oddValues[random.below(oddValues.size())]);
+    text.replace(start, text.find_first_not_of(digits, inside) - start,
+                 oddValues[random.below(oddValues.size())]);
 }
 
 void mutateText(std::string& text, Random& random)

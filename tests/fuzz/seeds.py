@@ -42,6 +42,7 @@ IMPORTS = {
             "model": "org/model",
             "theta_nom": None,
             "fit_distances": DISTANCES[1:],
+            "summary": {"gamma_global_fit": 0.9, "r2_global": 0.95},
             "gamma_matrix": [[0.5, float("nan")], [1.5, 0.9]],
             "r2_matrix": [[0.99, 0], [0.5, 0.9]],
         }
@@ -77,14 +78,18 @@ def shrink(tokenizer):
         model["merges"] = model["merges"][:12]
     merged = "".join("".join(merge).replace(" ", "") for merge in model.get("merges", []))
     model["vocab"] = {
-        token: number for token, number in model["vocab"].items() if number < 12 or token.lstrip("#") in merged
+        token: number
+        for token, number in model["vocab"].items()
+        if number < 12 or token.lstrip("#") in merged
     }
     return tokenizer
 
 
 def tokenizer_seeds(oracle):
     for folder in sorted(oracle.glob("tokenizers/*/")):
-        files = [(folder / name).read_bytes() if (folder / name).exists() else b"" for name in TOKENIZER_FILES]
+        files = [
+            (folder / name).read_bytes() if (folder / name).exists() else b"" for name in TOKENIZER_FILES
+        ]
         if files[0]:
             files[0] = compact(shrink(json.loads(files[0])))
         yield b"\n@@@@\n".join(files)

@@ -1,0 +1,123 @@
+#include "core/batch/batch.h"
+
+#include "app/command.h"
+#include "app/console.h"
+#include "app/run_options.h"
+#include "core/base/error.h"
+
+#include "core/batch/model_list.h"
+#include "core/profile/profile_metadata.h"
+
+#include <CLI/ExtraValidators.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+namespace ga::app {
+namespace {
+
+struct Options {
+    BatchRequest request;
+    std::string list;
+    std::string out;
+    std::vector<std::string> texts;
+    std::string only;
+    bool json = false;
+};
+
+Shard shardFrom(const std::string& text)
+{
+    Shard shard;
+    char slash = 0;
+    std::istringstream stream(text);
+    if (!(stream >> shard.index >> slash >> shard.count) || !stream.eof() || slash != '/' ||
+        shard.index < 1 || shard.index > shard.count)
+        throw CLI::ValidationError("--shard", "it must be I/N with I from 1 to N, such as 2/8");
+    return shard;
+}
+
+json::object runJson(const BatchRun& run)
+{
+    const bool failed = run.status == BatchStatus::Failed;
+    return {{"model", run.model.model},
+            {"revision", run.model.revision.empty() ? json::value() : json::value(run.model.revision)},
+            {"input", nameOf(run.input)},
+            {"status", nameOf(run.status)},
+            {"file", failed ? json::value() : json::value(run.file.string())},
+            {"error", failed ? json::value(run.error) : json::value()}};
+}
+
+void report(const BatchRun& run, bool asJson)
+{
+    const std::string name = formatted("{} on {}", nameOf(run.model), nameOf(run.input));
+    for (const std::string& note : run.notes)
+        printNotes({formatted("{}: {}", name, note)});
+    const std::string line = formatted("{:<7}  {}: {}", nameOf(run.status), name,
+                                       run.status == BatchStatus::Failed ? run.error : run.file.string());
+    if (asJson)
+        printNotes({line});
+    else
+        printLine(oneLine(line));
+}
+
+void run(Options options)
+{
+    BatchRequest& request = options.request;
+    request.models = readModelList(options.list);
+    request.folder = options.out;
+    request.settings.input.files = {options.texts.begin(), options.texts.end()};
+    if (!options.only.empty())
+        request.inputs = {options.only == "text" ? InputKind::Text : InputKind::Random};
+    const std::vector<BatchRun> runs =
+        runBatch(request, consoleJob(), [&](const BatchRun& one) { report(one, options.json); });
+
+    const auto count = [&](BatchStatus status) {
+        return std::ranges::count(runs, status, &BatchRun::status);
+    };
+    if (options.json) {
+        json::array all;
+        for (const BatchRun& one : runs)
+            all.emplace_back(runJson(one));
+        printLine(storedJsonText(json::object{{"runs", std::move(all)}}));
+    } else {
+        printLine(formatted("{} done, {} skipped, {} failed.", count(BatchStatus::Done),
+                            count(BatchStatus::Skipped), count(BatchStatus::Failed)));
+    }
+    if (const auto first = std::ranges::find(runs, BatchStatus::Failed, &BatchRun::status);
+        first != runs.end())
+        fail("{}: {} of {} runs failed, and the same command tries only those again. The first: {}",
+             options.list, count(BatchStatus::Failed), runs.size(), first->error);
+}
+
+void define(CLI::App& command)
+{
+    const auto options = std::make_shared<Options>();
+    BatchRequest& request = options->request;
+    command.add_option("LIST", options->list, "A file with one folder or Hugging Face id[@revision] a line")
+        ->required();
+    command.add_option("--out", options->out, "The folder for the profiles; those already in it are skipped")
+        ->type_name("DIR")
+        ->required();
+    const auto takeShard = [&request](const std::string& text) { request.shard = shardFrom(text); };
+    command
+        .add_option_function<std::string>("--shard", takeShard,
+                                          "Only every Nth model, from the Ith; I is 1 to N")
+        ->type_name("I/N");
+    command.add_option("--only", options->only, "One kind of input in place of both")
+        ->check(CLI::IsMember({"text", "random"}));
+    command
+        .add_option("--text", options->texts,
+                    "Text files, JSON Lines files, or folders of them; by default a built-in sample")
+        ->type_name("FILE");
+    addShapeOptions(command, request.settings.input);
+    addAnchorWidthOption(command, request.settings.anchorWidth);
+    addEngineOptions(command, request.settings.engine);
+    command.add_flag("--json", options->json, "Print JSON");
+    command.callback([options] { run(*options); });
+}
+
+const Command batch("batch", "Profile a list of models on text and on random tokens",
+                    "batch models.txt --out profiles --shard 1/4", define);
+
+} // namespace
+} // namespace ga::app

@@ -1,0 +1,46 @@
+# What `cmake --install` puts in a prefix.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# The library's promised interface is these headers and those that they include.
+set(headers
+    atlas/import.h atlas/library.h atlas/published.h atlas/summary.h atlas/table.h
+    base/error.h batch/batch.h batch/model_list.h io/version.h text/tokenizer.h
+    profile/analysis.h profile/attention_map.h profile/curves.h profile/pipeline.h profile/profile_file.h)
+set(installed "")
+while(headers)
+    list(POP_FRONT headers header)
+    if(NOT header IN_LIST installed)
+        list(APPEND installed ${header})
+        get_filename_component(folder ${header} DIRECTORY)
+        install(FILES core/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gamma-atlas/core/${folder})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS core/${header})
+        file(STRINGS core/${header} included REGEX "^#include \"core/")
+        list(TRANSFORM included REPLACE "^#include \"core/(.*)\".*" "\\1")
+        list(APPEND headers ${included})
+    endif()
+endwhile()
+
+set_target_properties(gamma-atlas-core PROPERTIES EXPORT_NAME core SOVERSION ${PROJECT_VERSION_MAJOR})
+install(TARGETS gamma-atlas-core EXPORT GammaAtlas INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gamma-atlas)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/GammaAtlas)
+install(EXPORT GammaAtlas NAMESPACE GammaAtlas:: FILE GammaAtlasConfig.cmake DESTINATION ${package})
+write_basic_package_version_file(GammaAtlasConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES "${PROJECT_BINARY_DIR}/GammaAtlasConfigVersion.cmake" DESTINATION ${package})
+
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
+
+set(binaries gamma-atlas-core)
+if(GAMMA_ATLAS_APP)
+    list(APPEND binaries gamma-atlas gamma-atlas-ui)
+    install(TARGETS gamma-atlas gamma-atlas-ui)
+    install(FILES resources/gamma-atlas.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+    install(FILES resources/icons/gamma-atlas.svg
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+endif()
+
+# Our own libraries are found from wherever the prefix is moved to, and the others where they were at link time.
+file(RELATIVE_PATH binToLib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(${binaries} PROPERTIES
+    INSTALL_RPATH "$ORIGIN;$ORIGIN/${binToLib}" INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,0 +1,57 @@
+# packaging/check builds this with rattler-build. The pins follow environment.yml.
+context:
+  version: 1.0.0
+
+package:
+  name: gamma-atlas
+  version: ${{ version }}
+
+source:
+  path: ..
+
+build:
+  number: 0
+  script:
+    - >-
+      cmake $CMAKE_ARGS -S . -B package-build -G Ninja -DCMAKE_BUILD_TYPE=Release
+      "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG" -DCMAKE_PREFIX_PATH="$PREFIX"
+      -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib -DGAMMA_ATLAS_TESTS=OFF
+    - cmake --build package-build --parallel "$CPU_COUNT"
+    - cmake --install package-build
+
+requirements:
+  build:
+    - ${{ compiler('cxx') }}
+    - ${{ stdlib('c') }}
+    - cmake 4.*
+    - ninja
+    - pkg-config
+  host:
+    - libtorch 2.13.* cpu_mkl*
+    - qt6-main 6.11.*
+    - libgl-devel
+    - eigen 5.*
+    - onednn 3.* omp*
+    - libhwy 1.*
+    - libboost-headers 1.91.*
+    - cli11 2.*
+    - pcre2 10.*
+    - libutf8proc 2.*
+    - libsentencepiece 0.2.*
+    - libzip 1.*
+  # The libraries above add themselves. Any build of libtorch will do, so a machine with a GPU gets CUDA.
+  run:
+    - fonts-conda-forge
+    - onednn * omp*
+
+tests:
+  - script:
+      - test "$(gamma-atlas --version)" = "gamma-atlas ${{ version }}"
+      - gamma-atlas list --search pythia
+      - test -f "$PREFIX/lib/cmake/GammaAtlas/GammaAtlasConfig.cmake"
+      - test -f "$PREFIX/share/applications/gamma-atlas.desktop"
+
+about:
+  summary: Measures how a transformer's attention falls off with distance
+  license: GPL-3.0-only
+  license_file: LICENSE
