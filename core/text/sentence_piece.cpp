@@ -2,8 +2,12 @@
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/text/tokenizer_config.h"
+#include "core/text/unicode.h"
 
 #include <sentencepiece_processor.h>
+
+#include <unordered_set>
+#include <utility>
 
 namespace ga::text {
 namespace {
@@ -20,60 +24,72 @@ std::shared_ptr<const Processor> load(const std::string& bytes)
     return processor;
 }
 
-bool isAsciiLetter(char byte)
+/// The model with a normaliser that does nothing. In a protocol buffer a later field overrides an earlier
+/// one, so this appends a normalizer_spec with no table, no added space and no removal of spaces.
+std::shared_ptr<const Processor> loadWithoutNormalizer(std::string bytes)
 {
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+    using namespace std::string_view_literals;
+    return load(bytes.append("\x1A\x06\x12\x00\x18\x00\x20\x00"sv));
 }
 
-/// SentencePiece slows down on a long text, so it is given stretches, cut at a space between two letters.
+/// Every pair of characters that are neighbours inside some token.
+std::unordered_set<std::u32string> neighboursIn(const Vocabulary& vocabulary)
+{
+    std::unordered_set<std::u32string> pairs;
+    for (const auto& [token, id] : vocabulary.ids()) {
+        char32_t previous = 0;
+        for (std::size_t at = 0; at < token.size();) {
+            const char32_t character = nextCharacter(token, at);
+            pairs.insert({std::exchange(previous, character), character});
+        }
+    }
+    return pairs;
+}
+
+/// SentencePiece slows down on a long text, and is quadratic in a run of unknown characters. So the text is
+/// normalised whole and then encoded in stretches, cut only between two characters that no token joins.
 struct StretchEncoder {
-    std::shared_ptr<const Processor> opening;    ///< for the start of the whole text
-    std::shared_ptr<const Processor> afterToken; ///< for what follows an added token
-    std::shared_ptr<const Processor> afterCut;   ///< puts back the space of a cut; null if no cut is safe
+    std::shared_ptr<const Processor> normalizer;
+    std::shared_ptr<const Processor> encoder;
+    std::unordered_set<std::u32string> neighbours;
+    bool dropFirstSpace = false;      ///< the space that the normaliser adds is unwanted at the start
+    bool dropSpaceAfterToken = false; ///< or after an added token
 
     std::size_t firstCut(std::string_view text) const
     {
-        constexpr std::size_t stretch = 1000;
-        for (std::size_t at = stretch; afterCut && at + 1 < text.size(); ++at) {
-            if (text[at] == ' ' && isAsciiLetter(text[at - 1]) && isAsciiLetter(text[at + 1]))
-                return at;
+        constexpr std::size_t stretch = 500;
+        char32_t previous = 0;
+        for (std::size_t at = 0; at < text.size();) {
+            const std::size_t here = at;
+            const char32_t character = nextCharacter(text, at);
+            if (here >= stretch && !neighbours.contains({previous, character}))
+                return here;
+            previous = character;
         }
         return text.size();
     }
 
     void operator()(Word word, TokenIds& ids) const
     {
-        const Processor* processor = (word.first ? opening : afterToken).get();
+        const std::string normalized = normalizer->Normalize(word.text);
+        std::string_view rest = normalized;
+        if ((word.first ? dropFirstSpace : dropSpaceAfterToken) && rest.starts_with(spaceMark))
+            rest.remove_prefix(spaceMark.size());
+        const std::size_t before = ids.size();
         std::vector<int> stretchIds;
-        for (std::string_view rest = word.text; !rest.empty(); processor = afterCut.get()) {
+        while (!rest.empty()) {
             const std::size_t cut = firstCut(rest);
-            if (!processor->Encode(rest.substr(0, cut), &stretchIds).ok())
+            if (!encoder->Encode(rest.substr(0, cut), &stretchIds).ok())
                 fail("SentencePiece cannot encode the text");
-            ids.insert(ids.end(), stretchIds.begin(), stretchIds.end());
-            rest.remove_prefix(std::min(cut + 1, rest.size()));
+            for (const int id : stretchIds) {
+                // A run of unknown characters is one token, even across a cut.
+                if (ids.size() == before || id != ids.back() || !encoder->IsUnknown(id))
+                    ids.push_back(id);
+            }
+            rest.remove_prefix(cut);
         }
     }
 };
-
-bool hasTokenAcrossWords(const Vocabulary& vocabulary)
-{
-    for (const auto& [token, id] : vocabulary.ids()) {
-        for (std::size_t at = token.find(spaceMark, 1); at != std::string::npos;
-             at = token.find(spaceMark, at + 1)) {
-            if (isAsciiLetter(token[at - 1]))
-                return true;
-        }
-    }
-    return false;
-}
-
-/// The model with normalizer_spec.add_dummy_prefix set. In a protocol buffer a later field overrides an
-/// earlier one, and the library offers no other way to change it.
-std::shared_ptr<const Processor> loadWithLeadingSpace(std::string bytes, bool leadingSpace)
-{
-    bytes += {'\x1A', '\x02', '\x18', static_cast<char>(leadingSpace)};
-    return load(bytes);
-}
 
 } // namespace
 
@@ -92,15 +108,14 @@ TokenizerParts readSentencePiece(const std::filesystem::path& file)
     }
     parts.spelling.byteFallback = true;
 
-    const std::string spacedLetter = std::string(spaceMark) + 'a';
-    const bool addsSpace = model->Normalize("a") == spacedLetter;
-    const auto spaced = addsSpace ? model : loadWithLeadingSpace(bytes, true);
-    const auto bare = addsSpace ? loadWithLeadingSpace(bytes, false) : model;
-    const auto opening = config["add_prefix_space"].flagOr(true) ? model : bare;
-    const bool canCut = spaced->Normalize("a") == spacedLetter && !hasTokenAcrossWords(*parts.vocabulary);
-    parts.encoder = StretchEncoder{.opening = opening,
-                                   .afterToken = config["legacy"].flagOr(false) ? opening : bare,
-                                   .afterCut = canCut ? spaced : nullptr};
+    const bool addsSpace = model->Normalize("a").starts_with(spaceMark);
+    const bool wantsSpace = config["add_prefix_space"].flagOr(true);
+    parts.encoder =
+        StretchEncoder{.normalizer = model,
+                       .encoder = loadWithoutNormalizer(bytes),
+                       .neighbours = neighboursIn(*parts.vocabulary),
+                       .dropFirstSpace = addsSpace && !wantsSpace,
+                       .dropSpaceAfterToken = addsSpace && !(wantsSpace && config["legacy"].flagOr(false))};
 
     TokenizerConfig::Defaults defaults;
     for (const auto& [key, id] : {std::pair("bos_token", model->bos_id()), {"eos_token", model->eos_id()}}) {

@@ -71,7 +71,11 @@ def write_sentencepiece(folder, model, config, marked=()):
     (folder / "tokenizer.model").write_bytes(model)
     processor = sentencepiece.SentencePieceProcessor(model_proto=model)
     tokenizer = loaded(folder)
-    cases = [(text, processor.encode(text)) for text in [*TEXTS, SAMPLE[:9000]] if "<" not in text]
+    cases = [
+        (text, processor.encode(text))
+        for text in [*TEXTS, SAMPLE[:9000], "a" + "猫" * 900]
+        if "<" not in text
+    ]
     cases += [(text, tokenizer.encode(text, add_special_tokens=False).ids) for text in marked]
     write_expected(folder, tokenizer, cases)
 
