@@ -1,0 +1,41 @@
+#include "app/command.h"
+#include "app/console.h"
+#include "core/hub/hub.h"
+#include "core/text/documents.h"
+#include "core/text/tokenizer.h"
+
+namespace ga::app {
+namespace {
+
+struct Options {
+    ModelReference model;
+    std::vector<std::string> files;
+};
+
+void run(const Options& options)
+{
+    const std::string text = readDocuments({options.files.begin(), options.files.end()});
+    const std::filesystem::path location = locateModel(options.model, Need::Tokenizer, consoleJob()).folder;
+    const auto tokenizer = loadTokenizer(is_directory(location) ? location : location.parent_path());
+    std::string line;
+    for (const std::int32_t id : tokenizer->encode(text))
+        line.append(line.empty() ? "" : " ").append(std::to_string(id));
+    printLine(line);
+}
+
+void define(CLI::App& command)
+{
+    const auto options = std::make_shared<Options>();
+    command.add_option("MODEL", options->model.model, "A model's folder, or a Hugging Face id")->required();
+    command.add_option("--text", options->files, "Text files, JSON Lines files, or folders of them")
+        ->type_name("FILE")
+        ->required();
+    command.add_option("--revision", options->model.revision, "A branch, tag or commit of a Hugging Face id");
+    command.callback([options] { run(*options); });
+}
+
+const Command tokenize("tokenize", "Print a text's token ids on one line, with no special tokens added",
+                       "tokenize openai-community/gpt2 --text chapter.txt", define);
+
+} // namespace
+} // namespace ga::app
