@@ -36,7 +36,7 @@ private slots:
         driver.start();
         driver.goTo("Model");
         driver.clickItem("Field", 0);
-        QVERIFY(driver.text("What it means").contains("uniform"));
+        QVERIFY(driver.text("What it means").contains("evenly spread"));
         driver.press(Qt::Key_Right);
         driver.press(Qt::Key_Down);
         QCOMPARE(driver.text("Fitted"), "Head 1.1");
