@@ -42,11 +42,11 @@ AtlasCard::AtlasCard(Workspace& workspace)
     m_curves->setTitleShown(false);
     m_curves->setSelecting(PlotView::Selecting::None);
     m_curves->setPlaceholder("No curve is published for this model.");
-    m_curves->setFixedHeight(270);
+    setRole(m_refit, "link");
     m_neighbours->fitHeightToRows();
 
-    QWidget* body = panel(column({m_headline, m_curves, m_standing, m_refit, m_doubts, m_gammas, m_neighbours,
-                                  plainLabel("Architecture", "heading"), m_facts, stretch},
+    QWidget* body = panel(column({m_headline, column({m_standing, m_refit}, 3), m_curves, m_doubts, m_gammas,
+                                  m_neighbours, plainLabel("Architecture", "heading"), m_facts, stretch},
                                  gutter));
     setLayout(column(
         {row({{column({m_name, m_origin}, 1), 1}, m_curveTools}), {scrolled(body), 1}, m_open, m_measure},
@@ -74,7 +74,6 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
 {
     if (measurement.key != m_measurement.key)
         m_curves->resetView();
-    m_neighbours->select({});
     m_neighbours->setRowCount(0);
     m_measurement = measurement;
     m_card = std::move(card);
@@ -87,11 +86,11 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
         {"γ on " + textOf(nameOf(measurement.corpus)), formatNumber(measurement.gamma, 3),
          intervalText(measurement.ciFit)},
         {"Grade", capitalised(textOf(nameOf(measurement.grade()))), "R² " + formatNumber(measurement.r2, 3)},
-        {"Phase", phaseText(measurement.phase()),
+        {"Phase", capitalised(phaseText(measurement.phase())),
          measurement.range ? "d " + rangeText(*measurement.range) : ""},
     });
     m_curves->setFigure(fitFigure(m_card.measurements));
-    m_curves->setFixedHeight(m_curves->figure() ? 270 : 48);
+    m_curves->setFixedHeight(m_curves->figure() ? 320 : 48);
     m_curveTools->setVisible(m_curves->figure() != nullptr);
     m_doubts->setLines(m_card.doubts);
     showStanding();

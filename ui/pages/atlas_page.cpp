@@ -27,7 +27,12 @@ std::vector<TableColumn> atlasColumns(const std::vector<Measurement>& shown)
     using enum TableColumn::Kind;
     return {
         {"Model", Name, [&](int id) { return TableCell{textOf(shown[id].name)}; }},
-        {"Corpus", Text, [&](int id) { return TableCell{textOf(nameOf(shown[id].corpus))}; }},
+        {"Corpus", Text,
+         [&](int id) {
+             const QString corpus = textOf(nameOf(shown[id].corpus));
+             return shown[id].source == Source::Mine ? TableCell{corpus + ", yours", {}, currentTheme().mine}
+                                                     : TableCell{corpus};
+         }},
         {"γ", Number, [&](int id) { return numberCell(shown[id].gamma, 3); }},
         {"Interval", Number,
          [&](int id) { return TableCell{intervalText(shown[id].ciFit), shown[id].ciFit.width()}; }},
@@ -41,7 +46,6 @@ std::vector<TableColumn> atlasColumns(const std::vector<Measurement>& shown)
              const std::optional<Range>& range = shown[id].range;
              return range ? TableCell{rangeText(*range), range->high} : numberCell(noValue, 0);
          }},
-        {"Source", Text, [&](int id) { return TableCell{textOf(nameOf(shown[id].source))}; }},
     };
 }
 

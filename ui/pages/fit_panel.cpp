@@ -27,9 +27,15 @@ QString detailOf(const HeadResult& head)
 
 QString detailOf(const Quartiles& gammas)
 {
-    return QString("Heads with R² ≥ 0.85: %1, with median γ %2 and quartiles %3")
-        .arg(gammas.count)
-        .arg(formatNumber(gammas.median, 2), intervalText({gammas.lower, gammas.upper}));
+    return QString("Pairs γ of the %1 with R² ≥ 0.85: median %2, quartiles %3")
+        .arg(counted(gammas.count, "head"), formatNumber(gammas.median, 2),
+             intervalText({gammas.lower, gammas.upper}));
+}
+
+QString detailOf(const Decay& decay)
+{
+    return QString("Interval %1 over sequences, %2 over fitted points · ΔR² %3\n")
+        .arg(intervalText(decay.ci), intervalText(decay.ciFit), formatNumber(decay.fit.deltaR2, 2));
 }
 
 } // namespace
@@ -111,11 +117,14 @@ void FitPanel::refresh()
 
     if (m_heads.empty()) {
         m_subject->setText("Mean of all heads");
-        m_detail->setProse(detailOf(analysis.headGammas));
+        m_detail->setProse(detailOf(kind == CurveKind::Pairs ? analysis.pairs : *analysis.anchored) +
+                           detailOf(analysis.headGammas));
     } else if (m_heads.size() == 1) {
         const HeadResult& head = analysis.heads[m_heads[0]];
         m_subject->setText("Head " + headText(head.layer, head.head));
-        m_detail->setProse(detailOf(head));
+        m_detail->setProse(detailOf(m_session.contents().analyzer->headDecay(head.layer, head.head, kind,
+                                                                             m_session.options())) +
+                           detailOf(head));
     } else {
         m_subject->setText(counted(m_heads.size(), "head"));
         m_detail->setProse(drawn == m_heads ? "Ctrl and a click adds a head, or takes it away."

@@ -142,7 +142,9 @@ void HeadsPanel::showFigure(bool depth)
         const auto measure = static_cast<Measure>(chosen.toInt());
         m_plot->setFigure(depth ? depthFigure(*m_session.profile(), m_session.analysis(), measure)
                                 : fieldFigure(*m_session.profile(), m_session.analysis(), measure));
-        m_meaning->setText(textOf(quantityOf(measure).meaning));
+        const bool waits = m_session.awaitsIntervals() &&
+                           (measure == Measure::IntervalWidth || measure == Measure::AnchoredIntervalWidth);
+        m_meaning->setText(waits ? "Resampling for the intervals…" : textOf(quantityOf(measure).meaning));
         return;
     }
     const ProfileSession::Contents& contents = m_session.contents();
@@ -165,7 +167,8 @@ void HeadsPanel::showTable()
             (!side || phaseOf(head.pairs.gamma) == side))
             passing.push_back(id);
     }
-    m_count->setText(QString("%1 of %2").arg(passing.size()).arg(counted(std::ssize(heads), "head")));
+    m_count->setText(QString("%1 of %2").arg(passing.size()).arg(counted(std::ssize(heads), "head")) +
+                     (m_session.awaitsIntervals() ? ", intervals to come" : ""));
     m_table->setRows(std::move(passing));
     setSelection(m_selection);
 }

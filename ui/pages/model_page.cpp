@@ -33,7 +33,7 @@ std::vector<Readout> headlineOf(const Analysis& analysis)
     const Decay& anchored = *analysis.anchored;
     return {
         {"Anchored γ", formatNumber(anchored.fit.gamma, 3), gradeText(anchored.fit.r2)},
-        {"Phase", phaseText(phaseOf(anchored)), "d " + rangeText(anchored.fit.range)},
+        {"Phase", capitalised(phaseText(phaseOf(anchored))), "d " + rangeText(anchored.fit.range)},
         ofPairs,
     };
 }
@@ -44,7 +44,7 @@ ModelPage::ModelPage(Workspace& workspace)
     : Page(workspace), m_picker(new TitleChoice("Profile")), m_description(new ElidedLabel("muted")),
       m_headline(new Readouts("Result", Readouts::Look::Strip)),
       m_tab(new Segmented("Model view", {"Heads", "Attention map"})), m_paragraph(new Prose),
-      m_notes(new Notice("Profile notes")), m_heads(new HeadsPanel(m_session)),
+      m_notes(new Prose({}, "caption")), m_heads(new HeadsPanel(m_session)),
       m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session)), m_tabs(new QStackedWidget),
       m_stack(new QStackedWidget)
 {
@@ -79,7 +79,7 @@ void ModelPage::layOut()
     m_paragraph->setAccessibleName("What it means");
     m_headline->setToolTip(plainTip(textOf(explainTwoGammas())));
     QWidget* views = split("model", Qt::Horizontal, {card(column({m_heads})), 1}, {card(column({m_fit})), 1});
-    m_tabs->addWidget(panel(column({card(column({m_paragraph, m_notes})), {views, 1}}, gutter)));
+    m_tabs->addWidget(panel(column({card(column({m_paragraph, m_notes}, 3)), {views, 1}}, gutter)));
     m_tabs->addWidget(m_map);
 
     m_stack->addWidget(
@@ -129,7 +129,8 @@ void ModelPage::showFile(bool another)
     m_description->setText(profile ? capitalised(textOf(describeInput(profile->input))) + " · " +
                                          textOf(profile->input.description)
                                    : contents.fields[0].origin);
-    m_notes->setLines(contents.notes);
+    m_notes->setProse(joined(contents.notes, " "));
+    m_notes->setHidden(contents.notes.empty());
     for (QWidget* needsCurves : std::initializer_list<QWidget*>{m_tab, m_headline, m_fit->parentWidget()})
         needsCurves->setVisible(profile != nullptr);
     if (!profile)

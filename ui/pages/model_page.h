@@ -12,7 +12,6 @@ namespace ga::ui {
 class FitPanel;
 class HeadsPanel;
 class MapPanel;
-class Notice;
 class Prose;
 class Readouts;
 class Segmented;
@@ -41,7 +40,7 @@ private:
     Readouts* m_headline;
     Segmented* m_tab;
     Prose* m_paragraph;
-    Notice* m_notes;
+    Prose* m_notes;
     HeadsPanel* m_heads;
     FitPanel* m_fit;
     MapPanel* m_map;

@@ -75,6 +75,8 @@ PredictPage::PredictPage(Workspace& workspace)
         m_notice->setText(failure);
         m_rotary = false;
         refresh();
+        for (QLabel* value : {m_pade, m_horizon, m_window})
+            value->setText("–");
     });
     connect(&workspace, &Workspace::predictionWanted, this, [this](const ModelReference& model) {
         emit wanted();
@@ -89,7 +91,7 @@ void PredictPage::layOut()
     m_standing->setAccessibleName("Standing");
     m_plot->setTitleShown(false);
     m_plot->setSelecting(PlotView::Selecting::None);
-    m_plot->setPlaceholder("γ_Padé needs rotary positions. Move the θ slider, or name another model.");
+    m_plot->setPlaceholder("A prediction needs a rotary base. Move the θ slider, or name another model.");
 
     QWidget* settings = scrolled(panel(column(
         {card(column({plainLabel("From a config", "heading"), m_model, m_notice})),
@@ -98,7 +100,7 @@ void PredictPage::layOut()
               form({{"Base θ", m_theta},
                     {"Length T", m_length},
                     {"Share f", m_share},
-                    {"Your γ", m_measured}}),
+                    {"Known γ", m_measured}}),
               new Prose("Given a measured γ, the horizon and D_f use it in place of γ_Padé.", "caption")})),
          stretch},
         gutter)));

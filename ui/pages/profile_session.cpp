@@ -22,6 +22,7 @@ ProfileSession::Contents readContents(const std::filesystem::path& file, const F
     contents.title = textOf(analyzer.profile().title());
     contents.notes = analyzer.profile().notes;
     contents.analysis = analyzer.fit(options);
+    contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
     return contents;
 }
 
@@ -56,7 +57,10 @@ void ProfileSession::setOptions(const FitOptions& options)
     if (!profile() || options == m_options)
         return;
     m_options = options;
-    m_contents.analysis = m_contents.analyzer->fit(options);
+    // The phase rests on the anchored intervals, which no range changes, so they must not come and go.
+    Analysis refit = m_contents.analyzer->fit(options);
+    refit.anchored = std::move(m_contents.analysis.anchored);
+    m_contents.analysis = std::move(refit);
     findIntervals();
     emit refitted();
 }

@@ -35,6 +35,7 @@ public:
     const Profile* profile() const { return m_contents.analyzer ? &m_contents.analyzer->profile() : nullptr; }
     const Analysis& analysis() const { return m_contents.analysis; }
     int headsPerLayer() const;
+    bool awaitsIntervals() const { return m_resampling.isRunning(); }
 
     const FitOptions& options() const { return m_options; }
     /// Refits every head at once. The intervals follow from the worker, with another `refitted`.

@@ -4,6 +4,7 @@
 #include "ui/widgets/icons.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/words.h"
 
 #include <QPainter>
 
@@ -49,7 +50,7 @@ Readouts::Readouts(const QString& name, Look look) : m_look(look), m_grid(new QG
     setAccessibleName(name);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     m_grid->setContentsMargins({});
-    m_grid->setHorizontalSpacing(look == Look::List ? 14 : 26);
+    m_grid->setHorizontalSpacing(look == Look::List ? 14 : 22);
     m_grid->setVerticalSpacing(look == Look::List ? 5 : 0);
     if (look == Look::List)
         m_grid->setColumnStretch(1, 1);
@@ -137,10 +138,7 @@ void Notice::setText(const QString& text)
 
 void Notice::setLines(const std::vector<std::string>& lines)
 {
-    QStringList sentences;
-    for (const std::string& line : lines)
-        sentences << QString::fromStdString(line);
-    setText(sentences.join('\n'));
+    setText(joined(lines, "\n"));
 }
 
 QString Notice::text() const

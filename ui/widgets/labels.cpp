@@ -75,8 +75,10 @@ void Prose::setProse(const QString& text)
     qsizetype done = 0;
     for (const Mention& mention : mentionsIn(text)) {
         const QString word = text.sliced(mention.start, mention.length);
+        // With a line through its tail, γ reads as y.
+        const QString line = word.startsWith(u'γ') ? "; text-decoration:none" : "";
         html += typeset(text.sliced(done, mention.start - done)) + "<a href='" + word + "' style='" + look +
-                "'>" + typeset(word) + "</a>";
+                line + "'>" + typeset(word) + "</a>";
         done = mention.start + mention.length;
     }
     setText((html + typeset(text.sliced(done))).replace('\n', "<br>"));

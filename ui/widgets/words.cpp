@@ -16,6 +16,14 @@ QString pathText(const std::filesystem::path& path)
     return text.startsWith(home) ? "~/" + text.sliced(home.size()) : text;
 }
 
+QString joined(const std::vector<std::string>& parts, const QString& separator)
+{
+    QStringList texts;
+    for (const std::string& part : parts)
+        texts << textOf(part);
+    return texts.join(separator);
+}
+
 QString capitalised(QString text)
 {
     if (!text.isEmpty())
@@ -63,6 +71,8 @@ QString modelText(const ModelFacts& model)
         parts << (model.kvHeads == 1 ? "MQA" : "GQA");
     if (model.experts > 0)
         parts << counted(model.experts, "expert");
+    if (!model.rotaryScaling.empty())
+        parts << textOf(model.rotaryScaling) + " rotary scaling, which the prediction ignores";
     return parts.join(" · ");
 }
 

@@ -10,6 +10,7 @@ namespace ga::ui {
 
 /// A path to show, with "~" for the home folder.
 QString pathText(const std::filesystem::path& path);
+QString joined(const std::vector<std::string>& parts, const QString& separator);
 QString capitalised(QString text);
 /// "10,000" in every locale; a dash if it is missing.
 QString wholeText(double value);

@@ -61,7 +61,7 @@ void drawGuide(const QString& folder)
     save(driver.window(), folder + "/atlas");
 
     driver.click("Open its heads");
-    driver.clickItem("Field", 2 * 12 + 7);
+    driver.clickItem("Field", 6 * 12 + 6);
     save(driver.window(), folder + "/model");
 
     driver.click("Export field");
@@ -82,20 +82,18 @@ void drawEveryPage(const Driver& driver, const QString& prefix)
     shoot("add");
     driver.goTo("Model");
     driver.click("Heads");
-    for (const auto& [model, name] : {std::pair{gpt2, "gpt2"}, {"synthetic/large", "large"}}) {
+    for (const auto& [model, name] : {std::pair{QString("synthetic/large"), "large"}, {gpt2, "gpt2"}}) {
         driver.choose("Profile", model + "  ·  text");
-        Driver::waitFor([&] { return driver.text("Fitted") == "Mean of all heads"; });
         driver.click("Field");
+        Driver::waitFor([&] { return driver.plot("Field")->figure()->info().title == model; });
         shoot(QString("model-") + name);
         driver.clickItem("Field", inductionHead);
         driver.clickItem("Field", 30, Qt::ControlModifier);
         driver.click("Depth");
         shoot(QString("depth-") + name);
+        driver.click("Table");
+        shoot(QString("table-") + name);
     }
-    driver.click("Table");
-    shoot("table-large");
-    driver.choose("Profile", gpt2 + "  ·  text");
-    Driver::waitFor([&] { return driver.text("Fitted") == "Mean of all heads"; });
     driver.click("Field");
     driver.clickItem("Field", inductionHead);
     showMap(driver, repeatedToken);

@@ -189,7 +189,7 @@ private slots:
         QCOMPARE(driver.text("Window D_f"), "Not applicable");
         driver.drop({driver.scratch().write("c.json", "[")});
         QTRY_VERIFY(driver.text("Config").contains("c.json"));
-        QCOMPARE(driver.text("γ_Padé"), "Not applicable");
+        QCOMPARE(driver.text("γ_Padé"), "–");
     }
 };
 

@@ -43,7 +43,8 @@ private slots:
         driver.clickItem("Field", 20, Qt::ControlModifier);
         QCOMPARE(driver.text("Fitted"), "2 heads");
         const QString legend = driver.plot("Fit")->shownText();
-        QVERIFY2(legend.contains("1.1") && legend.contains("2.4"), qPrintable(legend));
+        QVERIFY2(legend.contains("layer 1, head 1") && legend.contains("layer 2, head 4"),
+                 qPrintable(legend));
 
         driver.click("Anchored");
         QVERIFY(!driver.plot("Fit")->scene().span);
@@ -128,6 +129,20 @@ private slots:
         QCOMPARE(columnOf(driver.plot("Field"), 2), before);
         driver.type("Fit from", "100");
         QCOMPARE(fit->scene().span->low, 100);
+    }
+
+    void thePhaseDoesNotWaitForTheIntervals()
+    {
+        Driver driver;
+        // Shifted so that the anchored γ is 1.02, well inside the intervals of so noisy a profile.
+        test::SyntheticOptions nearOne{.noise = 0.5};
+        for (int step = 0; step < 4; ++step)
+            nearOne.shift += 1.02 - modelAnchoredDecay(test::syntheticProfile(nearOne))->fit.gamma;
+        driver.addSynthetic(nearOne);
+        driver.start();
+        driver.goTo("Model");
+        driver.type("Fit from", "20");
+        QCOMPARE(driver.readout("Result", "Phase"), "Undecided");
     }
 
     void anEncoderHasNoAnchoredCurveAndNoPlaceInTheAtlas()

@@ -102,7 +102,7 @@ private slots:
         driver.click("Open its heads");
         driver.clickItem("Field", 2 * 4 + 1);
         QCOMPARE(driver.text("Fitted"), "Head 2.1");
-        QVERIFY(driver.plot("Fit")->shownText().contains(formatNumber(analysis.head(2, 1)->pairs.gamma, 2)));
+        QVERIFY(driver.plot("Fit")->shownText().contains(formatNumber(analysis.head(2, 1)->pairs.gamma, 3)));
 
         driver.click("Export fit");
         const auto* dialog = driver.window().findChild<ExportDialog*>();
