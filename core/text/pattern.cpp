@@ -30,7 +30,7 @@ std::string translateEscape(std::string_view& rest)
         rest.remove_prefix(taken.size());
         return std::string(taken);
     };
-    const std::string escape = take(2);
+    std::string escape = take(2);
     const char letter = escape.back();
     if (letter == 's' || letter == 'S') // PCRE2's own \s also takes U+180E
         return letter == 's' ? "\\p{White_Space}" : "\\P{White_Space}";

@@ -29,7 +29,7 @@ void split(Word word, const Pattern& pattern, Delimiter delimiter, bool invert, 
     std::size_t done = 0;
     bool afterDelimiter = false;
     const auto flush = [&] {
-        if (done > wordStart && !(afterDelimiter && delimiter == Delimiter::Removed))
+        if (done > wordStart && (!afterDelimiter || delimiter != Delimiter::Removed))
             sink(word.part(wordStart, done));
         wordStart = done;
     };

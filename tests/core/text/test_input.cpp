@@ -107,7 +107,7 @@ private slots:
     void theSampleFillsTheStandardPresetWithoutRepeating()
     {
         const QStringList words = QString::fromStdString(builtInData("sample.txt")).simplified().split(' ');
-        QVERIFY(words.size() > 4 * 2065);
+        QVERIFY(words.size() > 4LL * 2065);
         QSet<QString> phrases;
         for (qsizetype at = 0; at + 8 <= words.size(); ++at)
             phrases << words.mid(at, 8).join(' ');
