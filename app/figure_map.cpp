@@ -11,7 +11,7 @@ namespace {
 /// Few enough words for their labels to be read.
 std::string sampleOpening()
 {
-    constexpr size_t mostBytes = 170;
+    constexpr size_t mostBytes = 90;
     const std::string sample = builtInData("sample.txt");
     return sample.substr(0, sample.rfind(' ', mostBytes));
 }

@@ -41,6 +41,8 @@ void paintOn(QPaintDevice& device, double unitsPerPoint, const QRectF& page, con
 {
     QPainter painter(&device);
     painter.scale(unitsPerPoint, unitsPerPoint);
+    // Past the edge too, or a viewer that rounds the page up shows a white line beside a dark figure.
+    painter.fillRect(page.adjusted(-2, -2, 2, 2), styleOf(options, vector).theme->surface);
     figure.paint(painter, page, styleOf(options, vector), options.view);
 }
 
@@ -148,7 +150,7 @@ QImage figureImage(const Figure& figure, const ExportOptions& options)
     QImage image(size, QImage::Format_RGB32);
     if (image.isNull())
         throw std::bad_alloc();
-    image.fill(styleOf(options, false).theme->surface);
+
     paintOn(image, scale, page, figure, options, false);
     const int perMetre = qRound(options.dpi * 1000 / millimetresPerInch);
     image.setDotsPerMeterX(perMetre);

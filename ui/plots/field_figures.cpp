@@ -197,7 +197,7 @@ FigurePtr depthFigure(const Field& field, const QString& title, const QString& o
                                    .y = shownValue(field.quantity, cell.value),
                                    .id = layer * field.heads + head,
                                    .tip = tipOf(field, layer, head),
-                                   .label = QString("%1.%2").arg(layer).arg(head),
+                                   .label = QString("head %1.%2").arg(layer).arg(head),
                                    .fill = cell.poor() ? Fill::Hollow : Fill::Solid});
         }
     }
@@ -208,11 +208,12 @@ FigurePtr depthFigure(const Field& field, const QString& title, const QString& o
                 .panels = {depthPanel(field.quantity)}};
     if (!poor.points.empty())
         plot.legend.push_back({poor.name, poor.look, Fill::Hollow});
-    if (field.quantity.centre == 1) {
+    if (field.quantity.centre == 1 && poor.points.size() >= 20) {
         std::vector<double> gammas(poor.points.size());
         std::ranges::transform(poor.points, gammas.begin(), &PlotPoint::y);
         plot.panels[0].y.include = {quantile(gammas, 0.02), quantile(gammas, 0.95)};
-        poor.setsRange = poor.points.size() < 20;
+        poor.setsRange = false;
+        plot.info.caption += " The most extreme poor fits may lie off the plot.";
     }
     const Look line{Ink::Red, Marker::Diamond, Line::Solid, field.layers > 40 ? 0.75 : 1};
     plot.panels[0].series = {std::move(poor), std::move(heads),

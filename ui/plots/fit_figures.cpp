@@ -164,13 +164,13 @@ FigurePtr decayFigure(FigureInfo info, Decays curves, std::optional<Range> bound
     info.caption.prepend(
         QString("Least squares of log A on log d%1; residuals are in natural logs. ")
             .arg(pairs && first.sampling == Sampling::Binned ? " in quarter-octave bins" : ""));
-    info.aspect = 0.85;
+    info.aspect = std::clamp(0.72 + 0.045 * static_cast<double>(curves.size()), 0.85, 1.3); // for the legend
 
     XyPlot plot{.info = std::move(info), .x = {.title = "Distance d (tokens)", .log = true}};
     plot.panels = {{.y = {.title = "Attention A(d)", .log = true, .style = TickStyle::Powers}},
                    {.y = {.title = "Residual", .include = {-0.05, 0.05}},
                     .rules = {{Qt::Horizontal, 0, {}, Ink::Muted, Line::Solid}},
-                    .height = 0.3}};
+                    .height = 0.22}};
     for (NamedDecay curve : curves) {
         if (!sameRange)
             curve.name += " (d " + rangeText(curve.decay.fit.range) + ")";

@@ -172,7 +172,7 @@ void HeatmapCells::drawShapes(Canvas& canvas, const Pooled& pooled, const Lanes&
 /// The text size at which every value in sight fits its cell, or 0 if that would be too small to read.
 double HeatmapCells::valueSize(const Canvas& canvas, const Lanes& rows, const Lanes& columns) const
 {
-    constexpr double smallest = 0.62;
+    constexpr double smallest = 0.68;
     if (m_map->decimals < 0 || rows.size < 1.35 * smallest * canvas.em || columns.size < canvas.em)
         return 0;
     QString longest;

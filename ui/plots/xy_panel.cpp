@@ -11,7 +11,7 @@ class PanelPainter {
 public:
     PanelPainter(Canvas& canvas, const XyPlot& plot, const Panel& panel, const PanelLayout& layout)
         : m_canvas(canvas), m_painter(canvas.painter), m_em(canvas.em), m_plot(plot), m_panel(panel),
-          m_layout(layout), m_labels(canvas, layout.whole())
+          m_layout(layout), m_labels(canvas, aboveBrackets(layout.whole()))
     {
     }
 
@@ -36,6 +36,11 @@ private:
         QRectF box;
         bool selected;
     };
+
+    QRectF aboveBrackets(const QRectF& box) const
+    {
+        return box.adjusted(0, 0, 0, m_plot.brackets.empty() ? 0 : -0.65 * m_em);
+    }
 
     QRectF areaOf(int strip) const { return strip < 0 ? m_layout.box : m_layout.strips[strip]; }
 
@@ -285,7 +290,7 @@ private:
     void labelZone(const Zone& zone)
     {
         const TextStyle style{labelText, m_canvas.theme.color(zone.ink), true};
-        const QRectF room = grown(boxOf(zone, m_layout.box), -0.35 * m_em);
+        const QRectF room = grown(boxOf(zone, aboveBrackets(m_layout.box)), -0.35 * m_em);
         const QSizeF size = m_canvas.box(zone.label, {}, Qt::AlignCenter, style).size();
         if (zone.label.isEmpty() || size.width() > room.width() || size.height() > room.height())
             return;

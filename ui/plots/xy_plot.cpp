@@ -127,18 +127,21 @@ private:
     {
         const double em = canvas.em;
         const std::vector<Panel>& panels = m_plot->panels;
+        const auto count = static_cast<double>(panels.size());
         double shares = 0;
         for (const Panel& panel : panels)
             shares += panel.height;
         const double below = tickGap * em + canvas.lineHeight(canvas.muted()) +
                              (m_plot->x.title.isEmpty() ? 0 : canvas.lineHeight() + 0.15 * em);
         double top = area.top() + 0.45 * em;
-        const double room =
-            area.bottom() - below - top - panelGap * em * static_cast<double>(panels.size() - 1);
+        const double room = area.bottom() - below - top - panelGap * em * (count - 1);
+        // Every panel gets some height for its axis title first.
+        const double base = std::min(1.8 * em, room / 2 / count);
         std::vector<PanelLayout> layouts(panels.size());
         for (size_t index = 0; index < panels.size(); ++index) {
             PanelLayout& layout = layouts[index];
-            const double height = std::max(room * panels[index].height / shares, 0.1 * em);
+            const double height =
+                std::max(base + (room - count * base) * panels[index].height / shares, 0.1 * em);
             const QRectF zoom = index == 0 ? canvas.view.zoom : QRectF(0, 0, 1, 1);
             layout.box = QRectF(0, top, 0, height);
             layout.y = placed(m_ys[index].part(1 - zoom.bottom(), 1 - zoom.top()), top + height, top);
@@ -158,7 +161,7 @@ private:
         double tickWidth = 0;
         for (size_t index = 0; index < layouts.size(); ++index) {
             titles.push_back(
-                canvas.wrapped(m_plot->panels[index].y.title, layouts[index].box.height() + 0.7 * em, 2));
+                canvas.wrapped(m_plot->panels[index].y.title, layouts[index].box.height() + 0.9 * em, 2));
             titleWidth =
                 std::max(titleWidth, static_cast<double>(titles.back().size()) * canvas.lineHeight());
             for (const Tick& tick : layouts[index].yTicks)
