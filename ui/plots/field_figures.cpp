@@ -98,9 +98,7 @@ double shownValue(const Quantity& quantity, double value)
 
 QString depthNotes(const Quantity& quantity)
 {
-    return QString(quantity.centre == 1 ? "Poor fits are left out of the median and quartiles, and the most "
-                                          "extreme may lie off the plot. "
-                                        : "") +
+    return QString(quantity.centre == 1 ? "Poor fits are left out of the median and quartiles. " : "") +
            (quantity.logarithmic ? "Distances under 1 are drawn at 1. " : "");
 }
 

@@ -14,6 +14,8 @@ namespace {
 /// More cells than this along a side make a vector file slow to open, and are finer than print shows.
 constexpr int mostVectorLanes = 256;
 constexpr int mostDetailedCells = 20'000;
+/// More numbers than this hide the pattern, and take longer to draw than a frame lasts.
+constexpr int mostWrittenCells = 600;
 
 // The shades are the colour bar's, then the same faded, then these two.
 constexpr int pendingShade = 2 * ColorBar::levels;
@@ -173,7 +175,8 @@ void HeatmapCells::drawShapes(Canvas& canvas, const Pooled& pooled, const Lanes&
 double HeatmapCells::valueSize(const Canvas& canvas, const Lanes& rows, const Lanes& columns) const
 {
     constexpr double smallest = 0.68;
-    if (m_map->decimals < 0 || rows.size < 1.35 * smallest * canvas.em || columns.size < canvas.em)
+    if (m_map->decimals < 0 || rows.size < 1.35 * smallest * canvas.em || columns.size < canvas.em ||
+        (rows.end - rows.first) * (columns.end - columns.first) > mostWrittenCells)
         return 0;
     QString longest;
     for (int row = rows.first; row < rows.end; ++row) {

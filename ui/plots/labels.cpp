@@ -44,7 +44,10 @@ void Labels::avoidLine(QPointF from, QPointF to)
 
 double Labels::cost(const QRectF& box) const
 {
-    if (!m_bounds.contains(box) || countTouching(m_labels, grown(box, 0.15 * m_canvas.em)) > 0)
+    // Labels that stand close on one line would be read as one.
+    const QRectF spaced =
+        grown(box, 0.15 * m_canvas.em).adjusted(-0.6 * m_canvas.em, 0, 0.6 * m_canvas.em, 0);
+    if (!m_bounds.contains(box) || countTouching(m_labels, spaced) > 0)
         return INFINITY;
     return markerCost * countTouching(m_markers, box) + lineCost * countTouching(m_lines, box);
 }
