@@ -18,13 +18,11 @@ std::vector<Measurement> measurementsIn(const fs::path& file)
         printNotes(folder.problems);
         return filtered(atlasWith(folder), {.source = Source::Mine});
     }
-    if (file.extension() != ".csv" && file.extension() != ".json")
+    const std::optional<Import> import = importIn(file);
+    if (!import)
         return readEntry(file).measurements;
-    Import import = readImport(file);
-    printNotes(import.notes);
-    for (Measurement& measurement : import.measurements)
-        measurement.file = file;
-    return import.measurements;
+    printNotes(import->notes);
+    return import->measurements;
 }
 
 /// The published measurements, the library's and the named files', as far as the flags let them through.

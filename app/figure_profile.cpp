@@ -1,6 +1,7 @@
 #include "app/console.h"
 #include "app/figure_kind.h"
 #include "core/atlas/import.h"
+#include "core/atlas/library.h"
 #include "core/atlas/published.h"
 #include "core/base/error.h"
 #include "core/profile/profile_file.h"
@@ -109,17 +110,17 @@ ui::FigurePtr ofImportedField(const FigureRequest& request,
                               ui::FigurePtr (*make)(const Field&, const QString&, const QString&))
 {
     const std::filesystem::path file = request.files[0];
-    if (request.files.size() > 1 || (file.extension() != ".json" && file.extension() != importExtension))
+    const std::optional<Import> import = request.files.size() == 1 ? importIn(file) : std::nullopt;
+    if (!import)
         return nullptr;
-    const Import import = file.extension() == importExtension ? loadImport(file) : readImport(file);
-    if (!import.field)
+    if (!import->field)
         fail("{} has no γ for each head. Give a γ-field file or a profile.", file.string());
     if ((request.measure != Measure::Gamma && request.measure != Measure::AnchoredGamma) ||
         request.fit != FitOptions())
         fail("{} holds only each head's anchored γ. Leave out --measure and the fit's flags.", file.string());
-    printNotes(import.notes);
-    return make(*import.field, QString::fromStdString(import.title()),
-                QString::fromStdString(formatted("Imported from {}.", import.origin)));
+    printNotes(import->notes);
+    return make(*import->field, QString::fromStdString(import->title()),
+                QString::fromStdString(formatted("Imported from {}.", import->origin)));
 }
 
 ui::FigurePtr field(const FigureRequest& request)

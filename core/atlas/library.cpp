@@ -155,6 +155,11 @@ LibraryEntry readEntry(const fs::path& file)
     return isImport(file) ? entryOf(loadImport(file), file) : entryOf(loadProfileOutline(file), file);
 }
 
+std::optional<Import> importIn(const fs::path& file)
+{
+    return isProfileFile(file) ? std::nullopt : std::optional(std::get<Import>(readAny(file)));
+}
+
 LibraryContents readLibrary(const fs::path& folder)
 {
     LibraryContents library;

@@ -34,6 +34,8 @@ struct LibraryContents {
 };
 
 LibraryEntry readEntry(const std::filesystem::path& file);
+/// Reads a kept import, or anything that readImport() takes. Absent if the file is a profile.
+std::optional<Import> importIn(const std::filesystem::path& file);
 /// Reads any folder of profiles, such as a batch's. One that does not exist is empty.
 LibraryContents readLibrary(const std::filesystem::path& folder = libraryFolder());
 

@@ -97,7 +97,7 @@ void ExportDialog::buildForm()
     m_asShown->setChecked(true);
 
     m_form = new QFormLayout;
-    m_form->setVerticalSpacing(9);
+    m_form->setSpacing(9);
     m_form->addRow("&Format", m_format);
     m_form->addRow("Si&ze", m_size);
     m_form->addRow("&Width", m_width);
@@ -119,7 +119,8 @@ void ExportDialog::buildLayout()
     m_status->setTextFormat(Qt::PlainText);
     m_status->setWordWrap(true);
     auto* browseButton = named(new QPushButton("&Browse…"), "browse");
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    auto* buttons = new QDialogButtonBox;
+    buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
     QPushButton* copyButton = named(buttons->addButton("&Copy", QDialogButtonBox::ActionRole), "copy");
     QPushButton* saveButton = named(buttons->addButton("&Save", QDialogButtonBox::AcceptRole), "save");
     connect(browseButton, &QPushButton::clicked, this, &ExportDialog::browse);
@@ -128,6 +129,7 @@ void ExportDialog::buildLayout()
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* file = new QHBoxLayout;
+    file->setSpacing(8);
     file->addWidget(m_path, 1);
     file->addWidget(browseButton);
     auto* grid = new QGridLayout(this);

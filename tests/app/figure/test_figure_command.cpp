@@ -46,6 +46,7 @@ private Q_SLOTS:
             m_scratch / "b.safetensors");
         saveProfile(syntheticProfile({.layers = 2, .heads = 4, .length = 200, .encoder = true}),
                     m_scratch / "encoder.safetensors");
+        m_scratch.write("runs.CSV", "Model;Gamma;R2\r\nmy run;0,61;0,97\r\n");
         m_scratch.write("damaged.safetensors", "not a profile");
     }
 
@@ -55,6 +56,7 @@ private Q_SLOTS:
         const std::initializer_list<std::pair<const char*, const char*>> cases{
             {"scatter", "kept (d 30…500, short)"},
             {"scatter @a.safetensors --x parameters", "=1+1 (d 30…500, short)"},
+            {"scatter @runs.CSV", "my run"},
             {"histogram --source published --corpus text", "44 measurements of 42 models"},
             {"cloud --search pythia-70m", "2 measurements of 1 model"},
             {"pade --source published", "median error 19.7%"},
