@@ -11,8 +11,8 @@ namespace {
 constexpr double firstYaw = -0.42;
 constexpr double firstPitch = 0.33;
 /// How much of the θ axis is left when models without a θ get a lane at its end.
-constexpr double rotaryEnd = 0.55;
-constexpr double noThetaLane = 0.88;
+constexpr double rotaryEnd = 0.46;
+constexpr double noThetaLane = 0.78;
 
 /// A place in the cube −1 … 1: θ, R², and γ, which is up.
 using Place = std::array<double, 3>;
