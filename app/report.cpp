@@ -16,33 +16,6 @@ namespace {
 
 constexpr std::size_t lineWidth = 100;
 
-Range parseRange(std::string_view text)
-{
-    const auto whole = [](std::string_view digits) {
-        int value = 0;
-        const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), value);
-        return problem == std::errc() && end == digits.end() ? value : 0;
-    };
-    const std::size_t colon = text.find(':');
-    const Range range{whole(text.substr(0, colon)), whole(text.substr(colon + 1))};
-    if (colon == std::string_view::npos || range.low < 1 || range.high <= range.low)
-        throw CLI::ValidationError("--fit-range",
-                                   "give two distances as LO:HI with 1 ≤ LO < HI, such as 8:512");
-    return range;
-}
-
-std::string wrapped(std::string text)
-{
-    for (std::size_t start = 0; text.size() - start > lineWidth;) {
-        const std::size_t space = text.rfind(' ', start + lineWidth);
-        if (space == std::string::npos || space < start)
-            break;
-        text[space] = '\n';
-        start = space + 1;
-    }
-    return text;
-}
-
 void printDecay(const Decay& decay)
 {
     const Fit& fit = decay.fit;
@@ -100,6 +73,33 @@ void printSummary(const Profile& profile, const Analysis& analysis)
 }
 
 } // namespace
+
+Range parseRange(std::string_view text)
+{
+    const auto whole = [](std::string_view digits) {
+        int value = 0;
+        const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), value);
+        return problem == std::errc() && end == digits.end() ? value : 0;
+    };
+    const std::size_t colon = text.find(':');
+    const Range range{whole(text.substr(0, colon)), whole(text.substr(colon + 1))};
+    if (colon == std::string_view::npos || range.low < 1 || range.high <= range.low)
+        throw CLI::ValidationError("--fit-range",
+                                   "give two distances as LO:HI with 1 ≤ LO < HI, such as 8:512");
+    return range;
+}
+
+std::string wrapped(std::string text)
+{
+    for (std::size_t start = 0; text.size() - start > lineWidth;) {
+        const std::size_t space = text.rfind(' ', start + lineWidth);
+        if (space == std::string::npos || space < start)
+            break;
+        text[space] = '\n';
+        start = space + 1;
+    }
+    return text;
+}
 
 void addFitOptions(CLI::App& command, ReportOptions& options)
 {

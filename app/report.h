@@ -36,6 +36,10 @@ void reportProfile(const Profile& profile, const ReportOptions& options);
 void printRow(std::string_view label, std::string_view text);
 /// The rows for γ_Padé, the horizon and D_f, each with its standing.
 void printPrediction(const Prediction& prediction);
+/// A paragraph, broken into lines.
+std::string wrapped(std::string text);
+/// The LO:HI of --fit-range. Anything else is wrong usage.
+Range parseRange(std::string_view text);
 /// Three decimals, or a dash.
 std::string number(double value);
 

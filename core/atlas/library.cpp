@@ -47,21 +47,6 @@ bool isImport(const fs::path& file)
     return file.extension() == importExtension;
 }
 
-/// A path in `folder`, which it makes, that no other program will choose.
-fs::path freshPath(const fs::path& folder, std::string_view title, std::string_view extension)
-{
-    std::error_code problem;
-    if (fs::create_directories(folder, problem); problem)
-        fail("{}: the folder cannot be made ({}). Check the path and the free space.", folder.string(),
-             problem.message());
-    std::string stem(title.substr(0, 60));
-    const auto unsafe = [](unsigned char byte) { return byte > 'z' || std::isalnum(byte) == 0; };
-    std::ranges::replace_if(stem, unsafe, '-');
-    stem.erase(0, stem.find_first_not_of('-'));
-    const std::string unique = QUuid::createUuid().toString(QUuid::Id128).right(12).toStdString();
-    return folder / formatted("{}{}{}{}", stem, stem.empty() ? "" : "-", unique, extension);
-}
-
 void move(const fs::path& from, const fs::path& to)
 {
     std::error_code problem;
@@ -141,6 +126,20 @@ void edit(const fs::path& file, const Change& change)
 }
 
 } // namespace
+
+fs::path freshPath(const fs::path& folder, std::string_view title, std::string_view extension)
+{
+    std::error_code problem;
+    if (fs::create_directories(folder, problem); problem)
+        fail("{}: the folder cannot be made ({}). Check the path and the free space.", folder.string(),
+             problem.message());
+    std::string stem(title.substr(0, 60));
+    const auto unsafe = [](unsigned char byte) { return byte > 'z' || std::isalnum(byte) == 0; };
+    std::ranges::replace_if(stem, unsafe, '-');
+    stem.erase(0, stem.find_first_not_of('-'));
+    const std::string unique = QUuid::createUuid().toString(QUuid::Id128).right(12).toStdString();
+    return folder / formatted("{}{}{}{}", stem, stem.empty() ? "" : "-", unique, extension);
+}
 
 fs::path libraryFolder()
 {

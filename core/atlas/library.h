@@ -69,4 +69,8 @@ struct Removal {
 Removal removeEntry(const std::filesystem::path& file);
 void undoRemoval(const Removal& removal);
 
+/// A path in `folder`, which it makes, that no other program will choose.
+std::filesystem::path freshPath(const std::filesystem::path& folder, std::string_view title,
+                                std::string_view extension);
+
 } // namespace ga

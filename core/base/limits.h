@@ -39,4 +39,8 @@ constexpr std::int64_t tokens = 100'000'000; ///< length × sequences
 constexpr int mapTokens = 4096;
 constexpr std::int64_t imagePixels = 200'000'000; ///< an exported PNG
 
+constexpr std::uint64_t experimentBytes = 50'000'000; ///< a saved result, or a file of streams
+constexpr int experimentSettings = 64;                ///< scales, windows, decays, distances or topics
+constexpr std::int64_t streamWords = 10'000'000;      ///< generated streams × their longest filler
+
 } // namespace ga::limits

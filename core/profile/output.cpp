@@ -13,19 +13,6 @@ json::value wholeJson(double value)
     return std::isfinite(value) ? json::value(std::llround(value)) : json::value();
 }
 
-json::object fitJson(const Decay& decay)
-{
-    const Fit& fit = decay.fit;
-    return {{"gamma", fit.gamma},
-            {"r2", fit.r2},
-            {"grade", gradeJson(fit.grade())},
-            {"delta_r2", fit.deltaR2},
-            {"ci", intervalJson(decay.ci)},
-            {"ci_fit", intervalJson(decay.ciFit)},
-            {"range", json::array{fit.range.low, fit.range.high}},
-            {"uniform_gamma", decay.uniformGamma}};
-}
-
 json::object pairsJson(const Analysis& analysis)
 {
     const Quartiles& heads = analysis.headGammas;
@@ -110,6 +97,19 @@ json::object profileJson(const Profile& profile, const Analysis& analysis)
             {"notes", json::array(profile.notes.begin(), profile.notes.end())},
             {"heads", std::move(heads)},
             {"seconds", {{"load", profile.run.loadSeconds}, {"measure", profile.run.measureSeconds}}}};
+}
+
+json::object fitJson(const Decay& decay)
+{
+    const Fit& fit = decay.fit;
+    return {{"gamma", fit.gamma},
+            {"r2", fit.r2},
+            {"grade", gradeJson(fit.grade())},
+            {"delta_r2", fit.deltaR2},
+            {"ci", intervalJson(decay.ci)},
+            {"ci_fit", intervalJson(decay.ciFit)},
+            {"range", json::array{fit.range.low, fit.range.high}},
+            {"uniform_gamma", decay.uniformGamma}};
 }
 
 json::value intervalJson(Interval interval)

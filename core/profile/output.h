@@ -8,6 +8,8 @@ namespace ga {
 /// What `profile --json` and `show --json` print. Write it with toJsonText(), which turns missing into null.
 json::object profileJson(const Profile& profile, const Analysis& analysis);
 
+/// γ with its grade, range, baseline and both intervals.
+json::object fitJson(const Decay& decay);
 /// [low, high], or null.
 json::value intervalJson(Interval interval);
 /// "good", "coarse", "poor" or null.

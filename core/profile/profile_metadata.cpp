@@ -25,17 +25,6 @@ Enum choiceOf(const JsonView& view, const std::array<std::string_view, 3>& names
     return static_cast<Enum>(found - names.begin());
 }
 
-/// A double cannot hold every seed, so this does not go through JsonView::number().
-template <typename Whole>
-Whole exactly(const JsonView& view)
-{
-    boost::system::error_code problem;
-    const auto value = view.raw().to_number<Whole>(problem);
-    if (problem)
-        view.reject("must be a whole number");
-    return value;
-}
-
 double positive(const JsonView& view)
 {
     if (view.finite() <= 0)

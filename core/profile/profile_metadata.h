@@ -16,6 +16,17 @@ std::string storedJsonText(const json::value& value);
 /// Fails if the "format" of a stored file is later than `known`, and says to upgrade.
 void checkFormat(const JsonView& root, int known);
 
+/// A double cannot hold every seed, so this does not go through JsonView::number().
+template <typename Whole>
+Whole exactly(const JsonView& view)
+{
+    boost::system::error_code problem;
+    const auto value = view.raw().to_number<Whole>(problem);
+    if (problem)
+        view.reject("must be a whole number");
+    return value;
+}
+
 std::vector<std::string> textsOf(const JsonView& list);
 /// [low, high] of distances, or null.
 json::value rangeJson(const std::optional<Range>& range);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/experiments/result.h"
+
+#include <filesystem>
+
+namespace ga {
+
+/// Fails if the name is one that a library would take for a profile's or an import's.
+void checkExperimentName(const std::filesystem::path& path);
+/// Writes the result's JSON in one step.
+void saveExperiment(const ExperimentResult& result, const std::filesystem::path& path);
+ExperimentResult loadExperiment(const std::filesystem::path& path);
+/// Goes by how the file starts, and so costs next to nothing. It never fails.
+bool isExperimentFile(const std::filesystem::path& path);
+
+/// Saves the result under a new name in the library's folder of experiments, and returns its path.
+std::filesystem::path addExperiment(const ExperimentResult& result, const std::filesystem::path& library);
+
+struct SavedExperiment {
+    std::filesystem::path file;
+    ExperimentResult result;
+};
+
+struct SavedExperiments {
+    std::vector<SavedExperiment> results; ///< the newest first
+    std::vector<std::string> problems;    ///< a damaged file is named here, and left alone
+};
+
+SavedExperiments readExperiments(const std::filesystem::path& library);
+
+/// Whether the probe ran on the model of this profile, with its own θ.
+bool probesModelOf(const ProbeResult& probe, const Profile& profile);
+
+} // namespace ga

@@ -1,0 +1,69 @@
+#include "core/experiments/sweep.h"
+
+#include "core/base/error.h"
+#include "core/experiments/statistics.h"
+#include "core/profile/analysis.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+SweepPoint pointOf(const ProfileWithPredictions& run, const Job& job)
+{
+    const Profile& profile = run.profile;
+    const Analysis analysis = analyse(profile, {}, job);
+    const std::vector<double> losses = sequenceLosses(run.predictions);
+    SweepPoint point{.scale = profile.run.thetaScale,
+                     .theta = analysis.prediction.theta,
+                     .pairs = analysis.pairs,
+                     .anchored = analysis.anchored,
+                     .gammaPade = analysis.prediction.gammaPade,
+                     .padeLength = analysis.prediction.length,
+                     .loss = meanOf(losses),
+                     .lossCi = meanInterval(losses, profile.input.seed)};
+    for (const HeadResult& head : analysis.heads)
+        point.sinkMass += head.sinkMass / static_cast<double>(analysis.heads.size());
+    return point;
+}
+
+} // namespace
+
+const SweepPoint& SweepResult::baseline() const
+{
+    const auto own = std::ranges::find(points, 1.0, &SweepPoint::scale);
+    return own != points.end() ? *own : *std::ranges::min_element(points, {}, &SweepPoint::loss);
+}
+
+SweepResult runSweep(const SweepRequest& request, const Job& job)
+{
+    const std::vector<double> scales = checkedSettings(request.scales, "θ scale", 1e-6, 1e6);
+    if (scales.empty())
+        fail("a sweep needs at least one θ scale.");
+    if (!causalModelFacts(request.profile.model, job).theta)
+        fail("{}: the model has no rotary positions, and so no θ to sweep. Use a rotary model.",
+             request.profile.model.model);
+
+    SweepResult result;
+    std::string digest;
+    ProfileRequest step = request.profile;
+    const auto count = static_cast<double>(scales.size());
+    for (const double scale : scales) {
+        const auto done = static_cast<double>(result.points.size());
+        const Job progress = job.step(done / count, (done + 1) / count, formatted("θ × {}: ", scale));
+        step.thetaScale = scale;
+        const ProfileWithPredictions run =
+            profileAndPredict(step, nextTokenQuestions, progress.step(0, 0.98));
+        if (result.points.empty()) {
+            result.provenance = provenanceOf(run.profile);
+            digest = run.profile.input.digest;
+        }
+        if (run.profile.input.digest != digest)
+            fail("{}: the input changed during the sweep, so its points cannot be compared. Run it again.",
+                 run.profile.input.description);
+        result.points.push_back(pointOf(run, progress.step(0.98, 1)));
+    }
+    return result;
+}
+
+} // namespace ga
