@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view experimentsFolder = "experiments";
 constexpr std::string_view experimentExtension = ".json";
 
 } // namespace
@@ -62,11 +61,16 @@ bool isExperimentFile(const fs::path& path)
     }
 }
 
+fs::path experimentsFolder(const fs::path& library)
+{
+    return library / "experiments";
+}
+
 fs::path addExperiment(const ExperimentResult& result, const fs::path& library)
 {
     const std::string title =
         formatted("{} {}", experimentNames[result.index()], provenanceOf(result).model.name);
-    const fs::path path = freshPath(library / experimentsFolder, title, experimentExtension);
+    const fs::path path = freshPath(experimentsFolder(library), title, experimentExtension);
     saveExperiment(result, path);
     return path;
 }
@@ -75,7 +79,7 @@ SavedExperiments readExperiments(const fs::path& library)
 {
     SavedExperiments saved;
     std::error_code none; // until the first result is added, there is no folder
-    for (fs::directory_iterator item(library / experimentsFolder, none), end; item != end;
+    for (fs::directory_iterator item(experimentsFolder(library), none), end; item != end;
          item.increment(none)) {
         if (item->path().extension() != experimentExtension)
             continue;
@@ -99,6 +103,16 @@ bool probesModelOf(const ProbeResult& probe, const Profile& profile)
     return model.source == profile.identity.source && model.commit == profile.identity.commit &&
            probe.layers == profile.model.layers && probe.headsPerLayer == profile.model.heads &&
            profile.run.thetaScale == 1;
+}
+
+std::optional<ProbeResult> newestProbeOf(const Profile& profile, const fs::path& library)
+{
+    for (const SavedExperiment& saved : readExperiments(library).results) {
+        if (const auto* probe = std::get_if<ProbeResult>(&saved.result);
+            probe && probesModelOf(*probe, profile))
+            return *probe;
+    }
+    return {};
 }
 
 } // namespace ga

@@ -14,6 +14,7 @@ ExperimentResult loadExperiment(const std::filesystem::path& path);
 /// Goes by how the file starts, and so costs next to nothing. It never fails.
 bool isExperimentFile(const std::filesystem::path& path);
 
+std::filesystem::path experimentsFolder(const std::filesystem::path& library);
 /// Saves the result under a new name in the library's folder of experiments, and returns its path.
 std::filesystem::path addExperiment(const ExperimentResult& result, const std::filesystem::path& library);
 
@@ -31,5 +32,6 @@ SavedExperiments readExperiments(const std::filesystem::path& library);
 
 /// Whether the probe ran on the model of this profile, with its own θ.
 bool probesModelOf(const ProbeResult& probe, const Profile& profile);
+std::optional<ProbeResult> newestProbeOf(const Profile& profile, const std::filesystem::path& library);
 
 } // namespace ga

@@ -104,7 +104,8 @@ WindowCostResult runWindowCost(const WindowCostRequest& request, const Job& job)
     const std::vector<int> asked = checkedSettings(request.windows, "window", 1, limits::sequenceLength);
     if (!(request.tolerance > 0 && request.tolerance <= 1 && request.share > 0 && request.share <= 1))
         fail("the tolerance and the share of D_f must each be above 0 and at most 1.");
-    const ProfileRequest& run = request.profile;
+    ProfileRequest run = request.profile;
+    run.thetaScale = 1;
     const InputShape shape = plannedShape(run.input, causalModelFacts(run.model, job));
     const auto passes = static_cast<double>(
         2 + (asked.empty() ? doublings(shape.length).size() + refinements : asked.size()));
@@ -128,7 +129,7 @@ WindowCostResult runWindowCost(const WindowCostRequest& request, const Job& job)
         result.provenance.notes.push_back(
             formatted("On {} tokens, a window of {} or more is full attention.", length, length));
 
-    Model model(locateModel(run.model, Need::Weights, job).folder, run.engine, run.thetaScale);
+    Model model(locateModel(run.model, Need::Weights, job).folder, run.engine);
     const auto measure = [&](int window) {
         const auto place = std::ranges::lower_bound(result.points, window, {}, &WindowPoint::window);
         if (window < 1 || window >= length || place->window == window)

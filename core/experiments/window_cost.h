@@ -8,7 +8,7 @@
 namespace ga {
 
 struct WindowCostRequest {
-    ProfileRequest profile;
+    ProfileRequest profile; ///< its `thetaScale` is not used
     /// Without any: the powers of two from 16, and then two more that narrow down the smallest sufficient
     /// one.
     std::vector<int> windows;

@@ -110,7 +110,9 @@ void HeadsPanel::showFile()
     }
     for (const ProfileSession::StoredField& stored : m_session.contents().fields)
         offer(stored.field.quantity, {});
-    m_measure->setCurrentIndex(std::max(0, m_measure->findText(before)));
+    const bool fieldWanted = m_session.contents().fieldWanted;
+    m_measure->setCurrentIndex(fieldWanted ? m_measure->count() - 1
+                                           : std::max(0, m_measure->findText(before)));
 
     QStringList layers;
     for (int layer = 0; layer < m_session.analysis().layers; ++layer)
@@ -118,7 +120,7 @@ void HeadsPanel::showFile()
     m_layer->setValues(layers);
     m_table->setRowCount(0);
     m_view->option(static_cast<int>(View::Table))->setEnabled(m_session.profile() != nullptr);
-    if (!m_session.profile() && m_view->current() == static_cast<int>(View::Table))
+    if (fieldWanted || (!m_session.profile() && m_view->current() == static_cast<int>(View::Table)))
         m_view->setCurrent(static_cast<int>(View::Field));
     m_plot->resetView();
     refresh();

@@ -54,6 +54,16 @@ ModelPage::ModelPage(Workspace& workspace)
         open(file);
         emit wanted();
     });
+    connect(&workspace, &Workspace::reachWanted, this,
+            [this](const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe) {
+                open(file, probe);
+                m_tab->setCurrent(HeadsTab);
+                emit wanted();
+            });
+    connect(&workspace, &Workspace::probeAdded, this, [this] {
+        if (!m_file.empty())
+            open(m_file);
+    });
     connect(m_picker, &QComboBox::activated, this,
             [this] { open(m_picker->currentData().toString().toStdString()); });
     connect(&m_session, &ProfileSession::opened, this, &ModelPage::showFile);
@@ -114,10 +124,10 @@ void ModelPage::listFiles()
         open(entry.file);
 }
 
-void ModelPage::open(const std::filesystem::path& file)
+void ModelPage::open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe)
 {
     m_file = file;
-    m_session.open(file);
+    m_session.open(file, probe);
 }
 
 void ModelPage::showFile(bool another)

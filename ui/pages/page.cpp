@@ -3,6 +3,7 @@
 #include "ui/pages/add_page.h"
 #include "ui/pages/atlas_page.h"
 #include "ui/pages/compare_page.h"
+#include "ui/pages/experiments_page.h"
 #include "ui/pages/library_page.h"
 #include "ui/pages/model_page.h"
 #include "ui/pages/predict_page.h"
@@ -24,6 +25,7 @@ std::vector<PageEntry> makePages(Workspace& workspace)
         {"Model", "model", new ModelPage(workspace)},
         {"Compare", "compare", new ComparePage(workspace)},
         {"Predict", "predict", new PredictPage(workspace)},
+        {"Experiments", "experiments", new ExperimentsPage(workspace)},
         {"Library", "library", new LibraryPage(workspace)},
     };
 }

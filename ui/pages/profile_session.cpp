@@ -1,14 +1,18 @@
 #include "ui/pages/profile_session.h"
 
 #include "core/atlas/import.h"
+#include "core/atlas/library.h"
+#include "core/experiments/result_file.h"
 #include "core/profile/profile_file.h"
+#include "ui/plots/experiment_figures.h"
 #include "ui/widgets/words.h"
 
 namespace ga::ui {
 
 namespace {
 
-ProfileSession::Contents readContents(const std::filesystem::path& file, const FitOptions& options)
+ProfileSession::Contents readContents(const std::filesystem::path& file, const FitOptions& options,
+                                      const ProbeResult* wanted)
 {
     ProfileSession::Contents contents{file};
     if (file.extension() == importExtension) {
@@ -23,6 +27,9 @@ ProfileSession::Contents readContents(const std::filesystem::path& file, const F
     contents.notes = analyzer.profile().notes;
     contents.analysis = analyzer.fit(options);
     contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
+    if (const auto probe = wanted ? *wanted : newestProbeOf(analyzer.profile(), libraryFolder()))
+        contents.fields.push_back({reachField(*probe), originOf(probe->provenance)});
+    contents.fieldWanted = wanted != nullptr;
     return contents;
 }
 
@@ -34,11 +41,11 @@ ProfileSession::ProfileSession()
     connect(&m_resampling, &Task::failed, this, &ProfileSession::failed);
 }
 
-void ProfileSession::open(const std::filesystem::path& file)
+void ProfileSession::open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe)
 {
     const bool another = file != m_contents.file;
     const FitOptions options = another ? FitOptions{} : m_options;
-    m_loading.start([file, options](const Job&) { return readContents(file, options); },
+    m_loading.start([file, options, probe](const Job&) { return readContents(file, options, probe.get()); },
                     [this, another, options](Contents contents) {
                         m_contents = std::move(contents);
                         m_options = options;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiments/probe.h"
 #include "core/profile/analysis.h"
 #include "core/profile/field.h"
 #include "ui/widgets/task.h"
@@ -24,12 +25,14 @@ public:
         Analysis analysis;
         std::vector<StoredField> fields;
         std::vector<std::string> notes;
+        bool fieldWanted = false; ///< the last of the fields is what the user came to see
     };
 
     ProfileSession();
 
-    /// Opening the same file again keeps the fit options.
-    void open(const std::filesystem::path& file);
+    /// Opening the same file again keeps the fit options. The reach of `probe`, or else of the library's
+    /// newest probe of the model, is among the fields.
+    void open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe = {});
     const Contents& contents() const { return m_contents; }
     /// Null for an imported field, and until something is open.
     const Profile* profile() const { return m_contents.analyzer ? &m_contents.analyzer->profile() : nullptr; }

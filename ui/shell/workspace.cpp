@@ -1,6 +1,7 @@
 #include "ui/shell/workspace.h"
 
 #include "core/base/error.h"
+#include "core/experiments/result_file.h"
 #include "ui/widgets/task.h"
 #include "ui/widgets/words.h"
 
@@ -116,6 +117,8 @@ void Workspace::open(const QStringList& paths)
             emit runWanted({file.absoluteFilePath().toStdString()});
         else if (file.fileName() == "config.json")
             emit predictionWanted({file.absoluteFilePath().toStdString()});
+        else if (isExperimentFile(tidy(path)))
+            emit experimentWanted(tidy(path));
         else if (file.isFile() && QStringList{"csv", "tsv", "json"}.contains(file.suffix().toLower()))
             tables.push_back(tidy(path));
         else

@@ -9,6 +9,10 @@
 
 #include <functional>
 
+namespace ga {
+struct ProbeResult;
+}
+
 namespace ga::ui {
 
 /// Something to tell the user, whichever page is in front.
@@ -46,7 +50,8 @@ public:
     void reload(std::function<void()> done = {});
 
     /// Takes whatever was dropped or given as an argument: a profile or a folder of them is opened where it
-    /// is, a table or result file is imported, and a model or its config goes to its page.
+    /// is, a table or result file is imported, and a model, its config or a saved experiment goes to its
+    /// page.
     void open(const QStringList& paths);
     /// Copies profiles, tables or result files into the library.
     void add(const std::vector<Path>& files);
@@ -57,6 +62,7 @@ public:
 
 signals:
     void changed();
+    void probeAdded();
     void message(const ga::ui::Message& message);
 
     // Any page may emit these. The page that answers comes to the front.
@@ -66,6 +72,9 @@ signals:
     void entryWanted(const std::filesystem::path& file);
     void runWanted(const ga::ModelReference& model);
     void predictionWanted(const ga::ModelReference& model);
+    void experimentWanted(const std::filesystem::path& file);
+    void reachWanted(const std::filesystem::path& profile,
+                     const std::shared_ptr<const ga::ProbeResult>& probe);
 
 private:
     struct Intake;

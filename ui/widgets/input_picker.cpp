@@ -26,7 +26,7 @@ std::optional<int> overrideOf(const QSpinBox* box)
 } // namespace
 
 // The options of each control are in the order of its enum.
-InputPicker::InputPicker()
+InputPicker::InputPicker(Theta theta)
     : m_kind(new Segmented("Input", {"Text", "Random", "Token ids"})), m_source(new ElidedLabel),
       m_forget(iconButton("Forget these files", "close")), m_seed(numberBox("Seed", 0, 999'999'999)),
       m_preset(new Segmented("Preset", {"Quick", "Standard", "Thorough"}, 1)),
@@ -57,6 +57,7 @@ InputPicker::InputPicker()
         {{"Length", m_length}, {"Sequences", m_sequences}, {"θ scale", m_thetaScale}, {"Device", m_device}}));
     setLayout(column({m_form, rare}));
     rare->hide();
+    static_cast<QFormLayout*>(rare->layout())->setRowVisible(m_thetaScale, theta == Theta::Settable);
 
     connect(more, &QPushButton::clicked, this, [more, rare] {
         rare->setVisible(rare->isHidden());

@@ -20,7 +20,9 @@ class InputPicker : public QWidget {
     Q_OBJECT
 
 public:
-    InputPicker();
+    enum class Theta { Settable, Fixed };
+
+    explicit InputPicker(Theta theta = Theta::Settable);
 
     /// A run of `model` with these settings.
     ProfileRequest request(const ModelReference& model) const;

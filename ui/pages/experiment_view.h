@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/experiments/result.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+
+namespace ga::ui {
+
+class Notice;
+class Prose;
+
+/// One result: what it means, and its figures and tables, one at a time.
+class ExperimentView : public QWidget {
+    Q_OBJECT
+
+public:
+    ExperimentView();
+
+    void setResult(const ExperimentResult& result);
+
+private:
+    Prose* m_paragraph;
+    Notice* m_notes;
+    QBoxLayout* m_column;
+    QWidget* m_views = nullptr; ///< made anew for each result, whose tables have columns of their own
+    QString m_viewName;         ///< stays in front from one result to the next
+};
+
+} // namespace ga::ui
