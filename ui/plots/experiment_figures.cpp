@@ -1,5 +1,6 @@
 #include "ui/plots/experiment_figures.h"
 
+#include "core/base/format.h"
 #include "core/experiments/wording.h"
 #include "core/io/csv.h"
 #include "ui/format.h"

@@ -1,3 +1,4 @@
+#include "core/base/format.h"
 #include "core/experiments/wording.h"
 #include "core/io/csv.h"
 #include "ui/plots/experiment_figures.h"
