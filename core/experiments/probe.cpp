@@ -19,6 +19,7 @@ constexpr int pairsPerSequence = 4; ///< at each distance
 constexpr int roomPerTrial = 8;
 /// Tokens beyond the largest distance.
 constexpr int margin = 64;
+constexpr int fewTrials = 16;
 
 std::vector<int> distancesFor(const ProbeRequest& request, const ModelFacts& model)
 {
@@ -199,6 +200,10 @@ ProbeResult runProbe(const ProbeRequest& request, const Job& job)
     Input input = makeInput(background, facts, location.folder, result.provenance.notes, job);
     result.provenance.input = formatted("{} pairs at each distance, in {} × {} random tokens", request.trials,
                                         input.sequences, input.length);
+
+    if (request.trials < fewTrials)
+        result.provenance.notes.push_back(
+            formatted("With under {} trials, a head can seem to retrieve by chance.", fewTrials));
 
     const TokenIds prefix = prefixOf(location.folder);
     Random seeds(~request.seed);

@@ -123,7 +123,8 @@ std::string paragraphOf(const ProbeResult& result)
         text =
             formatted("Of {} heads, {} can find what followed a repeated token, led by {}. At {} tokens, the "
                       "farthest tried, {} still can.",
-                      result.heads.size(), found.size(), names, result.distances.back(), farthest);
+                      result.heads.size(), found.size(), names, result.distances.back(),
+                      farthest > 0 ? std::to_string(farthest) : "none");
     }
     const ProbePrediction& first = result.predictions.front();
     const ProbePrediction& last = result.predictions.back();

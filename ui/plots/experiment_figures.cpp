@@ -133,7 +133,7 @@ FigurePtr windowCostFigure(const WindowCostResult& result)
     const WindowPoint& enough = result.sufficient();
     const QString tolerance = QString::number(100 * result.tolerance) + '%';
     Series loss{.name = "loss", .look = seriesLook(0, Line::Solid), .inLegend = false};
-    Series cache{.name = "cache", .look = seriesLook(2, Line::Solid), .inLegend = false};
+    Series cache{.name = "cache", .look = {Ink::Violet, Marker::Square, Line::Solid}, .inLegend = false};
     for (const WindowPoint& point : result.points) {
         const QString tip =
             QString("Window %1\nloss %2 nats\nperplexity %3 (%4% above full)\ncache %5")

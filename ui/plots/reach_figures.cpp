@@ -99,9 +99,16 @@ FigureInfo infoOf(const ReachResult& result, const QString& name, const QString&
 
 FigurePtr reachFigure(const ReachResult& result)
 {
-    QStringList names;
-    for (const Range& bucket : result.buckets)
-        names << QString("< %1").arg(bucket.high + 1LL);
+    // The ticks are the buckets' edges.
+    const auto buckets = static_cast<int>(result.buckets.size());
+    Axis distance{
+        .title = QString("Distance to the topic, %1").arg(result.provenance.hasModel() ? "tokens" : "words"),
+        .low = -0.5,
+        .high = buckets - 0.4};
+    for (int bucket = 0; bucket < buckets; ++bucket)
+        distance.ticks.push_back({bucket - 0.5, QString::number(result.buckets[bucket].low)});
+    distance.ticks.push_back({buckets - 0.5, QString::number(result.buckets.back().high + 1LL)});
+
     Panel panel{.y = shareAxis("Topic found"), .rules = {chanceRule(result)}};
     const auto readers = static_cast<int>(result.readers.size());
     for (int index = 0; index < readers; ++index) {
@@ -109,20 +116,15 @@ FigurePtr reachFigure(const ReachResult& result)
         Series series{textOf(nameOf(reader.coverage)), lookOf(reader.coverage, index)};
         series.look.weight = 0.85;
         // Readers often agree exactly, so each stands a little apart.
-        const double offset = 0.5 * ((index + 0.5) / readers - 0.5);
-        for (int bucket = 0; bucket < names.size(); ++bucket)
+        const double offset = 0.6 * ((index + 0.5) / readers - 0.5);
+        for (int bucket = 0; bucket < buckets; ++bucket)
             series.points.push_back(
                 hitPoint(bucket + offset, reader.buckets[bucket],
                          series.name + ", distance " + rangeText(result.buckets[bucket])));
         panel.series.push_back(std::move(series));
     }
     const FigureInfo info = infoOf(result, "reach", "How often each reader finds the topic, by its distance");
-    return xyFigure({.info = info,
-                     .x = placesAxis(result.provenance.hasModel() ? "Distance to the topic, tokens"
-                                                                  : "Distance to the topic, words",
-                                     names),
-                     .panels = {panel},
-                     .legend = {chanceEntry}});
+    return xyFigure({.info = info, .x = distance, .panels = {panel}, .legend = {chanceEntry}});
 }
 
 FigurePtr reachAnswersFigure(const ReachResult& result)

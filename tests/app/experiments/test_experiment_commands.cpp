@@ -73,7 +73,8 @@ private slots:
             const Outcome drawn =
                 runProgram({"figure", kind, saved, "--out", textOf(scratch / "figure.svg")});
             QVERIFY2(drawn.status == 0, qPrintable(drawn.err));
-            QVERIFY(readFile(scratch / "figure.svg", 10'000'000).find("seed") != std::string::npos);
+            QVERIFY(readFile(scratch / "figure.svg", 10'000'000)
+                        .find(kind == "reach-cost" ? "524,800" : "seed") != std::string::npos);
         }
     }
 
