@@ -140,10 +140,11 @@ FigurePtr windowCostFigure(const WindowCostResult& result)
                 .arg(QString::number(point.window), formatNumber(point.loss, 3),
                      formatNumber(std::exp(point.loss), 2), formatNumber(100 * point.excess, 2),
                      textOf(formatBytes(point.cacheBytes)));
+        const Interval excess = &point == &full ? Interval() : point.excessCi;
         loss.points.push_back({.x = 1.0 * point.window,
                                .y = point.loss,
-                               .low = full.loss + std::log1p(point.excessCi.low),
-                               .high = full.loss + std::log1p(point.excessCi.high),
+                               .low = full.loss + std::log1p(excess.low),
+                               .high = full.loss + std::log1p(excess.high),
                                .tip = tip});
         cache.points.push_back(
             {.x = 1.0 * point.window, .y = static_cast<double>(point.cacheBytes), .tip = tip});
