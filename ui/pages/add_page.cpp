@@ -76,14 +76,15 @@ bool AddPage::takeDrop(const QStringList& paths)
 {
     const QFileInfo first(paths.value(0));
     const QStringList textNames{"*.txt", "*.md", "*.jsonl"};
-    const QDir folder(first.filePath());
-    const bool model = first.isDir() && (folder.exists("config.json") || folder.entryList(textNames).empty());
-    if (model)
-        m_model->setReference({first.filePath().toStdString()});
-    else if (first.isDir() || QDir::match(textNames, first.fileName()))
+    const QDir folder(first.isDir() ? first.filePath() : first.path());
+    const auto holds = [&](const QStringList& names) {
+        return first.isDir() && !folder.entryList(names).empty();
+    };
+    if (QDir::match(textNames, first.fileName()) || (holds(textNames) && !folder.exists("config.json")))
         m_input->setFiles(paths);
-    else if (first.dir().exists("config.json"))
-        m_model->setReference({first.path().toStdString()});
+    else if (folder.exists("config.json") || (first.isDir() && !holds({"*.safetensors"})))
+        m_model->setReference(
+            {folder.path().toStdString()}); // the plan says what is wrong with any other folder
     else
         return false;
     return true;

@@ -32,10 +32,16 @@ QString detailOf(const Quartiles& gammas)
              intervalText({gammas.lower, gammas.upper}));
 }
 
-QString detailOf(const Decay& decay)
+QString detailOf(const Decay& decay, bool resampling)
 {
-    return QString("Interval %1 over sequences, %2 over fitted points · ΔR² %3\n")
-        .arg(intervalText(decay.ci), intervalText(decay.ciFit), formatNumber(decay.fit.deltaR2, 2));
+    QStringList intervals;
+    if (decay.ci.valid())
+        intervals << intervalText(decay.ci) + " over sequences";
+    if (decay.ciFit.valid())
+        intervals << intervalText(decay.ciFit) + " over fitted points";
+    const QString none = resampling ? "Resampling for the intervals…" : "No interval";
+    return (intervals.empty() ? none : "Interval " + intervals.join(", ")) + " · ΔR² " +
+           formatNumber(decay.fit.deltaR2, 2) + '\n';
 }
 
 } // namespace
@@ -117,14 +123,15 @@ void FitPanel::refresh()
 
     if (m_heads.empty()) {
         m_subject->setText("Mean of all heads");
-        m_detail->setProse(detailOf(kind == CurveKind::Pairs ? analysis.pairs : *analysis.anchored) +
+        m_detail->setProse(detailOf(kind == CurveKind::Pairs ? analysis.pairs : *analysis.anchored,
+                                    m_session.awaitsIntervals()) +
                            detailOf(analysis.headGammas));
     } else if (m_heads.size() == 1) {
         const HeadResult& head = analysis.heads[m_heads[0]];
         m_subject->setText("Head " + headText(head.layer, head.head));
-        m_detail->setProse(detailOf(m_session.contents().analyzer->headDecay(head.layer, head.head, kind,
-                                                                             m_session.options())) +
-                           detailOf(head));
+        const Decay decay =
+            m_session.contents().analyzer->headDecay(head.layer, head.head, kind, m_session.options());
+        m_detail->setProse(detailOf(decay, false) + detailOf(head));
     } else {
         m_subject->setText(counted(m_heads.size(), "head"));
         m_detail->setProse(drawn == m_heads ? "Ctrl and a click adds a head, or takes it away."

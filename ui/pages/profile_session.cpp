@@ -48,9 +48,12 @@ void ProfileSession::open(const std::filesystem::path& file, const std::shared_p
     m_loading.start([file, options, probe](const Job&) { return readContents(file, options, probe.get()); },
                     [this, another, options](Contents contents) {
                         m_contents = std::move(contents);
+                        // The user may have moved the range while the same file was read again.
+                        const FitOptions wanted = another ? options : m_options;
                         m_options = options;
                         findIntervals();
                         emit opened(another);
+                        setOptions(wanted);
                     });
 }
 

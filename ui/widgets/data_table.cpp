@@ -262,6 +262,8 @@ void DataTable::spreadColumns()
             width = std::max(width + spare, std::min(width, narrowestName));
         setColumnWidth(column, width);
     }
+    const bool fits = horizontalHeader()->length() <= viewport()->width();
+    setHorizontalScrollBarPolicy(fits ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
 }
 
 } // namespace ga::ui

@@ -61,6 +61,8 @@ void drawGuide(const QString& folder)
     save(driver.window(), folder + "/atlas");
 
     driver.click("Open its heads");
+    driver.plot("Field");
+    Driver::waitFor([&] { return !driver.shows("Resampling"); });
     driver.clickItem("Field", 6 * 12 + 6);
     save(driver.window(), folder + "/model");
 

@@ -137,8 +137,10 @@ private slots:
     void anImportedFieldOpensOnTheModelPage()
     {
         Driver driver;
-        Import import{.origin = "field.json",
-                      .field = fieldOf(analyse(test::syntheticProfile()), Measure::AnchoredGamma)};
+        const Profile measured = test::syntheticProfile({.name = "elsewhere"});
+        const Import import{.origin = "field.json",
+                            .measurements = {measurementOf(measured, {}).value()},
+                            .field = fieldOf(analyse(measured), Measure::AnchoredGamma)};
         driver.addSynthetic();
         const fs::path file = addToLibrary(import, driver.library());
         driver.start();
