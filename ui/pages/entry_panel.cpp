@@ -28,12 +28,8 @@ EntryPanel::EntryPanel(Workspace& workspace)
     m_notes->installEventFilter(this);
     QPushButton* save = button("Save a copy…");
     setLayout(column({column({plainLabel("Name", "muted"), m_name}, 3),
-                      {column({plainLabel("Notes", "muted"), m_notes}, 3), 1},
-                      m_facts,
-                      stretch,
-                      m_keep,
-                      row({m_open, m_inAtlas}),
-                      row({save, m_remove})},
+                      column({plainLabel("Notes", "muted"), m_notes}, 3), m_facts, stretch, m_keep,
+                      row({m_open, m_inAtlas}), row({save, m_remove})},
                      10));
 
     connect(m_name, &QLineEdit::editingFinished, this, &EntryPanel::commit);

@@ -134,8 +134,6 @@ void RunMonitor::showRun(int index)
     m_shown = index;
     const QueuedRun& run = m_queue.runs()[index];
     const LibraryEntry* entry = m_workspace.entry(run.file);
-    m_empty->hide();
-    m_content->show();
     m_table->select({index});
     m_name->setText(textOf(run.plan.name));
     m_state->setText(statusText(run));
@@ -148,6 +146,8 @@ void RunMonitor::showRun(int index)
     m_save->setVisible(run.unsaved);
     m_inAtlas->setVisible(entry && !entry->measurements.empty());
     m_open->setVisible(entry != nullptr);
+    m_empty->hide();
+    m_content->show();
 }
 
 void RunMonitor::saveElsewhere()

@@ -53,6 +53,8 @@ MainWindow::MainWindow()
     setWindowTitle("Gamma Atlas");
     setWindowIcon(programIcon());
     setAcceptDrops(true);
+    // Left to the layouts, the window would grow whenever a page needed more room for a moment.
+    setMinimumSize(1180, 620);
 
     for (const PageEntry& entry : m_pages) {
         const int index = m_stack->addWidget(entry.page);

@@ -48,7 +48,8 @@ QFrame* card(QLayout* content)
 Readouts::Readouts(const QString& name, Look look) : m_look(look), m_grid(new QGridLayout(this))
 {
     setAccessibleName(name);
-    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    if (look == Look::Strip)
+        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     m_grid->setContentsMargins({});
     m_grid->setHorizontalSpacing(look == Look::List ? 14 : 22);
     m_grid->setVerticalSpacing(look == Look::List ? 5 : 0);
@@ -138,7 +139,7 @@ void Notice::setText(const QString& text)
 
 void Notice::setLines(const std::vector<std::string>& lines)
 {
-    setText(joined(lines, "\n"));
+    setText(lines.size() > 1 ? "• " + joined(lines, "\n• ") : joined(lines, {}));
 }
 
 QString Notice::text() const

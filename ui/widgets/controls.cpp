@@ -20,6 +20,14 @@ QString withoutMnemonics(QString text)
     return text.replace('&', "&&");
 }
 
+/// That of the "title" role. Set on a list, it would enlarge the items too.
+QFont titleFont(QFont font)
+{
+    font.setPixelSize(22);
+    font.setWeight(QFont::Medium);
+    return font;
+}
+
 } // namespace
 
 QPushButton* button(const QString& text, const QString& icon)
@@ -110,13 +118,14 @@ TitleChoice::TitleChoice(const QString& name)
     setItemDelegate(new QStyledItemDelegate(this));
     setMaxVisibleItems(16);
     setRole(this, "title");
+    setFocusPolicy(Qt::TabFocus);
     connect(this, &QComboBox::currentIndexChanged, this, &QWidget::updateGeometry);
 }
 
 QSize TitleChoice::sizeHint() const
 {
-    return {fontMetrics().horizontalAdvance(currentData(titleRole).toString()) + 34,
-            fontMetrics().height() + 6};
+    const QFontMetrics metrics(titleFont(font()));
+    return {metrics.horizontalAdvance(currentData(titleRole).toString()) + 30, metrics.height() + 6};
 }
 
 QSize TitleChoice::minimumSizeHint() const
@@ -137,9 +146,10 @@ void TitleChoice::paintEvent(QPaintEvent*)
     initStyleOption(&option);
     painter.drawComplexControl(QStyle::CC_ComboBox, option);
     const QRect room = rect().adjusted(0, 0, -26, 0);
+    painter.setFont(titleFont(font()));
     painter.drawText(
         room, Qt::AlignVCenter,
-        fontMetrics().elidedText(currentData(titleRole).toString(), Qt::ElideMiddle, room.width()));
+        painter.fontMetrics().elidedText(currentData(titleRole).toString(), Qt::ElideMiddle, room.width()));
 }
 
 Segmented::Segmented(const QString& name, const QStringList& options, int current)

@@ -223,7 +223,8 @@ private slots:
         driver.find("Open its heads");
         for (const QString& page : pages) {
             driver.goTo(page);
-            QCOMPARE(driver.window().size(), QSize(1280, 720));
+            const QSize needed = driver.window().minimumSizeHint();
+            QCOMPARE(needed.expandedTo({1280, 720}), QSize(1280, 720));
         }
         for (const QWidget* widget : driver.window().centralWidget()->findChildren<QWidget*>()) {
             const bool part =

@@ -79,6 +79,7 @@ private slots:
         driver.click("Cancel");
         QCOMPARE(driver.cell("Queue", 0, "State"), "Cancelled");
         QVERIFY(driver.text("Run failure").isEmpty());
+        QCOMPARE(driver.window().size(), QSize(1280, 720));
 
         std::set<qsizetype> headsSeen;
         connect(driver.window().findChild<RunQueue*>(), &RunQueue::changed, driver.plot("Heatmap"),
