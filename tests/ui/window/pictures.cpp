@@ -112,6 +112,8 @@ void drawEveryPage(const Driver& driver, const QString& prefix)
     shoot("difference");
     driver.goTo("Predict");
     shoot("predict");
+    driver.goTo("Experiments");
+    shoot("experiments");
 }
 
 void drawReview(const QString& folder)

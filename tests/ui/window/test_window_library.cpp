@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const QStringList pages{"Atlas", "Add your model", "Model", "Compare", "Predict", "Library"};
+const QStringList pages{"Atlas", "Add your model", "Model", "Compare", "Predict", "Experiments", "Library"};
 
 /// The text that a tooltip would show.
 QString rendered(const QString& tip)
