@@ -38,7 +38,7 @@ std::size_t modelColumnOf(const std::vector<std::string>& row)
 
 bool isComment(std::string_view text)
 {
-    return text.starts_with('#');
+    return text.starts_with('#') || text.starts_with("```");
 }
 
 /// Nothing if no row near the top is a header of several columns.

@@ -1,6 +1,7 @@
 #include "core/checkpoint/pickle.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/checkpoint/checks.h"
 #include "core/checkpoint/pickle_objects.h"
 
@@ -80,6 +81,8 @@ public:
         return taken;
     }
 
+    Op op() { return static_cast<Op>(bytes(1)[0]); }
+
     /// Little-endian, of up to 8 bytes.
     std::uint64_t unsignedNumber(std::uint64_t size)
     {
@@ -114,10 +117,30 @@ private:
     std::string_view m_unread;
 };
 
+/// Steps over an instruction's argument.
+void skipArgument(Cursor& in, Op op)
+{
+    const auto isOneOf = [op](std::initializer_list<Op> ops) { return std::ranges::count(ops, op) > 0; };
+    if (isOneOf({Op::BinInt1, Op::BinPut, Op::BinGet, Op::Proto})) {
+        in.bytes(1);
+    } else if (isOneOf({Op::BinInt, Op::LongBinPut, Op::LongBinGet, Op::BinInt2})) {
+        in.bytes(op == Op::BinInt2 ? 2 : 4);
+    } else if (isOneOf({Op::Frame, Op::BinFloat})) {
+        in.bytes(8);
+    } else if (isOneOf({Op::BinUnicode, Op::BinString})) {
+        in.bytes(in.unsignedNumber(4));
+    } else if (isOneOf({Op::ShortBinUnicode, Op::ShortBinString, Op::Long1})) {
+        in.bytes(in.unsignedNumber(1));
+    } else if (op == Op::Global) {
+        in.line();
+        in.line();
+    }
+}
+
 class Machine {
 public:
     Machine(const File& file, std::uint64_t start, std::uint64_t end)
-        : m_file(file), m_in(file, start, end), m_objects(file)
+        : m_file(file), m_end(end), m_in(file, start, end), m_objects(file)
     {
     }
 
@@ -134,7 +157,7 @@ private:
     Op nextOp()
     {
         m_objects.spend(1);
-        return static_cast<Op>(m_in.bytes(1)[0]);
+        return m_in.op();
     }
 
     void check(bool sound) const
@@ -209,9 +232,26 @@ private:
         push(m_memo[slot]);
     }
 
+    /// Once a pickle proves large, counts its remaining tensors without building them, so that one with too
+    /// many is refused quickly and in little memory.
+    void countTensor()
+    {
+        if (++m_tensors != limits::tensors / 20)
+            return;
+        Cursor ahead(m_file, m_in.position(), m_end);
+        std::uint64_t count = m_tensors;
+        for (Op op = ahead.op(); op != Op::Stop; op = ahead.op()) {
+            skipArgument(ahead, op);
+            if (op == Op::BinPersId)
+                checkTensorCount(m_file.path(), ++count);
+        }
+    }
+
     void follow(Op op);
 
     const File& m_file;
+    std::uint64_t m_end;
+    int m_tensors = 0;
     Cursor m_in;
     PickleObjects m_objects;
     std::vector<Value> m_stack;
@@ -293,6 +333,7 @@ void Machine::follow(Op op)
         pop();
         return check(top().kind == Kind::Dictionary);
     case Op::BinPersId:
+        countTensor();
         return push(m_objects.storage(pop()));
     default:
         fail("{}: its pickle has an instruction (0x{:02x}) that plain weights do not need, and nothing was "

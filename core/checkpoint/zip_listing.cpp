@@ -6,6 +6,7 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 namespace ga {
@@ -64,6 +65,25 @@ zip_int64_t serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t
     }
 }
 
+void checkEntryCount(const File& file, std::uint64_t count)
+{
+    constexpr std::uint64_t notTensors = 16;
+    checkTensorCount(file.path(), count - std::min(count, notTensors));
+}
+
+/// An archive of very many entries states their number in its zip64 record, 98 bytes before its end.
+/// Looking there spares libzip from listing them all first.
+void checkStatedCount(const File& file)
+{
+    constexpr std::uint64_t fromEnd = 98;
+    constexpr std::uint32_t signature = 0x06064b50;
+    std::array<std::uint64_t, 5> record{};
+    if (file.size() >= fromEnd)
+        file.read(file.size() - fromEnd, sizeof record, record.data());
+    if (static_cast<std::uint32_t>(record[0]) == signature)
+        checkEntryCount(file, record[4]);
+}
+
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 Archive openArchive(Source& source)
@@ -82,11 +102,11 @@ Archive openArchive(Source& source)
 
 std::map<std::string, ZipEntry> listZip(const File& file)
 {
+    checkStatedCount(file);
     Source source{file};
     const Archive archive = openArchive(source);
     const zip_int64_t count = zip_get_num_entries(archive.get(), 0);
-    constexpr zip_int64_t notTensors = 16;
-    checkTensorCount(file.path(), std::max<zip_int64_t>(count - notTensors, 0));
+    checkEntryCount(file, count);
 
     std::map<std::string, ZipEntry> entries;
     for (zip_int64_t index = 0; index < count; ++index) {

@@ -206,6 +206,16 @@ private slots:
             m_scratch.write("index/model.safetensors.index.json", std::string(600'000, ':'));
         VERIFY_ERROR(openCheckpoint(index.parent_path()), "limit of 500000 tensors");
 
+        std::string archive = bytesIn(odd("zip-small"));
+        archive.replace(archive.rfind("PK\x06\x06") + 32, 8, bytesOf<std::uint64_t>(2ULL * limits::tensors));
+        VERIFY_ERROR(openPytorch(m_scratch.write("many.bin", archive)), "limit of 500000 tensors");
+
+        const std::string storage = "(U\x07storagectorch\nFloatStorage\nU\x01kNK\x01tq\x01Q";
+        const std::string more = QByteArray("h\x01Q").repeated(limits::tensors).toStdString();
+        VERIFY_ERROR(unpickle(storage + more), "limit of 500000 tensors");
+        const std::string others = "M..G........X\x01\0\0\0.\x8c\x01.J....ccollections\nOrderedDict\n"s;
+        QCOMPARE(unpickle(storage + more.substr(0, 90'000) + others + "N.").storages.size(), 1U);
+
         const fs::path config = m_scratch.write("config.json", "{");
         fs::resize_file(config, limits::configBytes + 1);
         VERIFY_ERROR(readConfig(config), "past the limit of 4.0 MB");
