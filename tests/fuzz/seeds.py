@@ -10,10 +10,17 @@ from safetensors.torch import save
 
 ROOT = Path(__file__).parents[2]
 LARGEST_SEED = 20_000
-TOKENIZER_FILES = (
-    "tokenizer.json tokenizer.model vocab.json merges.txt vocab.txt "
-    "tokenizer_config.json special_tokens_map.json added_tokens.json config.json"
-).split()
+TOKENIZER_FILES = [
+    "tokenizer.json",
+    "tokenizer.model",
+    "vocab.json",
+    "merges.txt",
+    "vocab.txt",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "config.json",
+]
 # The string literals of a parser's sources are the words that it looks for.
 SOURCES = {
     "safetensors": "checkpoint/safetensors.cpp",
@@ -25,8 +32,10 @@ SOURCES = {
 }
 DISTANCES = [10, 30, 50, 100, 500, 2000]
 IMPORTS = {
-    "commas.csv": 'model,corpus,gamma,r2,ci_low,ci_high,theta\ngpt2,text,1.02,0.9,0.9,1.1,\n"a,b",random,.5,,,,1e4\n',
-    "semicolons.csv": "\ufeffMy runs\r\n\r\nModel;γ;R²;range low;range high;position\r\n=1+1;0,75;0,98;30;500;rope\r\n",
+    "commas.csv": "model,corpus,gamma,r2,ci_low,ci_high,theta\n"
+    'gpt2,text,1.02,0.9,0.9,1.1,\n"a,b",random,.5,,,,1e4\n',
+    "semicolons.csv": "\ufeffMy runs\r\n\r\nModel;γ;R²;range low;range high;position\r\n"
+    "=1+1;0,75;0,98;30;500;rope\r\n",
     "result.json": json.dumps(
         {
             "model": "EleutherAI/pythia-70m",
