@@ -135,6 +135,7 @@ DataTable::DataTable(const QString& name, std::vector<TableColumn> columns)
     QHeaderView* header = horizontalHeader();
     header->setHighlightSections(false);
     header->setSectionResizeMode(QHeaderView::Fixed);
+    header->setMinimumSectionSize(1);
     header->setResizeContentsPrecision(120);
     header->setSortIndicator(-1, Qt::AscendingOrder);
     header->setSortIndicatorShown(true);
@@ -182,7 +183,8 @@ void DataTable::select(const std::vector<int>& ids)
     if (std::ranges::is_permutation(ids, selected()))
         return;
     mark(ids);
-    scrollTo(currentIndex());
+    if (!viewport()->rect().contains(visualRect(currentIndex())))
+        scrollTo(currentIndex(), PositionAtCenter);
 }
 
 void DataTable::mark(const std::vector<int>& ids)
@@ -262,8 +264,6 @@ void DataTable::spreadColumns()
             width = std::max(width + spare, std::min(width, narrowestName));
         setColumnWidth(column, width);
     }
-    const bool fits = horizontalHeader()->length() <= viewport()->width();
-    setHorizontalScrollBarPolicy(fits ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
 }
 
 } // namespace ga::ui

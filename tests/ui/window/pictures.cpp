@@ -8,6 +8,7 @@
 
 #include <QApplication>
 #include <QDir>
+#include <QLineEdit>
 #include <QToolTip>
 
 #include <iostream>
@@ -68,6 +69,7 @@ void drawGuide(const QString& folder)
 
     driver.click("Export field");
     auto* dialog = driver.window().findChild<ui::ExportDialog*>();
+    dialog->findChild<QLineEdit*>("path")->setText("gpt2-field.pdf"); // the default names the home folder
     save(*dialog, folder + "/export");
     dialog->close();
 
