@@ -110,6 +110,7 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     const LibraryEntry* entry = m_workspace.entry(measurement.file);
     m_open->setVisible(entry && entry->kind != EntryKind::ImportedTable);
     m_measure->setVisible(m_open->isHidden() && !m_card.hubId.empty());
+    emit ready();
 }
 
 void AtlasCard::showStanding()

@@ -27,6 +27,8 @@ public:
     void setMeasurement(const Measurement& measurement);
 
 signals:
+    /// The card, which is worked out on a worker, is filled in.
+    void ready();
     /// The user wants the published curves refitted on this range.
     void refitWanted(ga::Range range);
 

@@ -119,6 +119,8 @@ void AtlasPage::connectViews()
     connect(m_table, &DataTable::picked, this, [this, selectAmong] { selectAmong(m_table->selected()); });
     connect(m_plot, &PlotView::itemActivated, this, &AtlasPage::open);
     connect(m_table, &DataTable::opened, this, &AtlasPage::open);
+    connect(m_card, &AtlasCard::ready, this,
+            [this] { m_side->setCurrentIndex(m_plot->selection().empty() ? 0 : 1); });
     connect(m_card, &AtlasCard::refitWanted, this, &AtlasPage::setRefit);
     connect(&m_refitting, &Task::failed, m_refitNotice, &Notice::setText);
 }
@@ -209,7 +211,8 @@ void AtlasPage::select(std::string key)
     // The card keeps to the published values while the views show refits.
     if (const Measurement* original = shown ? findMeasurement(workspace().atlas(), m_selected) : nullptr)
         m_card->setMeasurement(*original);
-    m_side->setCurrentIndex(shown ? 1 : 0);
+    else
+        m_side->setCurrentIndex(0);
 }
 
 void AtlasPage::reveal(const std::string& key)

@@ -68,8 +68,10 @@ MapPanel::MapPanel(const ProfileSession& session)
     connect(m_sink, &QCheckBox::toggled, this, [this] { showResult(m_result); });
     connect(m_tokens, &TokenText::described, looks, &QLabel::setText);
     connect(m_plot, &PlotView::itemHovered, this, [this](int cell) {
-        if (cell != noItem && m_result.map)
-            m_tokens->setQuery(cell / static_cast<int>(m_result.map->tokens.size()));
+        if (cell == noItem || !m_result.map)
+            return;
+        m_tokens->setQuery(cell / static_cast<int>(m_result.map->tokens.size()));
+        m_tokens->scrollToQuery();
     });
     connect(&m_task, &Task::failed, this, [this](const QString& failure) {
         showResult({});

@@ -155,6 +155,13 @@ void TokenText::keyPressEvent(QKeyEvent* event)
         return;
     }
     setQuery(m_query + (event->key() == Qt::Key_Left ? -1 : 1));
+    scrollToQuery();
+}
+
+void TokenText::scrollToQuery()
+{
+    if (m_query < 0)
+        return;
     if (const QPoint place = positionOf(m_query); !viewport()->rect().contains(place))
         verticalScrollBar()->setValue(verticalScrollBar()->value() + place.y() - viewport()->height() / 2);
 }

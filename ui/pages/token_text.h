@@ -19,6 +19,7 @@ public:
     void setSinkShown(bool shown);
     /// Lights the text by where this token looks.
     void setQuery(int query);
+    void scrollToQuery();
     int query() const { return m_query; }
     /// The middle of a token's first letter, in the viewport.
     QPoint positionOf(int token) const;

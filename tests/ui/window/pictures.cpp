@@ -59,6 +59,7 @@ void drawGuide(const QString& folder)
 
     driver.click("Show in the atlas");
     driver.click("Text");
+    driver.find("Open its heads");
     save(driver.window(), folder + "/atlas");
 
     driver.click("Open its heads");
@@ -106,6 +107,7 @@ void drawEveryPage(const Driver& driver, const QString& prefix)
     driver.clickRow("Entries", 1);
     shoot("library");
     driver.click("Show in the atlas");
+    driver.find("Open its heads");
     shoot("atlas");
     driver.goTo("Compare");
     driver.click("Curves");
