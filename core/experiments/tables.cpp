@@ -41,14 +41,14 @@ std::vector<ResultTable> tabulate(const SweepResult& result)
 {
     ResultTable table{
         "Scales",
-        {"Scale", "θ", "Anchored γ", "Interval", "γ_Padé", "Pairs γ", "Sink mass", "Loss", "Perplexity"}};
+        {"Scale", "θ", "Anchored γ", "Interval", "γ_Padé", "Pairs γ", "Sink", "Loss", "Perplexity"}};
     for (const SweepPoint& point : result.points) {
         ResultCell perplexity = change(result.excess(point));
         perplexity.text += result.broken(point) ? " broken" : "";
         table.rows.push_back({{formatted("× {}", point.scale), point.scale},
                               {formatted("{:.8g}", point.theta), point.theta},
                               point.anchored ? graded(point.anchored->fit) : noCell,
-                              point.anchored ? ends(point.anchored->ci, 1, 3) : noCell,
+                              point.anchored ? ends(point.anchored->ci, 1, 2) : noCell,
                               fixed(point.gammaPade),
                               graded(point.pairs.fit),
                               fixed(point.sinkMass),

@@ -38,7 +38,7 @@ private slots:
         }
     }
 
-    // Newcombe (1998), Statistics in Medicine 17: the score interval of 81 in 263, and of 0 in 20.
+    // The ends are the roots p of (share − p)² = 1.96² p(1 − p)/n.
     void givesWilsonsInterval()
     {
         VERIFY_NEAR(wilsonInterval(81.0 / 263, 263).low, 0.2553, 5e-5);

@@ -10,8 +10,7 @@ class TestRealProbe : public QObject {
     Q_OBJECT
 
 private slots:
-    // Wang et al. (2022), "Interpretability in the Wild", name 5.5 and 6.9 as induction heads, and 4.11 as a
-    // head that attends to the previous token.
+    // 5.5 and 6.9 are well known as induction heads, and 4.11 as one that attends to the previous token.
     void findsTheInductionHeadsOfGpt2()
     {
         const std::filesystem::path folder = oracleFolder("real") / "gpt2";
