@@ -1,16 +1,17 @@
 include(engine.cmake)
 
 find_package(Eigen3 REQUIRED NO_MODULE)
-pkg_check_modules(TextLibraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FileLibraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libzip)
 find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
     atlas/*.cpp batch/*.cpp decay/*.cpp experiments/*.cpp hub/*.cpp io/*.cpp profile/*.cpp text/*.cpp)
-add_library(gamma-atlas-core SHARED ${sources})
+add_library(gamma-atlas-core SHARED ${sources} checkpoint/zip_listing.cpp)
 target_include_directories(gamma-atlas-core PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_compile_features(gamma-atlas-core PUBLIC cxx_std_20)
 target_link_libraries(gamma-atlas-core PRIVATE
-    gamma-atlas-engine Qt6::Core Qt6::Network Eigen3::Eigen PkgConfig::TextLibraries ${SENTENCEPIECE_LIBRARY})
+    gamma-atlas-engine Qt6::Core Qt6::Network Eigen3::Eigen PkgConfig::FileLibraries ${SENTENCEPIECE_LIBRARY})
 target_link_options(gamma-atlas-core PRIVATE LINKER:--no-undefined)
 set_source_files_properties(io/version.cpp PROPERTIES COMPILE_DEFINITIONS GAMMA_ATLAS_VERSION="${PROJECT_VERSION}")
 

@@ -1,9 +1,7 @@
 # The engine: checkpoints, attention and the forward pass. It cannot see Qt, and nothing else sees torch.
 option(GAMMA_ATLAS_CPU_KERNEL "Build the fused CPU path (oneDNN and Highway)" ON)
 
-find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 find_path(BOOST_INCLUDE_DIR boost/json.hpp REQUIRED)
 
 # Torch's own CMake package needs the CUDA toolkit whenever libtorch has CUDA. We compile no device code, so
@@ -19,12 +17,14 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 if(NOT GAMMA_ATLAS_CPU_KERNEL)
     list(FILTER sources EXCLUDE REGEX "/cpu/[^/]*$")
 endif()
+# Whoever links the engine adds this file and libzip, which a GPU server may not have.
+list(REMOVE_ITEM sources "${core}/checkpoint/zip_listing.cpp")
 add_library(gamma-atlas-engine OBJECT ${sources})
 target_include_directories(gamma-atlas-engine PUBLIC "${core}/..")
 target_include_directories(gamma-atlas-engine SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}"
     PRIVATE "${TORCH_INCLUDE_DIR}" "${TORCH_INCLUDE_DIR}/torch/csrc/api/include")
 # No symbol comes from libtorch itself, but loading it is what registers CUDA.
-target_link_libraries(gamma-atlas-engine PRIVATE PkgConfig::Zip OpenMP::OpenMP_CXX
+target_link_libraries(gamma-atlas-engine PRIVATE OpenMP::OpenMP_CXX
     -Wl,--push-state,--no-as-needed ${TORCH_torch_LIBRARY} -Wl,--pop-state
     ${TORCH_torch_cpu_LIBRARY} ${TORCH_c10_LIBRARY})
 
