@@ -13,6 +13,7 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition)
+include(cmake/quick_build.cmake)
 
 find_package(Qt6 6.8 REQUIRED COMPONENTS Core Network)
 add_subdirectory(core)

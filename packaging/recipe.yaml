@@ -15,7 +15,8 @@ build:
     - >-
       cmake $CMAKE_ARGS -S . -B package-build -G Ninja -DCMAKE_BUILD_TYPE=Release
       "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG" -DCMAKE_PREFIX_PATH="$PREFIX"
-      -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib -DGAMMA_ATLAS_TESTS=OFF
+      -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib
+      -DGAMMA_ATLAS_TESTS=OFF -DGAMMA_ATLAS_QUICK_BUILD=ON
     - cmake --build package-build --parallel "$CPU_COUNT"
     - cmake --install package-build
 

@@ -11,6 +11,9 @@ add_library(test-support STATIC ${support})
 target_link_libraries(test-support PUBLIC gamma-atlas-core Qt6::Test Qt6::Network)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";ORACLE_DIR=\"${GAMMA_ATLAS_ORACLE}\";ORACLE_PYTHON=\"${GAMMA_ATLAS_PYTHON}\"")
+compile_by_folder(test-support)
+use_common_headers(test-support PRIVATE
+    <QObject> <QProcess> <QTemporaryDir> <QVariant> <QtTest/qtestcase.h> <boost/json/value.hpp> <format>)
 
 # Each oracle/make_NAME.py is a fixture that writes the folder that tests read as oracleFolder("NAME").
 file(GLOB scripts CONFIGURE_DEPENDS oracle/make_*.py)
@@ -19,6 +22,9 @@ foreach(script IN LISTS scripts)
     add_test(NAME oracle_${name} COMMAND "${GAMMA_ATLAS_PYTHON}" "${script}" "${GAMMA_ATLAS_ORACLE}/${name}")
     set_tests_properties(oracle_${name} PROPERTIES FIXTURES_SETUP ${name} LABELS oracle)
 endforeach()
+
+# The moc files that tests include, which is all that clang-tidy needs built.
+add_custom_target(test-mocs)
 
 # Makes a test program of every test_*.cpp in the calling folder.
 function(add_qt_tests)
@@ -29,6 +35,8 @@ function(add_qt_tests)
         add_executable(${name} "${source}")
         set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
         target_link_libraries(${name} PRIVATE test-support ${arg_LINK})
+        use_common_headers(${name} REUSE_FROM test-support)
+        add_dependencies(test-mocs ${name}_autogen)
         if(arg_DEPENDS)
             add_dependencies(${name} ${arg_DEPENDS})
         endif()
