@@ -58,7 +58,7 @@ Normalizer stripper(bool left, bool right)
     };
 }
 
-Normalizer readStep(const JsonView& step)
+Normalizer readNormalizerStep(const JsonView& step)
 {
     const std::string type = step["type"].text();
     if (type == "NFC" || type == "NFD")
@@ -110,7 +110,7 @@ std::vector<Normalizer> readNormalizers(const JsonView& stage)
 {
     std::vector<Normalizer> steps;
     for (const JsonView& step : stepsOf(stage, "normalizers"))
-        steps.push_back(readStep(step));
+        steps.push_back(readNormalizerStep(step));
     return steps;
 }
 

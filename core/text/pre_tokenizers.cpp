@@ -90,7 +90,7 @@ PreTokenizer readMetaspace(const JsonView& step)
     };
 }
 
-PreTokenizer readStep(const JsonView& step)
+PreTokenizer readSplitStep(const JsonView& step)
 {
     const std::string type = step["type"].text();
     if (type == "ByteLevel")
@@ -147,7 +147,7 @@ std::vector<PreTokenizer> readPreTokenizers(const JsonView& stage)
     std::vector<PreTokenizer> steps;
     int rewrites = 0;
     for (const JsonView& step : stepsOf(stage, "pretokenizers")) {
-        steps.push_back(readStep(step));
+        steps.push_back(readSplitStep(step));
         // Each of these lengthens the text, and a chain of them would do so without bound.
         const std::string type = step["type"].text();
         if ((type == "ByteLevel" || type == "Metaspace") && ++rewrites > 2)

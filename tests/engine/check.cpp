@@ -46,7 +46,9 @@ int main(int argc, char** argv)
 try {
     if (argc != 4)
         fail("the usage is: engine-check FOLDER LENGTH SEQUENCES");
-    const auto run = [&](Device device) { return measure(argv[1], device, std::stoi(argv[2]), std::stoi(argv[3])); };
+    const auto run = [&](Device device) {
+        return measure(argv[1], device, std::stoi(argv[2]), std::stoi(argv[3]));
+    };
     const std::vector<double> ours = run(Device::Auto);
     const std::vector<double> reference = run(Device::Reference);
     double worst = 0;

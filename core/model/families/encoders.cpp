@@ -55,7 +55,7 @@ constexpr std::string_view baseDefaults =
     R"(vocab_size=30522 hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size=3072
        max_position_embeddings=512 hidden_act="gelu" layer_norm_eps=1e-12 type_vocab_size=2)";
 
-constexpr auto families = std::to_array<Family>({
+constexpr auto encoderTable = std::to_array<Family>({
     {"bert", bert, baseDefaults},
     {"xlm-roberta", roberta, baseDefaults},
     {"roberta", roberta,
@@ -72,7 +72,7 @@ constexpr auto families = std::to_array<Family>({
 
 std::span<const Family> encoderFamilies()
 {
-    return families;
+    return encoderTable;
 }
 
 } // namespace ga

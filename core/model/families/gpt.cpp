@@ -148,7 +148,7 @@ constexpr std::string_view gptNames =
     R"(n_embd=hidden_size n_layer=num_hidden_layers n_head=num_attention_heads n_inner=intermediate_size
        n_positions=max_position_embeddings activation_function=hidden_act layer_norm_epsilon=layer_norm_eps)";
 
-constexpr auto families = std::to_array<Family>({
+constexpr auto gptTable = std::to_array<Family>({
     {"gpt2", gpt2,
      R"(vocab_size=50257 hidden_size=768 num_hidden_layers=12 num_attention_heads=12 hidden_act="gelu_new"
         max_position_embeddings=1024 tie_word_embeddings=true)",
@@ -178,7 +178,7 @@ constexpr auto families = std::to_array<Family>({
 
 std::span<const Family> gptFamilies()
 {
-    return families;
+    return gptTable;
 }
 
 } // namespace ga

@@ -271,7 +271,7 @@ void starcoder2(const JsonView& config, Architecture& model)
     model.norm = {.epsilon = positiveNumber(config["norm_epsilon"])};
 }
 
-constexpr auto families = std::to_array<Family>({
+constexpr auto llamaTable = std::to_array<Family>({
     {"llama", llama, "intermediate_size=11008"},
     {"mistral", mistral,
      "intermediate_size=14336 num_key_value_heads=8 max_position_embeddings=131072 sliding_window=4096"},
@@ -330,7 +330,7 @@ constexpr auto families = std::to_array<Family>({
 
 std::span<const Family> llamaFamilies()
 {
-    return families;
+    return llamaTable;
 }
 
 } // namespace ga
