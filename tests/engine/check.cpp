@@ -51,6 +51,8 @@ try {
     };
     const std::vector<double> ours = run(Device::Auto);
     const std::vector<double> reference = run(Device::Reference);
+    if (Model(argv[1], {}).device() != "cuda")
+        std::cout << "No CUDA device was found, so the reference is only compared with itself.\n";
     double worst = 0;
     for (std::size_t at = 0; at < ours.size(); ++at)
         worst = std::max(worst, std::abs(ours[at] - reference[at]) / (reference[at] + 1e-6));
