@@ -20,7 +20,7 @@ namespace ga::ui {
 
 namespace {
 
-enum class View { Scatter, Histogram, Cloud, Pade, TextRandom };
+enum class AtlasView { Scatter, Histogram, Cloud, Pade, TextRandom };
 
 std::vector<TableColumn> atlasColumns(const std::vector<Measurement>& shown)
 {
@@ -161,22 +161,22 @@ void AtlasPage::applyFilter()
 
 void AtlasPage::showFigure()
 {
-    const auto view = static_cast<View>(m_view->current());
-    m_axis->setVisible(view == View::Scatter);
+    const auto view = static_cast<AtlasView>(m_view->current());
+    m_axis->setVisible(view == AtlasView::Scatter);
     if (m_shown.empty()) {
         m_plot->setFigure({});
         return;
     }
     switch (view) {
-    case View::Scatter:
+    case AtlasView::Scatter:
         return m_plot->setFigure(scatterFigure(m_shown, static_cast<ScatterAxis>(m_axis->currentIndex())));
-    case View::Histogram:
+    case AtlasView::Histogram:
         return m_plot->setFigure(histogramFigure(m_shown));
-    case View::Cloud:
+    case AtlasView::Cloud:
         return m_plot->setFigure(cloudFigure(m_shown));
-    case View::Pade:
+    case AtlasView::Pade:
         return m_plot->setFigure(padeFigure(m_shown));
-    case View::TextRandom:
+    case AtlasView::TextRandom:
         return m_plot->setFigure(textRandomFigure(m_shown));
     }
 }

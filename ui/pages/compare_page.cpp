@@ -27,7 +27,7 @@ namespace {
 using Result = ComparePage::Result;
 using Results = ComparePage::Results;
 
-enum class View { Curves, Depth, Difference };
+enum class CompareView { Curves, Depth, Difference };
 
 /// Analyses the files, except those that `known` has and that have not changed since.
 Results analyseAll(const std::vector<std::filesystem::path>& files, const Results& known, const Job& job)
@@ -201,24 +201,24 @@ void ComparePage::showFigure()
     m_plot->setFigure({});
     if (m_results.size() < 2)
         return;
-    const auto view = static_cast<View>(m_view->current());
-    m_kind->setVisible(view == View::Curves);
-    m_measure->setVisible(view != View::Curves);
-    m_operands->setVisible(view == View::Difference);
+    const auto view = static_cast<CompareView>(m_view->current());
+    m_kind->setVisible(view == CompareView::Curves);
+    m_measure->setVisible(view != CompareView::Curves);
+    m_operands->setVisible(view == CompareView::Difference);
 
     std::vector<Compared> compared;
-    for (const auto& result : view == View::Difference ? Results{m_results[m_first->currentIndex()],
-                                                                 m_results[m_second->currentIndex()]}
-                                                       : m_results)
+    for (const auto& result : view == CompareView::Difference ? Results{m_results[m_first->currentIndex()],
+                                                                        m_results[m_second->currentIndex()]}
+                                                              : m_results)
         compared.push_back({result->profile, result->analysis});
     const Measure measure = allMeasures()[m_measure->currentIndex()];
-    const CurveKind kind = view == View::Curves ? static_cast<CurveKind>(m_kind->current())
-                                                : quantityOf(measure).curve.value_or(CurveKind::Pairs);
+    const CurveKind kind = view == CompareView::Curves ? static_cast<CurveKind>(m_kind->current())
+                                                       : quantityOf(measure).curve.value_or(CurveKind::Pairs);
     m_warnings->setLines(comparisonWarnings(compared, kind));
     const QString failure = failureOf([&] {
-        m_plot->setFigure(view == View::Curves  ? compareFigure(compared, kind)
-                          : view == View::Depth ? depthFigure(compared, measure)
-                                                : differenceFigure(compared[0], compared[1], measure));
+        m_plot->setFigure(view == CompareView::Curves  ? compareFigure(compared, kind)
+                          : view == CompareView::Depth ? depthFigure(compared, measure)
+                                                       : differenceFigure(compared[0], compared[1], measure));
     });
     m_plot->setPlaceholder(failure.isEmpty() ? "None of these profiles has such a curve."
                                              : capitalised(failure));

@@ -15,7 +15,7 @@ namespace ga::ui {
 
 namespace {
 
-enum class View { Field, Depth, Table };
+enum class HeadsView { Field, Depth, Table };
 
 std::vector<TableColumn> headColumns(const ProfileSession& session)
 {
@@ -119,23 +119,23 @@ void HeadsPanel::showFile()
         layers << QString("Layer %1").arg(layer);
     m_layer->setValues(layers);
     m_table->setRowCount(0);
-    m_view->option(static_cast<int>(View::Table))->setEnabled(m_session.profile() != nullptr);
-    if (fieldWanted || (!m_session.profile() && m_view->current() == static_cast<int>(View::Table)))
-        m_view->setCurrent(static_cast<int>(View::Field));
+    m_view->option(static_cast<int>(HeadsView::Table))->setEnabled(m_session.profile() != nullptr);
+    if (fieldWanted || (!m_session.profile() && m_view->current() == static_cast<int>(HeadsView::Table)))
+        m_view->setCurrent(static_cast<int>(HeadsView::Field));
     m_plot->resetView();
     refresh();
 }
 
 void HeadsPanel::refresh()
 {
-    const auto view = static_cast<View>(m_view->current());
-    m_measure->setVisible(view != View::Table);
-    m_tools->setVisible(view != View::Table);
-    m_stack->setCurrentIndex(view == View::Table ? 1 : 0);
-    if (view == View::Table)
+    const auto view = static_cast<HeadsView>(m_view->current());
+    m_measure->setVisible(view != HeadsView::Table);
+    m_tools->setVisible(view != HeadsView::Table);
+    m_stack->setCurrentIndex(view == HeadsView::Table ? 1 : 0);
+    if (view == HeadsView::Table)
         showTable();
     else
-        showFigure(view == View::Depth);
+        showFigure(view == HeadsView::Depth);
 }
 
 void HeadsPanel::showFigure(bool depth)

@@ -8,7 +8,7 @@ namespace {
 
 // In ems.
 constexpr double barWidth = 0.8;
-constexpr double labelGap = 0.45;
+constexpr double tickLabelGap = 0.45;
 constexpr double pointLength = 0.6;
 
 } // namespace
@@ -80,7 +80,8 @@ double ColorBar::tickWidth(const Canvas& canvas, double height) const
 double ColorBar::width(const Canvas& canvas, double height) const
 {
     const auto lines = static_cast<double>(canvas.wrapped(m_axis.title, height, 2).size());
-    return (barWidth + labelGap + 0.3) * canvas.em + tickWidth(canvas, height) + lines * canvas.lineHeight();
+    return (barWidth + tickLabelGap + 0.3) * canvas.em + tickWidth(canvas, height) +
+           lines * canvas.lineHeight();
 }
 
 void ColorBar::draw(Canvas& canvas, double left, double top, double height) const
@@ -101,7 +102,7 @@ void ColorBar::draw(Canvas& canvas, double left, double top, double height) cons
     canvas.painter.setBrush(gradient);
     canvas.painter.drawPolygon(shape);
 
-    const double labels = bar.right() + labelGap * em;
+    const double labels = bar.right() + tickLabelGap * em;
     double last = INFINITY;
     for (const Tick& tick : ticks(canvas, height)) {
         const double y = std::lerp(bar.bottom(), bar.top(), m_scale(tick.value));
