@@ -18,7 +18,7 @@ namespace {
 enum Column {
     Model,
     Gamma,
-    Input,
+    CorpusName,
     R2,
     CiLow,
     CiHigh,
@@ -173,9 +173,9 @@ private:
 
     Corpus corpus() const
     {
-        const std::optional<Corpus> named = corpusNamed(m_table.cell(Input));
-        if (m_table.has(Input) && !named)
-            m_table.reject(Input, "text or random");
+        const std::optional<Corpus> named = corpusNamed(m_table.cell(CorpusName));
+        if (m_table.has(CorpusName) && !named)
+            m_table.reject(CorpusName, "text or random");
         return named.value_or(Corpus::Text);
     }
 
@@ -232,7 +232,7 @@ Import readTable(std::string_view text, const std::string& source)
     if (const auto repeats = rows - std::ssize(import.measurements))
         import.notes.push_back(
             formatted("left out {} of {} rows, which repeat an earlier one.", repeats, rows));
-    if (!table.has(Input))
+    if (!table.has(CorpusName))
         import.notes.emplace_back("there is no \"corpus\" column, so every row counts as measured on text.");
     return import;
 }

@@ -15,7 +15,6 @@
 #include <optional>
 
 namespace ga {
-namespace {
 
 using namespace std::chrono_literals;
 
@@ -41,6 +40,8 @@ private:
     char* m_arguments = nullptr;
     std::optional<QCoreApplication> m_application;
 };
+
+namespace {
 
 auto originOf(const QUrl& url)
 {
