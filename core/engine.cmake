@@ -35,5 +35,5 @@ if(GAMMA_ATLAS_CPU_KERNEL)
     target_compile_definitions(gamma-atlas-engine PRIVATE GAMMA_ATLAS_CPU_KERNEL)
     # Unoptimised vector code is a hundred times slower, which would make a debug build useless.
     set_source_files_properties("${core}/attention/cpu/kernel.cpp" "${core}/model/cpu/cpu_backend.cpp"
-        "${core}/model/memory.cpp" PROPERTIES COMPILE_OPTIONS -O2)
+        "${core}/model/cpu/activation.cpp" "${core}/model/memory.cpp" PROPERTIES COMPILE_OPTIONS -O2)
 endif()

@@ -15,12 +15,15 @@ compile_by_folder(test-support)
 use_common_headers(test-support PRIVATE
     <QObject> <QProcess> <QTemporaryDir> <QVariant> <QtTest/qtestcase.h> <boost/json/value.hpp> <format>)
 
+# Tests run side by side, where a thread that spins while it waits would starve the others.
+set(shareCores OMP_WAIT_POLICY=passive)
+
 # Each oracle/make_NAME.py is a fixture that writes the folder that tests read as oracleFolder("NAME").
 file(GLOB scripts CONFIGURE_DEPENDS oracle/make_*.py)
 foreach(script IN LISTS scripts)
     string(REGEX REPLACE ".*/make_(.*)\\.py" "\\1" name "${script}")
     add_test(NAME oracle_${name} COMMAND "${GAMMA_ATLAS_PYTHON}" "${script}" "${GAMMA_ATLAS_ORACLE}/${name}")
-    set_tests_properties(oracle_${name} PROPERTIES FIXTURES_SETUP ${name} LABELS oracle)
+    set_tests_properties(oracle_${name} PROPERTIES FIXTURES_SETUP ${name} LABELS oracle ENVIRONMENT ${shareCores})
 endforeach()
 
 # The moc files that tests include, which is all that clang-tidy needs built.
@@ -42,7 +45,7 @@ function(add_qt_tests)
         endif()
         add_test(NAME ${name} COMMAND ${name} -o -,txt -o "${PROJECT_BINARY_DIR}/Testing/${name}.log,txt")
         set_tests_properties(${name} PROPERTIES
-            FIXTURES_REQUIRED "${arg_ORACLE}" ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
+            FIXTURES_REQUIRED "${arg_ORACLE}" ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${shareCores}" TIMEOUT 900)
     endforeach()
 endfunction()
 

@@ -28,7 +28,7 @@ struct LinearWeights {
 /// What a result does to the values already in its output.
 enum class Combine { Replace, Add };
 
-/// What follows a product and its bias, in this order.
+/// What follows a product and its bias. At most one of the three is set.
 struct Finish {
     Activation activation = Activation::None;
     Matrix factor; ///< if there is one, it multiplies the result, value by value

@@ -132,6 +132,8 @@ const std::vector<std::string>& Model::notes() const
 Predictions Model::run(const Pass& pass, const Job& job)
 {
     const Workload work = checkedWorkload(pass, facts());
+    if (work.predicts)
+        m_parts->weights.checkLanguageHead();
     const int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
     const int parts = (work.sequences + perPart - 1) / perPart;
     const ThreadCount threads(m_parts->options.threads);

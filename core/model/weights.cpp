@@ -64,6 +64,15 @@ bool Weights::hasSpareLayers() const
     return found != m_tensors.end() && found->first.starts_with(next);
 }
 
+void Weights::checkLanguageHead() const
+{
+    if (!m_tensors.contains("lm_head.weight"))
+        fail(
+            "{}: the weights have no language-model head, so they can be profiled but cannot predict tokens. "
+            "Load the whole causal model.",
+            m_folder.string());
+}
+
 std::string Weights::scope(int layer) const
 {
     return layer == base ? "" : layerScope(m_architecture, layer);

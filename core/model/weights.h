@@ -16,6 +16,8 @@ public:
 
     /// The checkpoint has more layers than the config names.
     bool hasSpareLayers() const;
+    /// Fails if the checkpoint was saved without the matrix that predicts tokens.
+    void checkLanguageHead() const;
     void checkUnchanged() const { ga::checkUnchanged(m_tensors); }
 
     /// The matrix is valid until the next call.

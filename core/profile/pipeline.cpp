@@ -1,6 +1,7 @@
 #include "core/profile/pipeline.h"
 
 #include "core/base/error.h"
+#include "core/hub/settings.h"
 #include "core/io/version.h"
 #include "core/model/cost.h"
 #include "core/model/families/families.h"
@@ -115,10 +116,11 @@ ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const Qu
 
 ModelIdentity identityOf(const ModelReference& reference, const ModelLocation& location)
 {
-    const bool local = std::filesystem::exists(reference.model);
-    return {location.name,
-            local ? std::filesystem::absolute(reference.model).lexically_normal().string() : reference.model,
-            reference.revision, location.commit};
+    const std::filesystem::path path = expandHome(reference.model);
+    std::error_code unreadable;
+    const std::string source =
+        exists(path, unreadable) ? absolute(path).lexically_normal().string() : reference.model;
+    return {location.name, source, reference.revision, location.commit};
 }
 
 } // namespace ga

@@ -1,5 +1,7 @@
 #include "core/attention/cpu/kernel.h"
 
+#include "core/attention/cpu/targets.h"
+
 #include <omp.h>
 
 #include <algorithm>
@@ -10,10 +12,6 @@
 #include <xmmintrin.h>
 #endif
 
-// AVX-512, AVX2, NEON and the baseline are built. The others add nothing for fp32, or have no fixed width.
-#define HWY_DISABLED_TARGETS                                                                                 \
-    (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSE4 | HWY_SSSE3 | HWY_ALL_SVE |         \
-     HWY_NEON_BF16 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/attention/cpu/kernel.cpp"
 #include <hwy/foreach_target.h>

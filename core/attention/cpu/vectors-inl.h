@@ -103,34 +103,43 @@ HWY_INLINE Index firstEqual(const float* row, Index begin, Index end, float valu
     return begin;
 }
 
+HWY_INLINE Vector constant(double value)
+{
+    return hn::Set(floats, static_cast<float>(value));
+}
+
+/// 2^x, for x from −127 to 127. From −126.5 down it is exactly 0.
+HWY_INLINE Vector powerOfTwo(Vector x)
+{
+    const hn::RebindToSigned<Floats> integers;
+    // Adding this rounds to a whole number, and leaves it in the low bits as a float's biased exponent.
+    const Vector rounder = constant(0x1.8p23 + 127);
+    const Vector shifted = hn::Add(x, rounder);
+    const Vector rest = hn::Sub(x, hn::Sub(shifted, rounder));
+    // A near-minimax polynomial for 2^rest on ±0.5, with a relative error under 2e-7.
+    Vector power = hn::MulAdd(constant(0.00132647352), rest, constant(0.00967151753));
+    power = hn::MulAdd(power, rest, constant(0.0555073377));
+    power = hn::MulAdd(power, rest, constant(0.24022242));
+    power = hn::MulAdd(power, rest, constant(0.693146978));
+    power = hn::MulAdd(power, rest, constant(1));
+    return hn::Mul(power, hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(integers, shifted))));
+}
+
 struct RowSums {
     float weights = 0;   ///< Σ 2^x
     float exponents = 0; ///< Σ x · 2^x
 };
 
-/// Replaces each score s by 2^x, where x = (s − top) · factor ≤ 0. From x = −126.5 down, that is exactly 0.
+/// Replaces each score s by 2^x, where x = (s − top) · factor ≤ 0.
 HWY_INLINE RowSums exponentiate(float* row, Index begin, Index end, float top, float factor)
 {
-    const hn::RebindToSigned<Floats> integers;
-    const auto constant = [](double value) HWY_ATTR { return hn::Set(floats, static_cast<float>(value)); };
-    // Adding this rounds to a whole number, and leaves it in the low bits as a float's biased exponent.
-    const Vector rounder = constant(0x1.8p23 + 127);
     Vector weights = hn::Zero(floats);
     Vector exponents = hn::Zero(floats);
     HWY_UNROLL(2)
     for (Index at = begin; at < end; at += lanes) {
         const Vector below = hn::Sub(hn::Load(floats, row + at), constant(top));
         const Vector x = hn::Max(hn::Mul(below, constant(factor)), constant(-127));
-        const Vector shifted = hn::Add(x, rounder);
-        const Vector rest = hn::Sub(x, hn::Sub(shifted, rounder));
-        // A near-minimax polynomial for 2^rest on ±0.5, with a relative error under 2e-7.
-        Vector power = hn::MulAdd(constant(0.00132647352), rest, constant(0.00967151753));
-        power = hn::MulAdd(power, rest, constant(0.0555073377));
-        power = hn::MulAdd(power, rest, constant(0.24022242));
-        power = hn::MulAdd(power, rest, constant(0.693146978));
-        power = hn::MulAdd(power, rest, constant(1));
-        const Vector weight =
-            hn::Mul(power, hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(integers, shifted))));
+        const Vector weight = powerOfTwo(x);
         hn::Store(weight, floats, row + at);
         weights = hn::Add(weights, weight);
         exponents = hn::MulAdd(weight, x, exponents);

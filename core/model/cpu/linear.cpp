@@ -1,5 +1,7 @@
 #include "core/model/cpu/linear.h"
 
+#include "core/model/cpu/activation.h"
+
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include <algorithm>
@@ -30,16 +32,6 @@ dnnl::memory converted(dnnl::memory from, const Description& form, dnnl::stream&
     dnnl::reorder(from, to).execute(stream, from, to);
     stream.wait();
     return to;
-}
-
-dnnl::algorithm algorithmOf(Activation activation)
-{
-    if (activation == Activation::Relu)
-        return dnnl::algorithm::eltwise_relu;
-    if (activation == Activation::Silu)
-        return dnnl::algorithm::eltwise_swish;
-    return activation == Activation::Gelu ? dnnl::algorithm::eltwise_gelu_erf
-                                          : dnnl::algorithm::eltwise_gelu_tanh;
 }
 
 class PackedLinear : public Linear {
@@ -80,9 +72,6 @@ public:
             arguments.emplace(DNNL_ARG_BIAS, m_bias);
 
         dnnl::post_ops steps;
-        if (finish.activation != Activation::None)
-            steps.append_eltwise(algorithmOf(finish.activation),
-                                 finish.activation == Activation::Silu ? 1 : 0, 0);
         if (finish.factor.data) {
             arguments.emplace(DNNL_ARG_ATTR_MULTIPLE_POST_OP(steps.len()) | DNNL_ARG_SRC_1,
                               memoryOf(finish.factor));
@@ -98,6 +87,7 @@ public:
                                                 attributes);
         dnnl::matmul(plan).execute(stream, arguments);
         stream.wait();
+        activate(out, finish.activation);
     }
 
 private:

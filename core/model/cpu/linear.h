@@ -4,7 +4,7 @@
 
 namespace ga {
 
-/// Packs the weights once for oneDNN, which then fuses the bias, the activation and the combination.
+/// Packs the weights once for oneDNN, which then fuses the bias, the factor and the sum.
 std::unique_ptr<Linear> packLinear(const LinearWeights& weights, Precision precision);
 
 /// The CPU multiplies bf16 in hardware.
