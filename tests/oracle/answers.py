@@ -3,7 +3,8 @@
 import json
 
 import numpy as np
-from attention_reference import measure
+import torch
+from attention_reference import ENCODERS, measure
 from safetensors.numpy import save_file
 
 
@@ -11,8 +12,25 @@ def write_ids(folder, ids):
     np.savetxt(folder / "ids.txt", ids.numpy(), fmt="%d")
 
 
+@torch.inference_mode()
+def peak_bounds(model, ids):
+    """Each head's least and greatest peak_distance, if keys within 1e-4 of a row's strongest count as tied."""
+    end = ids.shape[1] - (model.config.model_type in ENCODERS)
+    positions = torch.arange(end - 1)
+    distances = (positions[:, None] - positions).abs()
+    for weights in model(ids, output_attentions=True).attentions:
+        inner = weights[:, :, 1:end, 1:end].transpose(0, 1)
+        tied = inner >= inner.amax(-1, keepdim=True) * (1 - 1e-4)
+        ends = distances.where(tied, end).amin(-1), distances.where(tied, 0).amax(-1)
+        yield from zip(*(rows.flatten(1).median(1).values.tolist() for rows in ends), strict=True)
+
+
 def write_answers(folder, model, ids):
     result, curves = measure(model, ids, width=31, curves_only=False)
+    for head, (low, high) in zip(result["heads"], peak_bounds(model, ids), strict=True):
+        assert low <= head["peak_distance"] <= high
+        if low < high:
+            head["peak_distance"] = {"low": low, "high": high}
     (folder / "reference.json").write_text(json.dumps(result))
     (folder / "curves.bin").write_bytes(curves.astype("<f4").tobytes())
 

@@ -21,6 +21,10 @@ void compare(const json::value& ours, const json::value& theirs, const std::stri
     } else if (theirs.is_array() && ours.is_array() && ours.get_array().size() == theirs.get_array().size()) {
         for (std::size_t at = 0; at < theirs.get_array().size(); ++at)
             compare(ours.at(at), theirs.at(at), formatted("{}[{}]", place, at), tolerance, found);
+    } else if (theirs.is_object() && ours.is_number()) { // a peak that rounding decides between tied keys
+        const auto value = ours.to_number<double>();
+        same =
+            theirs.at("low").to_number<double>() <= value && value <= theirs.at("high").to_number<double>();
     } else if (theirs.is_number() && ours.is_number()) {
         const auto expected = theirs.to_number<double>();
         const double scale =

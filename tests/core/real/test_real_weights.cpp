@@ -34,10 +34,7 @@ private slots:
 
         qInfo("largest relative error of a curve: %.1e", curveError(profile, path));
         QCOMPARE_LE(curveError(profile, path), 1e-3);
-        // Some rows have two strongest keys that tie to fp32's last digit, as in RoBERTa's head 11.0, and
-        // rounding then picks the peak.
-        const QStringList found = differences(profile, path, 1e-3);
-        QVERIFY2(found.size() <= 2 && found.filter("peak_distance") == found, qPrintable(found.join("; ")));
+        QCOMPARE(differences(profile, path, 1e-3).join("; "), "");
     }
 };
 
