@@ -13,8 +13,8 @@ std::string formatBytes(std::uint64_t bytes)
         return formatted("{} B", bytes);
     double amount = static_cast<double>(bytes) / 1000;
     std::string_view units = "kMGTPE";
-    for (; amount >= 999.5; amount /= 1000)
-        units.remove_prefix(1);
+    for (; amount >= 999.5; units.remove_prefix(1))
+        amount /= 1000;
     return formatted("{:.{}f} {}B", amount, amount < 99.95 ? 1 : 0, units.front());
 }
 

@@ -103,7 +103,7 @@ bool complete(RemoteModel& remote, const RemoteFile& file, QFile& part, const Jo
             checkDone(part.resize(0) && part.seek(0), part);
             checksum = Checksum(file);
         }
-        checkDone(part.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes), part);
+        checkDone(part.write(bytes.data(), static_cast<qint64>(bytes.size())) == std::ssize(bytes), part);
         checksum.add(bytes);
         report("Downloading");
     });

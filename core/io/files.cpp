@@ -12,8 +12,8 @@ namespace ga {
 void writeAtomically(const std::filesystem::path& path, std::string_view bytes)
 {
     QSaveFile file(QString::fromStdString(path));
-    const auto size = static_cast<qint64>(bytes.size());
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), size) != size || !file.commit())
+    if (!file.open(QIODevice::WriteOnly) ||
+        file.write(bytes.data(), static_cast<qint64>(bytes.size())) != std::ssize(bytes) || !file.commit())
         fail("{}: cannot be written ({}). Check the folder and the free space.", path.string(),
              file.errorString().toStdString());
 }

@@ -96,6 +96,7 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     showStanding();
 
     std::vector<Readout> lines;
+    lines.reserve(m_card.measurements.size() + 1);
     for (const Measurement& own : m_card.measurements)
         lines.push_back({"γ on " + textOf(nameOf(own.corpus)),
                          formatNumber(own.gamma, 3) + " (" + gradeText(own.r2) + ')'});

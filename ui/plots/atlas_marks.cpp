@@ -158,9 +158,9 @@ std::vector<Bracket> spreadSideways(Measurements measurements, std::vector<PlotP
 
 void addPhases(Panel& panel, Qt::Orientation orientation)
 {
-    panel.zones.push_back({orientation, -INFINITY, 1, "Phase A: looks far", Ink::PhaseA,
+    panel.zones.push_back({orientation, -HUGE_VAL, 1, "Phase A: looks far", Ink::PhaseA,
                            "Phase A\nγ < 1: attention has a heavy tail, and much of it goes far back."});
-    panel.zones.push_back({orientation, 1, INFINITY, "Phase B: stays near", Ink::PhaseB,
+    panel.zones.push_back({orientation, 1, HUGE_VAL, "Phase B: stays near", Ink::PhaseB,
                            "Phase B\nγ > 1: attention concentrates on nearby tokens."});
     panel.rules.push_back({orientation, 1, "γ = 1"});
 }

@@ -31,7 +31,8 @@ std::vector<PlotPoint> thinned(const Curve& curve)
         do {
             sum.x += next->distance;
             sum.y += next->attention;
-        } while (++next != curve.end() && next->distance < first->distance * step);
+            ++next;
+        } while (next != curve.end() && next->distance < first->distance * step);
         const auto count = static_cast<double>(next - first);
         points.push_back({sum.x / count, sum.y / count});
         first = next;

@@ -169,6 +169,7 @@ FigurePtr reachCostFigure(const std::vector<int>& windows)
     constexpr int marked = 1024;
     const int longest = std::max(16 * marked, windows.empty() ? 0 : 16 * std::ranges::max(windows));
     std::vector<Restriction> coverages;
+    coverages.reserve(windows.size() + 1);
     for (const int window : windows)
         coverages.push_back({window});
     coverages.emplace_back();

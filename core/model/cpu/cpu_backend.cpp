@@ -28,15 +28,16 @@ void normaliseRun(const Norm& norm, const float* weight, const float* bias, cons
     // An overflow must show in the result, which dividing by infinity would hide.
     const float scale =
         std::isfinite(squares) ? 1 / std::sqrt(squares / static_cast<float>(size) + norm.epsilon) : squares;
+    const auto normed = [=](int at) { return (in[at] - mean) * scale * weight[at] + bias[at]; };
     if (combine == Combine::Add) {
 #pragma omp simd
         for (int at = 0; at < size; ++at)
-            out[at] += (in[at] - mean) * scale * weight[at] + bias[at];
-    } else {
-#pragma omp simd
-        for (int at = 0; at < size; ++at)
-            out[at] = (in[at] - mean) * scale * weight[at] + bias[at];
+            out[at] += normed(at);
+        return;
     }
+#pragma omp simd
+    for (int at = 0; at < size; ++at)
+        out[at] = normed(at);
 }
 
 template <std::ptrdiff_t Step>

@@ -93,7 +93,7 @@ private slots:
             QString::fromStdString(readFile(m_scratch / "c.csv", 1'000'000)).split('\n');
         QCOMPARE(lines.size(), 1 + 2 * 3 * 599 + 1);
         QCOMPARE(lines[0], "layer,head,distance,attention");
-        const QString last = lines[lines.size() - 2];
+        const QString& last = lines[lines.size() - 2];
         QVERIFY(last.startsWith("1,2,598,"));
         QCOMPARE(last.section(',', 3).toFloat(), test::syntheticProfile(synthetic).layers[1].pairs.back());
 

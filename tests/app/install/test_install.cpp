@@ -40,7 +40,7 @@ std::string blockOfTheManual(const QString& language)
 
 #define VERIFY_RUNS(outcome)                                                                                 \
     do {                                                                                                     \
-        const Outcome ran = (outcome);                                                                       \
+        const Outcome& ran = (outcome);                                                                      \
         QVERIFY2(ran.status == 0, qPrintable(ran.out));                                                      \
     } while (false)
 
@@ -86,10 +86,10 @@ private slots:
         m_scratch.write("example/CMakeLists.txt",
                         blockOfTheManual("cmake") + "target_sources(example PRIVATE headers.cpp)\n");
         const QString folder = (m_scratch / "example").c_str();
-        VERIFY_RUNS(
-            runBare(CMAKE_PROGRAM,
-                    {"-S", folder, "-B", folder, "-GNinja", "-DCMAKE_MAKE_PROGRAM=" NINJA_PROGRAM,
-                     "-DCMAKE_CXX_COMPILER=" COMPILER, QString("-DCMAKE_PREFIX_PATH=") + m_prefix.c_str()}));
+        VERIFY_RUNS(runBare(CMAKE_PROGRAM, {"-S", folder, "-B", folder, "-GNinja",
+                                            QString("-DCMAKE_MAKE_PROGRAM=") + NINJA_PROGRAM,
+                                            QString("-DCMAKE_CXX_COMPILER=") + COMPILER,
+                                            QString("-DCMAKE_PREFIX_PATH=") + m_prefix.c_str()}));
         VERIFY_RUNS(runBare(CMAKE_PROGRAM, {"--build", folder}));
 
         const QString model = (oracleFolder("tiny") / "gpt2").c_str();

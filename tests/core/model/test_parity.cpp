@@ -152,7 +152,7 @@ private slots:
             const ModelFacts facts = readModelFacts(
                 scratch.write("config.json", toJsonText(json::object{{"model_type", entry.key()}})));
             const JsonView expected(entry.value(), facts.type);
-            const auto named = [&](auto value) { return formatted("{}: {}", facts.type, value); };
+            const auto named = [&](const auto& value) { return formatted("{}: {}", facts.type, value); };
             QCOMPARE(named(facts.layers), named(expected["layers"].integer()));
             QCOMPARE(named(facts.heads), named(expected["heads"].integer()));
             QCOMPARE(named(facts.parameters), named(expected["parameters"].raw().as_int64()));
