@@ -14,7 +14,7 @@ def write_ids(folder, ids):
 
 @torch.inference_mode()
 def peak_bounds(model, ids):
-    """Each head's least and greatest peak_distance, if keys within 1e-4 of a row's strongest count as tied."""
+    """Each head's least and greatest peak_distance, if keys within 1e-4 of the strongest count as tied."""
     end = ids.shape[1] - (model.config.model_type in ENCODERS)
     positions = torch.arange(end - 1)
     distances = (positions[:, None] - positions).abs()
