@@ -60,11 +60,14 @@ double productRate(const EngineOptions& options)
     const Buffer in = backend->allocate(size, size);
     const Buffer out = backend->allocate(size, size);
     backend->upload(ones.data(), in.matrix);
-    for (int round = 0; round < 4; ++round) {
+    // New threads take some tens of milliseconds to spread over the cores.
+    double spent = 0;
+    for (int round = 0; round < 3 || spent < 0.12; ++round) {
         const auto start = std::chrono::steady_clock::now();
         linear->apply(in.matrix, out.matrix, {});
         backend->download(out.matrix.slice(0, 1), ones.data()); // waits for a GPU
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+        spent += taken.count();
         rate = std::max(rate, 2.0 * size * size * size / taken.count());
     }
     return rate;
