@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/console.h"
+#include "app/run_options.h"
 #include "core/hub/hub.h"
 #include "core/text/documents.h"
 #include "core/text/tokenizer.h"
@@ -26,11 +27,10 @@ void run(const Options& options)
 void define(CLI::App& command)
 {
     const auto options = std::make_shared<Options>();
-    command.add_option("MODEL", options->model.model, "A model's folder, or a Hugging Face id")->required();
+    addModelOptions(command, options->model)->required();
     command.add_option("--text", options->files, "Text files, JSON Lines files, or folders of them")
         ->type_name("FILE")
         ->required();
-    command.add_option("--revision", options->model.revision, "A branch, tag or commit of a Hugging Face id");
     command.callback([options] { run(*options); });
 }
 

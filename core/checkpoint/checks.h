@@ -1,11 +1,19 @@
 #pragma once
 
 #include "core/base/file.h"
+#include "core/checkpoint/tensor.h"
 
 #include <vector>
 
 /// What the readers of every format have to check.
 namespace ga {
+
+/// An element type as a format spells it.
+struct NamedType {
+    std::string_view name;
+    ElementType type;
+    std::int64_t bytes;
+};
 
 /// The first bytes of a file, or all of a shorter one.
 std::string firstBytes(const File& file, std::uint64_t count);

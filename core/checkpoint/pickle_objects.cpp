@@ -14,22 +14,16 @@ using Value = PickleObjects::Value;
 
 enum Function : std::int64_t { OrderedDict, RebuildTensor, RebuildParameter };
 
-struct StorageType {
-    std::string_view name;
-    ElementType type;
-    std::int64_t bytes;
-};
-
-constexpr std::array<StorageType, 10> storageTypes{{{"DoubleStorage", ElementType::F64, 8},
-                                                    {"FloatStorage", ElementType::F32, 4},
-                                                    {"HalfStorage", ElementType::F16, 2},
-                                                    {"BFloat16Storage", ElementType::Bf16, 2},
-                                                    {"LongStorage", ElementType::Other, 8},
-                                                    {"IntStorage", ElementType::I32, 4},
-                                                    {"ShortStorage", ElementType::Other, 2},
-                                                    {"CharStorage", ElementType::Other, 1},
-                                                    {"ByteStorage", ElementType::Other, 1},
-                                                    {"BoolStorage", ElementType::Other, 1}}};
+constexpr std::array<NamedType, 10> storageTypes{{{"DoubleStorage", ElementType::F64, 8},
+                                                  {"FloatStorage", ElementType::F32, 4},
+                                                  {"HalfStorage", ElementType::F16, 2},
+                                                  {"BFloat16Storage", ElementType::Bf16, 2},
+                                                  {"LongStorage", ElementType::Other, 8},
+                                                  {"IntStorage", ElementType::I32, 4},
+                                                  {"ShortStorage", ElementType::Other, 2},
+                                                  {"CharStorage", ElementType::Other, 1},
+                                                  {"ByteStorage", ElementType::Other, 1},
+                                                  {"BoolStorage", ElementType::Other, 1}}};
 
 } // namespace
 
@@ -84,7 +78,7 @@ Value PickleObjects::named(const std::string& module, const std::string& name) c
         return {Kind::Function, RebuildTensor};
     if (module == "torch._utils" && (name == "_rebuild_parameter" || name == "_rebuild_parameter_with_state"))
         return {Kind::Function, RebuildParameter};
-    const auto* type = std::ranges::find(storageTypes, name, &StorageType::name);
+    const auto* type = std::ranges::find(storageTypes, name, &NamedType::name);
     if ((module == "torch" || module == "torch.cuda") && type != storageTypes.end())
         return {Kind::StorageType, type - storageTypes.begin()};
     fail("{}: its pickle asks for {}.{}, which plain weights do not need, and nothing was run. If you trust "
@@ -154,7 +148,7 @@ Value PickleObjects::storage(Value persistentId)
         fail("{}: it holds more than weights, or predates PyTorch 1.0. Load it in PyTorch if you trust it, "
              "and save only the state_dict().",
              m_file.path().string());
-    const StorageType& type = storageTypes[numberOf(id[1], Kind::StorageType)];
+    const NamedType& type = storageTypes[numberOf(id[1], Kind::StorageType)];
     const std::int64_t elements = numberOf(id[4], Kind::Integer);
     if (static_cast<std::uint64_t>(elements) > m_file.size() / type.bytes)
         failDamaged(m_file, "a tensor is larger than the file");

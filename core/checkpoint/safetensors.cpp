@@ -12,17 +12,11 @@ namespace {
 
 constexpr std::uint64_t lengthBytes = 8;
 
-struct Dtype {
-    std::string_view name;
-    ElementType type;
-    std::int64_t bytes;
-};
-
-constexpr std::array<Dtype, 5> dtypes{{{"F64", ElementType::F64, 8},
-                                       {"F32", ElementType::F32, 4},
-                                       {"F16", ElementType::F16, 2},
-                                       {"BF16", ElementType::Bf16, 2},
-                                       {"I32", ElementType::I32, 4}}};
+constexpr std::array<NamedType, 5> dtypes{{{"F64", ElementType::F64, 8},
+                                           {"F32", ElementType::F32, 4},
+                                           {"F16", ElementType::F16, 2},
+                                           {"BF16", ElementType::Bf16, 2},
+                                           {"I32", ElementType::I32, 4}}};
 
 std::string readHeader(const File& file)
 {
@@ -73,7 +67,7 @@ Extent describe(StoredTensor& tensor, const JsonView& entry, std::uint64_t dataS
         failDamaged(file, formatted("it ends before the tensor \"{}\" does", tensor.name));
 
     const std::int64_t bytes = offsets[1] - offsets[0];
-    const auto* dtype = std::ranges::find(dtypes, entry["dtype"].text(), &Dtype::name);
+    const auto* dtype = std::ranges::find(dtypes, entry["dtype"].text(), &NamedType::name);
     // No type that we skip takes less than a bit for an element.
     if (dtype == dtypes.end() ? elements / 8 > bytes : elements * dtype->bytes != bytes)
         failDamaged(file, formatted("the size of the tensor \"{}\" does not match its shape", tensor.name));
