@@ -107,10 +107,6 @@ void Server::serve(qintptr descriptor, const std::stop_token& stop)
         socket.write(encode(reply, request.method == "GET"));
     while (isOpen() && socket.bytesToWrite() > 0)
         socket.waitForBytesWritten(pollMilliseconds);
-    // Qt's client can lose a short body that arrives together with the hang-up, and then rightly asks for it
-    // again. The pause lets it read first, so that tests can count on where a download resumes.
-    if (reply.cutAt > 0 && isOpen())
-        socket.waitForDisconnected(250);
     while (isOpen() && (reply.stall || reply.silent))
         socket.waitForReadyRead(pollMilliseconds);
 }
