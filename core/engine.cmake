@@ -34,6 +34,8 @@ if(GAMMA_ATLAS_CPU_KERNEL)
     target_link_libraries(gamma-atlas-engine PRIVATE hwy::hwy ${DNNL_LIBRARY})
     target_compile_definitions(gamma-atlas-engine PRIVATE GAMMA_ATLAS_CPU_KERNEL)
     # Unoptimised vector code is a hundred times slower, which would make a debug build useless.
+    # Options of their own also keep these out of a unity build, where Highway could not include them again.
     set_source_files_properties("${core}/attention/cpu/kernel.cpp" "${core}/model/cpu/cpu_backend.cpp"
-        "${core}/model/cpu/activation.cpp" "${core}/model/memory.cpp" PROPERTIES COMPILE_OPTIONS -O2)
+        "${core}/model/cpu/activation.cpp" "${core}/model/cpu/panel_linear.cpp" "${core}/model/memory.cpp"
+        PROPERTIES COMPILE_OPTIONS -O2)
 endif()

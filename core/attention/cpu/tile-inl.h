@@ -21,16 +21,6 @@ namespace ga::HWY_NAMESPACE {
 /// Few enough that a tile's scores stay in the second-level cache at a few thousand tokens.
 constexpr Index tileRows = 4 * blockRows;
 
-constexpr Index roundDown(Index value)
-{
-    return value / panelWidth * panelWidth;
-}
-
-constexpr Index roundUp(Index value)
-{
-    return roundDown(value + panelWidth - 1);
-}
-
 /// Keys and values, laid out so that products read them in order.
 class Panels {
 public:

@@ -29,11 +29,22 @@ constexpr Index panelWidth = 2 * lanes;
 /// The score of a key that a query may not see.
 constexpr float hidden = std::numeric_limits<float>::lowest();
 
+constexpr Index roundDown(Index value)
+{
+    return value / panelWidth * panelWidth;
+}
+
+constexpr Index roundUp(Index value)
+{
+    return roundDown(value + panelWidth - 1);
+}
+
 /// out[6, panelWidth] = left[6, depth] × panel[depth, panelWidth], or with `Add` +=.
-template <bool Add>
+/// With `Fetch`, it also brings an eighth of a panel, from `ahead` on, into the second-level cache.
+template <bool Add, bool Fetch = false>
 HWY_INLINE void multiplyBlock(const float* HWY_RESTRICT left, Index leftStride,
                               const float* HWY_RESTRICT panel, Index depth, float* HWY_RESTRICT out,
-                              Index outStride)
+                              Index outStride, const float* ahead = nullptr)
 {
     Vector low[blockRows];
     Vector high[blockRows];
@@ -44,6 +55,8 @@ HWY_INLINE void multiplyBlock(const float* HWY_RESTRICT left, Index leftStride,
     }
     HWY_UNROLL(4)
     for (Index step = 0; step < depth; ++step) {
+        if (Fetch)
+            __builtin_prefetch(ahead + step * (panelWidth / 8), 0, 2);
         const Vector first = hn::Load(floats, panel + step * panelWidth);
         const Vector second = hn::Load(floats, panel + step * panelWidth + lanes);
         HWY_UNROLL(6)

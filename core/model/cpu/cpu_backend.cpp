@@ -1,6 +1,7 @@
 #include "core/attention/cpu/kernel.h"
 #include "core/model/backend.h"
 #include "core/model/cpu/linear.h"
+#include "core/model/cpu/panel_linear.h"
 #include "core/model/memory.h"
 
 #include <algorithm>
@@ -75,7 +76,8 @@ public:
 
     std::unique_ptr<Linear> prepare(const LinearWeights& weights) const override
     {
-        return packLinear(weights, m_precision);
+        std::unique_ptr<Linear> own = m_precision == Precision::Fp32 ? packPanels(weights) : nullptr;
+        return own ? std::move(own) : packLinear(weights, m_precision);
     }
 
     void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const override
