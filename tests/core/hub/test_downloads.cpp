@@ -43,12 +43,15 @@ struct Download : HubFixture {
     bool isStalled() const { return QFile(part).size() == cut; }
     void leavePart(const QByteArray& bytes) const { scratch.write(part.string(), bytes.toStdString()); }
 
-    /// The Range header of each request for the weights.
+    /// The Range header of each attempt at the weights. They are counted at the hub, where each one starts,
+    /// because Qt sometimes repeats by itself a request whose connection the storage has broken.
     QStringList ranges()
     {
         QStringList found;
-        for (Request& request : server.storage().takeRequests())
-            found << request.headers["range"];
+        for (Request& request : server.hub().takeRequests()) {
+            if (request.method == "GET" && request.path.endsWith(".safetensors"))
+                found << request.headers["range"];
+        }
         return found;
     }
 };
@@ -71,7 +74,13 @@ private slots:
         f.onWeights([](Reply& reply) { reply.cutAt = cut; });
         f.locate();
         QCOMPARE(f.bytesAt(f.file), f.weights);
-        QCOMPARE(f.ranges(), (QStringList{"", "bytes=100000-", "bytes=200000-"}));
+        const QStringList expected = {"", "bytes=100000-", "bytes=200000-"};
+        QCOMPARE(f.ranges(), expected);
+        QStringList redirected;
+        for (Request& request : f.server.storage().takeRequests())
+            redirected << request.headers["range"];
+        redirected.removeDuplicates();
+        QCOMPARE(redirected, expected);
         QVERIFY(!fs::exists(f.part));
     }
 
