@@ -73,7 +73,7 @@ Interval pointInterval(const Fit& fit)
             varied = varied || drawn.x[i] != drawn.x[0];
         }
         if (varied)
-            gammas.push_back(fitLine(drawn.x, drawn.y, 2).gamma);
+            gammas.push_back(fitLine(momentsOf(drawn.x, drawn.y), 2).gamma);
     }
     return middleOf(gammas);
 }
@@ -130,7 +130,7 @@ Interval SequenceBootstrap::interval(const Fit& fit, std::span<const int> column
             if (y > logFloor)
                 kept.add(points.x[i], y);
         }
-        distinct.push_back(fitLine(kept.x, kept.y, minimumPoints).gamma);
+        distinct.push_back(fitLine(momentsOf(kept.x, kept.y), minimumPoints).gamma);
     }
 
     std::vector<double> gammas;

@@ -19,12 +19,12 @@ Fit fitAll(Curve points, Range range, int minimum)
         x.push_back(std::log(point.distance));
         y.push_back(std::log(point.attention));
     }
-    Fit fit{fitLine(x, y, minimum), range, std::move(points)};
+    Fit fit{fitLine(momentsOf(x, y), minimum), range, std::move(points)};
     if (!fit.valid())
         return fit;
     for (std::size_t i = 0; i < x.size(); ++i)
         fit.residuals.push_back(y[i] - fit.logScale + fit.gamma * x[i]);
-    fit.deltaR2 = fit.r2 - fitLine(distances, y, minimum).r2;
+    fit.deltaR2 = fit.r2 - fitLine(momentsOf(distances, y), minimum).r2;
     return fit;
 }
 

@@ -117,13 +117,13 @@ struct Analyzer::Sums {
 Analyzer::Analyzer(std::shared_ptr<const Profile> profile) : m_profile(std::move(profile))
 {
     const Profile& measured = *m_profile;
-    const std::vector<Bin> bins = binsOf({1, measured.distances() - 1});
+    const FitPlan all(measured, {1, measured.distances() - 1}, Sampling::EveryDistance);
     const double share =
         1.0 / measured.model.heads / std::max(1.0, static_cast<double>(measured.layers.size()));
     Sums sums{.meanCurve = std::vector<double>(measured.distances())};
     for (int layer = 0; layer < std::ssize(measured.layers); ++layer) {
         for (int head = 0; head < measured.model.heads; ++head) {
-            sums.heads.emplace_back(measured, bins, layer, head);
+            sums.heads.emplace_back(measured, all, layer, head);
             const std::span curve = headSlice(measured, measured.layers[layer].pairs, head);
             for (std::size_t distance = 0; distance < curve.size(); ++distance)
                 sums.meanCurve[distance] += share * curve[distance];

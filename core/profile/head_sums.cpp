@@ -1,6 +1,5 @@
 #include "core/profile/head_sums.h"
 
-#include "core/decay/line.h"
 #include "core/profile/curves.h"
 
 namespace ga {
@@ -17,12 +16,12 @@ FitPlan::FitPlan(const Profile& profile, Range range, Sampling sampling)
         logDistances.push_back(std::log(distance));
 }
 
-HeadSums::HeadSums(const Profile& profile, const std::vector<Bin>& bins, int layer, int head)
+HeadSums::HeadSums(const Profile& profile, const FitPlan& all, int layer, int head)
     : m_curve(headSlice(profile, profile.layers[layer].pairs, head)), m_encoder(profile.model.encoder),
       m_sums(profile.bins()), m_totalWeight(weightAt(0))
 {
-    for (const Bin& bin : bins) {
-        m_sums[bin.index] = sumOver(bin.distances);
+    for (const Bin& bin : all.bins) {
+        m_sums[bin.index] = sumOver(bin.distances, all);
         m_totalWeight += m_sums[bin.index].weight;
     }
     const LayerCurves& curves = profile.layers[layer];
@@ -40,32 +39,28 @@ HeadSums::HeadSums(const Profile& profile, const std::vector<Bin>& bins, int lay
 HeadResult HeadSums::fit(const FitPlan& plan, Curve* points) const
 {
     const bool binned = plan.sampling == Sampling::Binned;
-    std::vector<double> x;
-    std::vector<double> y;
-    x.reserve(binned ? plan.bins.size() : plan.logDistances.size());
-    y.reserve(x.capacity());
-    const auto add = [&](double logDistance, double attention) {
-        if (attention <= attentionFloor)
-            return;
-        x.push_back(logDistance);
-        y.push_back(std::log(attention));
-        if (points)
-            points->push_back({std::exp(logDistance), attention});
-    };
-
+    Moments logs;
     double tailWeight = 0;
     for (std::size_t i = 0; i < plan.bins.size(); ++i) {
         const Bin& bin = plan.bins[i];
-        const Sum sum = plan.whole[i] ? m_sums[bin.index] : sumOver(bin.distances);
+        const Sum sum = plan.whole[i] ? m_sums[bin.index] : sumOver(bin.distances, plan);
         tailWeight += sum.weight;
-        if (binned)
-            add(bin.logDistance, sum.attention / bin.size());
-        for (int distance = bin.distances.low; !binned && distance <= bin.distances.high; ++distance)
-            add(plan.logDistances[distance], m_curve[distance]);
+        if (!binned) {
+            logs += sum.logs;
+        } else if (const double mean = sum.attention / bin.size(); mean > attentionFloor) {
+            logs += {1, bin.logDistance, std::log(mean)};
+            if (points)
+                points->push_back({std::exp(bin.logDistance), mean});
+        }
+        for (int distance = bin.distances.low; points && !binned && distance <= bin.distances.high;
+             ++distance) {
+            if (m_curve[distance] > attentionFloor)
+                points->push_back({static_cast<double>(distance), m_curve[distance]});
+        }
     }
 
     HeadResult result = m_result;
-    result.pairs = fitLine(x, y, minimumBins);
+    result.pairs = fitLine(logs, minimumBins);
     result.tailMass = m_totalWeight > 0 ? tailWeight / m_totalWeight : noValue;
     return result;
 }
@@ -76,12 +71,15 @@ double HeadSums::weightAt(int distance) const
     return static_cast<double>(m_curve.size() - distance) * directions * m_curve[distance];
 }
 
-HeadSums::Sum HeadSums::sumOver(Range distances) const
+HeadSums::Sum HeadSums::sumOver(Range distances, const FitPlan& plan) const
 {
     Sum sum;
     for (int distance = distances.low; distance <= distances.high; ++distance) {
-        sum.attention += m_curve[distance];
+        const double attention = m_curve[distance];
+        sum.attention += attention;
         sum.weight += weightAt(distance);
+        if (plan.sampling == Sampling::EveryDistance && attention > attentionFloor)
+            sum.logs += {1, plan.logDistances[distance], std::log(attention)};
     }
     return sum;
 }

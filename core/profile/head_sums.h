@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/decay/bins.h"
+#include "core/decay/line.h"
 #include "core/profile/analysis.h"
 
 namespace ga {
@@ -19,8 +20,8 @@ struct FitPlan {
 /// Differences of prefix sums would be no quicker, and would lose a tail of 1e-20 behind a peak of 0.5.
 class HeadSums {
 public:
-    /// `bins` are all of the profile's. The profile must outlive this object.
-    HeadSums(const Profile& profile, const std::vector<Bin>& bins, int layer, int head);
+    /// `all` takes every distance of the profile, which must outlive this object.
+    HeadSums(const Profile& profile, const FitPlan& all, int layer, int head);
 
     /// The head's result without its intervals. The fitted points are appended to `points`, if given.
     HeadResult fit(const FitPlan& plan, Curve* points = nullptr) const;
@@ -29,10 +30,11 @@ private:
     struct Sum {
         double attention = 0;
         double weight = 0; ///< attention times the number of pairs
+        Moments logs;      ///< of each distance's own point, if the plan has no bins
     };
 
     double weightAt(int distance) const;
-    Sum sumOver(Range distances) const;
+    Sum sumOver(Range distances, const FitPlan& plan) const;
     void describeDistances();
 
     std::span<const float> m_curve;

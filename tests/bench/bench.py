@@ -114,7 +114,8 @@ def wide(bench):
 
 
 def refit(bench):
-    yield f"refit of 32 × 32 heads: {1000 * bench.probe('refit'):.1f} ms; a frame is 16.7 ms"
+    for how in ("bins", "every distance"):
+        yield f"refit of 32 × 32 heads on {how}: {1000 * bench.probe('refit', how):.1f} ms; a frame is 16.7"
 
 
 def long(bench):

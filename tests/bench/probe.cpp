@@ -1,7 +1,7 @@
 // The benchmark's measurements that no command makes. Each prints one number.
 //   bench-probe rate          oneDNN's fp32 product rate, in FLOP/s
-//   bench-probe refit         seconds to refit 32 × 32 heads, the median over a drag
-//   bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
+//   bench-probe refit HOW     seconds to refit 32 × 32 heads on "bins" or "every distance", the median over a
+//   drag bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
 #include "core/base/error.h"
 #include "core/profile/analysis.h"
 #include "core/profile/pipeline.h"
@@ -57,13 +57,13 @@ double productRate()
     return 2.0 * rows * inputs * outputs / best;
 }
 
-double refitSeconds()
+double refitSeconds(Sampling sampling)
 {
     const Analyzer analyzer(std::make_shared<Profile>(test::syntheticProfile({.layers = 32, .heads = 32})));
     std::vector<double> times;
     times.reserve(51);
     for (int step = 0; step < 51; ++step)
-        times.push_back(secondsOf([&] { analyzer.fit({Range{2 + step, 2000 - 7 * step}}); }));
+        times.push_back(secondsOf([&] { analyzer.fit({Range{2 + step, 2000 - 7 * step}, sampling}); }));
     std::ranges::sort(times);
     return times[times.size() / 2];
 }
@@ -92,9 +92,10 @@ int main(int argc, char** argv)
 try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const std::string& mode = arguments.at(0);
-    std::cout << (mode == "rate"    ? productRate()
-                  : mode == "refit" ? refitSeconds()
-                                    : cancelSeconds(arguments.at(1)))
+    std::cout << (mode == "rate" ? productRate()
+                  : mode == "refit"
+                      ? refitSeconds(arguments.at(1) == "bins" ? Sampling::Binned : Sampling::EveryDistance)
+                      : cancelSeconds(arguments.at(1)))
               << '\n';
     return 0;
 } catch (const std::exception& failure) {
