@@ -13,7 +13,7 @@ AttentionSums attendOnCpu(const AttentionTask& task, const Job& job);
 
 /// The instruction sets that the kernel was built for and this CPU can run, best first.
 std::vector<std::string> vectorTargets();
-/// For tests: makes the kernel use one of them, or the best if `name` is empty.
+/// For tests: makes attention and the linear maps use one of them, or the best if `name` is empty.
 void useVectorTarget(const std::string& name);
 
 } // namespace ga
