@@ -4,6 +4,7 @@
 #include <QCryptographicHash>
 #include <QProcess>
 
+#include <atomic>
 #include <future>
 
 #include <csignal>
@@ -191,9 +192,14 @@ private slots:
         f.stall();
         std::stop_source stop;
         std::vector<Progress> reports;
-        const Job job{stop.get_token(), [&](const Progress& progress) { reports.push_back(progress); }};
+        // Bytes are written before they are reported, and a stop in between would drop the report.
+        std::atomic<bool> reported = false;
+        const Job job{stop.get_token(), [&](const Progress& progress) {
+                          reports.push_back(progress);
+                          reported = progress.stage.find("model.safetensors") != std::string::npos;
+                      }};
         auto work = std::async(std::launch::async, [&] { f.locate(Need::Weights, {}, job); });
-        const bool stalled = QTest::qWaitFor([&] { return f.isStalled(); }, 60'000);
+        const bool stalled = QTest::qWaitFor([&] { return f.isStalled() && reported; }, 60'000);
         stop.request_stop();
         QVERIFY_THROWS_EXCEPTION(Cancelled, work.get());
         QVERIFY(stalled && !fs::exists(f.file));
