@@ -23,6 +23,9 @@ struct LinearWeights {
     Matrix matrix; ///< [outputs, inputs], or the reverse if `transposed`
     bool transposed = false;
     std::vector<float> bias; ///< may be empty
+
+    int inputs() const { return transposed ? matrix.rows : matrix.columns; }
+    int outputs() const { return transposed ? matrix.columns : matrix.rows; }
 };
 
 /// What a result does to the values already in its output.

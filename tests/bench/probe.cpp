@@ -1,7 +1,7 @@
 // The benchmark's measurements that no command makes. Each prints one number.
 //   bench-probe rate          oneDNN's fp32 product rate, in FLOP/s
-//   bench-probe refit HOW     seconds to refit 32 × 32 heads on "bins" or "every distance", the median over a
-//   drag bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
+//   bench-probe refit HOW     seconds to refit 32 × 32 heads on "bins" or "every distance", a drag's median
+//   bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
 #include "core/base/error.h"
 #include "core/profile/analysis.h"
 #include "core/profile/pipeline.h"

@@ -39,9 +39,8 @@ public:
     PackedLinear(const LinearWeights& weights, Precision precision)
         : m_type(precision == Precision::Bf16 ? Type::bf16 : Type::f32)
     {
-        const Matrix& matrix = weights.matrix;
-        const int inputs = weights.transposed ? matrix.rows : matrix.columns;
-        const int outputs = weights.transposed ? matrix.columns : matrix.rows;
+        const int inputs = weights.inputs();
+        const int outputs = weights.outputs();
         if (!weights.bias.empty()) {
             m_bias = dnnl::memory({{1, outputs}, Type::f32, Layout::ab}, engine());
             std::ranges::copy(weights.bias, static_cast<float*>(m_bias.get_data_handle()));
@@ -53,7 +52,7 @@ public:
                                                 {{inputs, outputs}, m_type, Layout::any},
                                                 {{rows, outputs}, Type::f32, Layout::ab});
         dnnl::memory stored({{inputs, outputs}, Type::f32, weights.transposed ? Layout::ab : Layout::ba},
-                            engine(), matrix.data);
+                            engine(), weights.matrix.data);
         m_weights = dnnl::memory(plan.weights_desc(), engine());
         dnnl::stream stream(engine());
         dnnl::reorder(stored, m_weights).execute(stream, stored, m_weights);

@@ -69,8 +69,7 @@ HWY_INLINE void storeUpTo(Vector values, float* to, Index count)
 class PanelLinear : public Linear {
 public:
     explicit PanelLinear(const LinearWeights& weights)
-        : m_inputs(weights.transposed ? weights.matrix.rows : weights.matrix.columns),
-          m_outputs(weights.transposed ? weights.matrix.columns : weights.matrix.rows),
+        : m_inputs(weights.inputs()), m_outputs(weights.outputs()),
           m_panels(allocateBytes(sizeof(float) * m_inputs * roundUp(m_outputs))), m_bias(weights.bias)
     {
         m_bias.resize(roundUp(m_outputs));
