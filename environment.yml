@@ -23,4 +23,7 @@ dependencies:
   - libutf8proc=2.*
   - libsentencepiece=0.2.*
   - libzip=1.*
+  - libcurl=8.*
+  - openssl=3.*
+  - xxhash=0.8.*
   - fonts-conda-forge

@@ -3,11 +3,11 @@
 #include "app/console.h"
 #include "app/report.h"
 #include "app/run_options.h"
-#include "core/atlas/library.h"
 #include "core/base/error.h"
 #include "core/experiments/result_file.h"
 #include "core/experiments/result_json.h"
 #include "core/experiments/wording.h"
+#include "core/library/library.h"
 
 #include <CLI/App.hpp>
 #include <CLI/ExtraValidators.hpp>

@@ -1,10 +1,10 @@
 #include "app/console.h"
 #include "app/figure_kind.h"
 #include "core/atlas/filter.h"
-#include "core/atlas/import.h"
-#include "core/atlas/library.h"
 #include "core/base/error.h"
-#include "ui/plots/atlas_figures.h"
+#include "core/library/imports/import.h"
+#include "core/library/library.h"
+#include "ui/figures/atlas/atlas_figures.h"
 
 namespace ga::app {
 namespace {

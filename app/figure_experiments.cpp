@@ -1,7 +1,7 @@
 #include "app/figure_kind.h"
 #include "core/base/error.h"
 #include "core/experiments/result_file.h"
-#include "ui/plots/experiment_figures.h"
+#include "ui/figures/experiment_figures.h"
 
 namespace ga::app {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/base/limits.h"
 #include "core/io/files.h"
 #include "core/profile/profile_file.h"
-#include "ui/plots/map_figure.h"
+#include "ui/figures/map/map_figure.h"
 
 namespace ga::app {
 namespace {

@@ -1,12 +1,12 @@
 #include "app/console.h"
 #include "app/figure_kind.h"
-#include "core/atlas/import.h"
-#include "core/atlas/library.h"
 #include "core/atlas/published.h"
 #include "core/base/error.h"
+#include "core/library/imports/import.h"
+#include "core/library/library.h"
 #include "core/profile/profile_file.h"
-#include "ui/plots/field_figures.h"
-#include "ui/plots/fit_figures.h"
+#include "ui/figures/field/field_figures.h"
+#include "ui/figures/fit/fit_figures.h"
 
 namespace ga::app {
 namespace {

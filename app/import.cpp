@@ -1,7 +1,7 @@
 #include "app/command.h"
 #include "app/console.h"
-#include "core/atlas/library.h"
 #include "core/base/format.h"
+#include "core/library/library.h"
 
 namespace ga::app {
 namespace {

@@ -2,11 +2,11 @@
 #include "app/console.h"
 #include "app/report.h"
 #include "core/atlas/filter.h"
-#include "core/atlas/library.h"
 #include "core/atlas/published.h"
 #include "core/atlas/summary.h"
 #include "core/atlas/table.h"
 #include "core/base/format.h"
+#include "core/library/library.h"
 #include "core/profile/output.h"
 #include "core/profile/profile_metadata.h"
 

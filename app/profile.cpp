@@ -2,9 +2,9 @@
 #include "app/console.h"
 #include "app/report.h"
 #include "app/run_options.h"
-#include "core/atlas/library.h"
 #include "core/base/error.h"
 #include "core/base/json.h"
+#include "core/library/library.h"
 #include "core/profile/profile_file.h"
 
 namespace ga::app {

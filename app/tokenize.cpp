@@ -1,9 +1,9 @@
 #include "app/command.h"
 #include "app/console.h"
 #include "app/run_options.h"
+#include "core/corpus/documents.h"
 #include "core/hub/hub.h"
-#include "core/text/documents.h"
-#include "core/text/tokenizer.h"
+#include "core/tokenizer/tokenizer.h"
 
 namespace ga::app {
 namespace {

@@ -6,16 +6,17 @@ pkg_check_modules(FileLibraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc 
 find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-    atlas/*.cpp batch/*.cpp decay/*.cpp experiments/*.cpp hub/*.cpp io/*.cpp profile/*.cpp text/*.cpp)
-add_library(gamma-atlas-core SHARED ${sources} "${core}/checkpoint/zip_listing.cpp")
+    atlas/*.cpp batch/*.cpp corpus/*.cpp decay/*.cpp experiments/*.cpp hub/*.cpp io/*.cpp library/*.cpp
+    profile/*.cpp tokenizer/*.cpp)
+add_library(gamma-atlas-core SHARED ${sources} "${core}/checkpoint/pytorch/zip_listing.cpp")
 target_include_directories(gamma-atlas-core PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_compile_features(gamma-atlas-core PUBLIC cxx_std_20)
 target_link_libraries(gamma-atlas-core PRIVATE
     gamma-atlas-engine Qt6::Core Qt6::Network Eigen3::Eigen PkgConfig::FileLibraries ${SENTENCEPIECE_LIBRARY})
 target_link_options(gamma-atlas-core PRIVATE LINKER:--no-undefined)
 set_source_files_properties(io/version.cpp PROPERTIES COMPILE_DEFINITIONS GAMMA_ATLAS_VERSION="${PROJECT_VERSION}")
-compile_by_folder(gamma-atlas-engine)
-compile_by_folder(gamma-atlas-core)
+use_common_headers(gamma-atlas-engine PRIVATE ${standardHeaders})
+use_common_headers(gamma-atlas-core PRIVATE ${standardHeaders} <QString>)
 
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*.csv" "${PROJECT_SOURCE_DIR}/data/*.txt")
 qt_add_resources(gamma-atlas-core data PREFIX /data BASE "${PROJECT_SOURCE_DIR}/data" FILES ${tables})

@@ -18,7 +18,7 @@ if(NOT GAMMA_ATLAS_CPU_KERNEL)
     list(FILTER sources EXCLUDE REGEX "/cpu/[^/]*$")
 endif()
 # Whoever links the engine adds this file and libzip, which a GPU server may not have.
-list(REMOVE_ITEM sources "${core}/checkpoint/zip_listing.cpp")
+list(REMOVE_ITEM sources "${core}/checkpoint/pytorch/zip_listing.cpp")
 add_library(gamma-atlas-engine OBJECT ${sources})
 target_include_directories(gamma-atlas-engine PUBLIC "${core}/..")
 target_include_directories(gamma-atlas-engine SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}"
@@ -34,8 +34,7 @@ if(GAMMA_ATLAS_CPU_KERNEL)
     target_link_libraries(gamma-atlas-engine PRIVATE hwy::hwy ${DNNL_LIBRARY})
     target_compile_definitions(gamma-atlas-engine PRIVATE GAMMA_ATLAS_CPU_KERNEL)
     # Unoptimised vector code is a hundred times slower, which would make a debug build useless.
-    # Options of their own also keep these out of a unity build, where Highway could not include them again.
     set_source_files_properties("${core}/attention/cpu/kernel.cpp" "${core}/model/cpu/cpu_backend.cpp"
         "${core}/model/cpu/activation.cpp" "${core}/model/cpu/panel_linear.cpp" "${core}/model/memory.cpp"
-        PROPERTIES COMPILE_OPTIONS -O2)
+        PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 endif()

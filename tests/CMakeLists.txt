@@ -11,9 +11,8 @@ add_library(test-support STATIC ${support})
 target_link_libraries(test-support PUBLIC gamma-atlas-core Qt6::Test Qt6::Network)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";ORACLE_DIR=\"${GAMMA_ATLAS_ORACLE}\";ORACLE_PYTHON=\"${GAMMA_ATLAS_PYTHON}\"")
-compile_by_folder(test-support)
 use_common_headers(test-support PRIVATE
-    <QObject> <QProcess> <QTemporaryDir> <QVariant> <QtTest/qtestcase.h> <boost/json/value.hpp> <format>)
+    ${standardHeaders} <QObject> <QProcess> <QTemporaryDir> <QTest> <QVariant>)
 
 # Tests run side by side, where a thread that spins while it waits would starve the others.
 set(shareCores OMP_WAIT_POLICY=passive)

@@ -3,7 +3,8 @@ add_library(gamma-atlas-ui SHARED ${sources})
 set_target_properties(gamma-atlas-ui PROPERTIES AUTOMOC ON)
 target_link_libraries(gamma-atlas-ui PUBLIC gamma-atlas-core Qt6::Widgets Qt6::Svg)
 target_link_options(gamma-atlas-ui PRIVATE LINKER:--no-undefined)
-compile_by_folder(gamma-atlas-ui)
+use_common_headers(gamma-atlas-ui PRIVATE ${standardHeaders} <QBoxLayout> <QComboBox> <QDateTime> <QFormLayout>
+    <QLabel> <QLineEdit> <QPainter> <QPushButton> <QSpinBox> <QTableView> <QThreadPool> <QTimer> <QToolButton>)
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS
     "${PROJECT_SOURCE_DIR}/resources/*.svg" "${PROJECT_SOURCE_DIR}/resources/*.qss")

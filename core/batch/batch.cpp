@@ -2,8 +2,8 @@
 
 #include "core/base/error.h"
 #include "core/batch/model_list.h"
+#include "core/corpus/documents.h"
 #include "core/profile/profile_file.h"
-#include "core/text/documents.h"
 
 #include <QCryptographicHash>
 #include <QRegularExpression>

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/checkpoint/checks.h"
 #include "core/checkpoint/folder.h"
-#include "core/checkpoint/pytorch.h"
+#include "core/checkpoint/pytorch/pytorch.h"
 #include "core/checkpoint/safetensors.h"
 
 namespace ga {

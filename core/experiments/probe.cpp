@@ -6,7 +6,7 @@
 #include "core/experiments/statistics.h"
 #include "core/model/model.h"
 #include "core/profile/pipeline.h"
-#include "core/text/tokenizer.h"
+#include "core/tokenizer/tokenizer.h"
 
 #include <algorithm>
 #include <set>

@@ -3,8 +3,8 @@
 #include "core/base/error.h"
 #include "core/model/model.h"
 #include "core/profile/pipeline.h"
-#include "core/text/tokenizer.h"
-#include "core/text/unicode.h"
+#include "core/tokenizer/tokenizer.h"
+#include "core/tokenizer/unicode.h"
 
 #include <algorithm>
 

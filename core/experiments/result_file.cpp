@@ -1,12 +1,12 @@
 #include "core/experiments/result_file.h"
 
-#include "core/atlas/import.h"
-#include "core/atlas/library.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/experiments/result_json.h"
 #include "core/io/files.h"
+#include "core/library/imports/import.h"
+#include "core/library/library.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_metadata.h"
 

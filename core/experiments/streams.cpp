@@ -6,7 +6,7 @@
 #include "core/base/random.h"
 #include "core/experiments/provenance.h"
 #include "core/io/files.h"
-#include "core/text/unicode.h"
+#include "core/tokenizer/unicode.h"
 
 #include <algorithm>
 #include <array>

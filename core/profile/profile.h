@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/attention/protocol.h"
+#include "core/corpus/input.h"
 #include "core/decay/range.h"
 #include "core/model/facts.h"
-#include "core/text/input.h"
 
 #include <optional>
 #include <string>

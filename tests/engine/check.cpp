@@ -2,7 +2,7 @@
 // and fails if their attention differs.
 #include "core/base/error.h"
 #include "core/base/random.h"
-#include "core/checkpoint/zip_listing.h"
+#include "core/checkpoint/pytorch/zip_listing.h"
 #include "core/model/model.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "core/atlas/import.h"
 #include "core/atlas/table.h"
 #include "core/base/error.h"
+#include "core/library/imports/import.h"
 #include "tests/fuzz/harness.h"
 
 // The first byte picks the kind of file.

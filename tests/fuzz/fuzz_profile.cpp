@@ -1,4 +1,4 @@
-#include "core/atlas/library.h"
+#include "core/library/library.h"
 #include "core/profile/output.h"
 #include "core/profile/profile_file.h"
 #include "tests/fuzz/harness.h"

@@ -1,4 +1,4 @@
-#include "core/checkpoint/pytorch.h"
+#include "core/checkpoint/pytorch/pytorch.h"
 #include "tests/fuzz/tensors.h"
 
 void ga::fuzz::parse(std::string_view input)

@@ -1,6 +1,6 @@
-#include "core/atlas/import.h"
 #include "core/base/format.h"
 #include "core/io/files.h"
+#include "core/library/imports/import.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/synthetic.h"
 

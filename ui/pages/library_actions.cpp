@@ -1,10 +1,10 @@
 #include "ui/pages/library_actions.h"
 
-#include "ui/shell/workspace.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/layouts.h"
+#include "ui/work/workspace.h"
 
 namespace ga::ui {
 

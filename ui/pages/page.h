@@ -34,13 +34,4 @@ private:
 /// A page's title over one line on what it is for.
 QLayout* pageHeading(const QString& title, const QString& purpose);
 
-struct PageEntry {
-    QString title;
-    QString icon; ///< in resources/icons
-    Page* page = nullptr;
-};
-
-/// Every page, in the sidebar's order. To add one, add its line here.
-std::vector<PageEntry> makePages(Workspace& workspace);
-
 } // namespace ga::ui

@@ -2,13 +2,13 @@
 
 #include "core/atlas/published.h"
 #include "core/io/version.h"
+#include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/glossary.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/words.h"
 
 #include <QDialog>
 

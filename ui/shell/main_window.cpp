@@ -1,13 +1,13 @@
 #include "ui/shell/main_window.h"
 
 #include "ui/pages/library_actions.h"
-#include "ui/plots/plot_view.h"
 #include "ui/shell/help.h"
 #include "ui/shell/message_bar.h"
 #include "ui/shell/sidebar.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/task.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/work/task.h"
 
 #include <QActionGroup>
 #include <QCloseEvent>

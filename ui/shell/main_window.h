@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/pages/page.h"
 #include "ui/shell/appearance.h"
-#include "ui/shell/workspace.h"
+#include "ui/shell/page_list.h"
+#include "ui/work/workspace.h"
 
 #include <QMainWindow>
 

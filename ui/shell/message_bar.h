@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/shell/workspace.h"
 #include "ui/widgets/cards.h"
+#include "ui/work/workspace.h"
 
 class QPushButton;
 

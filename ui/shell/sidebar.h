@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/page.h"
+#include "ui/shell/page_list.h"
 
 #include <QFrame>
 

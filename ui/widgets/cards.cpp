@@ -1,10 +1,10 @@
 #include "ui/widgets/cards.h"
 
+#include "ui/figures/words.h"
 #include "ui/widgets/glossary.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/words.h"
 
 #include <QPainter>
 

@@ -1,11 +1,11 @@
 #include "ui/widgets/data_table.h"
 
+#include "ui/figures/words.h"
 #include "ui/format.h"
 #include "ui/theme.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/glossary.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/words.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -1,10 +1,10 @@
 #include "ui/widgets/model_picker.h"
 
 #include "core/base/format.h"
+#include "ui/figures/words.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/words.h"
 
 namespace ga::ui {
 

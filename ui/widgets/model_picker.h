@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/hub/hub.h"
-#include "ui/widgets/task.h"
+#include "ui/work/task.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/plots/plot_view.h"
+#include "ui/widgets/plot_view.h"
 
 namespace ga::ui {
 

@@ -3,7 +3,7 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/task.h"
+#include "ui/work/task.h"
 
 #include <QProgressBar>
 

@@ -1,7 +1,7 @@
-#include "core/atlas/import.h"
 #include "core/atlas/published.h"
 #include "core/atlas/table.h"
 #include "core/base/limits.h"
+#include "core/library/imports/import.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 

@@ -1,5 +1,5 @@
-#include "core/atlas/library.h"
 #include "core/base/file.h"
+#include "core/library/library.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"

@@ -3,10 +3,10 @@
 #include "tests/support/scratch.h"
 #include "tests/ui/plots/samples.h"
 #include "ui/export/export_dialog.h"
-#include "ui/plots/atlas_figures.h"
-#include "ui/plots/field_figures.h"
-#include "ui/plots/fit_figures.h"
-#include "ui/plots/map_figure.h"
+#include "ui/figures/atlas/atlas_figures.h"
+#include "ui/figures/field/field_figures.h"
+#include "ui/figures/fit/fit_figures.h"
+#include "ui/figures/map/map_figure.h"
 
 #include <QApplication>
 #include <QClipboard>

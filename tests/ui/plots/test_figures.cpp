@@ -1,12 +1,12 @@
 #include "tests/support/expect.h"
 #include "tests/ui/plots/samples.h"
 #include "ui/export/export.h"
-#include "ui/plots/atlas_figures.h"
-#include "ui/plots/field_figures.h"
-#include "ui/plots/fit_figures.h"
-#include "ui/plots/heatmap.h"
-#include "ui/plots/map_figure.h"
-#include "ui/plots/xy_plot.h"
+#include "ui/figures/atlas/atlas_figures.h"
+#include "ui/figures/field/field_figures.h"
+#include "ui/figures/fit/fit_figures.h"
+#include "ui/figures/map/map_figure.h"
+#include "ui/plots/heatmap/heatmap.h"
+#include "ui/plots/xy/xy_plot.h"
 
 #include <QPainter>
 

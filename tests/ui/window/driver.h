@@ -2,10 +2,10 @@
 
 #include "tests/support/scratch.h"
 #include "tests/support/synthetic.h"
-#include "ui/plots/plot_view.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/data_table.h"
+#include "ui/widgets/plot_view.h"
 
 #include <QLabel>
 #include <QTest>

@@ -1,10 +1,10 @@
 // Drives the real window through the guide, with real GPT-2, and saves what it shows. See scripts/pictures.
-#include "core/atlas/library.h"
 #include "core/base/error.h"
+#include "core/library/library.h"
 #include "tests/ui/window/driver.h"
 #include "ui/export/export_dialog.h"
-#include "ui/pages/token_text.h"
-#include "ui/widgets/task.h"
+#include "ui/pages/model/token_text.h"
+#include "ui/work/task.h"
 
 #include <QApplication>
 #include <QDir>

@@ -1,5 +1,5 @@
-#include "core/atlas/library.h"
 #include "core/experiments/result_file.h"
+#include "core/library/library.h"
 #include "tests/support/paths.h"
 #include "tests/ui/window/driver.h"
 #include "ui/format.h"

@@ -1,5 +1,5 @@
-#include "core/atlas/import.h"
 #include "core/base/file.h"
+#include "core/library/imports/import.h"
 #include "core/profile/analysis.h"
 #include "core/profile/profile_file.h"
 #include "tests/ui/window/driver.h"

@@ -6,8 +6,8 @@
 #include "tests/ui/window/driver.h"
 #include "ui/export/export_dialog.h"
 #include "ui/format.h"
-#include "ui/pages/run_queue.h"
-#include "ui/pages/token_text.h"
+#include "ui/pages/add/run_queue.h"
+#include "ui/pages/model/token_text.h"
 
 #include <QApplication>
 #include <QLineEdit>

@@ -1,0 +1,277 @@
+#include "core/corpus/input.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/random.h"
+#include "core/corpus/documents.h"
+#include "core/corpus/id_file.h"
+#include "core/io/files.h"
+#include "core/tokenizer/files/tokenizer_config.h"
+
+#include <QCryptographicHash>
+#include <QtEndian>
+
+#include <algorithm>
+#include <span>
+
+namespace ga {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int shortestText = 64;
+constexpr int shortestSequence = 16; ///< the fit range, 8 … n/2, is empty below this
+
+InputShape presetShape(Preset preset)
+{
+    constexpr int atlasLength = 2065; // the shortest that reaches the atlas's last distance
+    return preset == Preset::Quick ? InputShape{512, 4}
+                                   : InputShape{atlasLength, preset == Preset::Standard ? 4 : 32};
+}
+
+InputShape askedShape(const InputRequest& request)
+{
+    const InputShape preset = presetShape(request.preset);
+    const InputShape shape{request.length.value_or(preset.length),
+                           request.sequences.value_or(preset.sequences)};
+    const int shortest = request.kind == InputKind::Text ? shortestText : shortestSequence;
+    if (shape.length < shortest || shape.length > limits::sequenceLength)
+        fail("a length of {} tokens cannot be used. Choose from {} to the limit of {}.", shape.length,
+             shortest, limits::sequenceLength);
+    if (shape.sequences < 1 || shape.sequences > limits::sequences)
+        fail("{} sequences cannot be used. Choose from 1 to the limit of {}.", shape.sequences,
+             limits::sequences);
+    if (std::int64_t{shape.length} * shape.sequences > limits::tokens)
+        fail("{} sequences of {} tokens are past the limit of {} tokens in all. Use fewer or shorter ones.",
+             shape.sequences, shape.length, limits::tokens);
+    return shape;
+}
+
+bool isPastPositionTable(int length, const ModelFacts& model)
+{
+    return model.position == PositionScheme::Learned && model.contextLimit > 0 && length > model.contextLimit;
+}
+
+std::string describeFiles(const std::vector<fs::path>& files)
+{
+    constexpr std::size_t named = 3;
+    std::string names;
+    for (const fs::path& file : std::span(files).first(std::min(named, files.size())))
+        names += (names.empty() ? "" : ", ") +
+                 (file.has_filename() ? file : file.parent_path()).filename().string();
+    return files.size() > named ? formatted("{} and {} more", names, files.size() - named) : names;
+}
+
+/// Cuts up to `shape.sequences` sequences from `ids`. The last may be short.
+TokenIds cutSequences(std::span<const std::int32_t> ids, InputShape shape, const TokenIds& prefix,
+                      const TokenIds& suffix)
+{
+    const std::size_t room = shape.length - prefix.size() - suffix.size();
+    TokenIds out;
+    for (int sequence = 0; sequence < shape.sequences; ++sequence) {
+        while (!prefix.empty() && ids.size() >= prefix.size() &&
+               std::ranges::equal(ids.first(prefix.size()), prefix))
+            ids = ids.subspan(prefix.size());
+        if (ids.empty())
+            break;
+        const auto body = ids.first(std::min(room, ids.size()));
+        ids = ids.subspan(body.size());
+        out.insert(out.end(), prefix.begin(), prefix.end());
+        out.insert(out.end(), body.begin(), body.end());
+        if (ids.empty() && body.size() < room && !suffix.empty() && body.back() == suffix.back())
+            break;
+        out.insert(out.end(), suffix.begin(), suffix.end());
+    }
+    return out;
+}
+
+/// Tokenises no more of a long text than the sequences need. It stops at the end of a word and drops the
+/// last tokens before that, which alone could depend on what follows.
+TokenIds sequencesOfText(std::string_view text, const Tokenizer& tokenizer, InputShape shape, bool encoder,
+                         const Job& job)
+{
+    constexpr std::size_t unsettled = 1000;
+    constexpr std::size_t bytesPerToken = 6;
+    constexpr std::string_view spaces = " \n";
+    const std::size_t wanted = static_cast<std::size_t>(shape.length) * shape.sequences;
+    for (std::size_t end = (wanted + unsettled) * bytesPerToken;; end *= 2) {
+        job.check();
+        end = std::min(text.find_first_of(spaces, text.find_first_not_of(spaces, end)), text.size());
+        TokenIds ids = tokenizer.encode(text.substr(0, end));
+        if (end < text.size())
+            ids.resize(ids.size() - std::min(unsettled, ids.size()));
+        TokenIds out =
+            cutSequences(ids, shape, tokenizer.prefix(), encoder ? tokenizer.suffix() : TokenIds());
+        if (out.size() == wanted || end == text.size())
+            return out;
+    }
+}
+
+Input textInput(const InputRequest& request, InputShape shape, const ModelFacts& model,
+                const fs::path& folder, std::vector<std::string>& notes, const Job& job)
+{
+    const bool builtIn = request.files.empty();
+    const std::string text = builtIn ? builtInData("sample.txt") : readDocuments(request.files, job);
+    const std::unique_ptr<Tokenizer> tokenizer = loadTokenizer(folder);
+    if (std::ssize(tokenizer->prefix()) + std::ssize(tokenizer->suffix()) >= shape.length)
+        fail("{}: the model has only {} positions, too few for any text.", folder.string(), shape.length);
+    Input input{.description = builtIn ? "built-in sample (model-written)" : describeFiles(request.files),
+                .ids = sequencesOfText(text, *tokenizer, shape, model.encoder, job)};
+
+    const auto count = static_cast<int>(input.ids.size());
+    if (count < std::min(shortestText, shape.length))
+        fail("{}: the text has only {} tokens, and at least {} are needed. Give a longer text.",
+             input.description, count, shortestText);
+    input.length = std::min(count, shape.length);
+    input.sequences = count / input.length;
+    input.ids.resize(static_cast<std::size_t>(input.length) * input.sequences);
+    if (input.length < shape.length || input.sequences < shape.sequences)
+        notes.push_back(formatted("There is too little text for {} × {} tokens, so the input is {} × {}.",
+                                  shape.sequences, shape.length, input.sequences, input.length));
+    if (const std::int32_t highest = std::ranges::max(input.ids); highest >= model.vocabulary)
+        fail("{}: the tokenizer gives the id {}, but the model has only {} tokens. Use the model's own "
+             "tokenizer files.",
+             folder.string(), highest, model.vocabulary);
+    return input;
+}
+
+/// The special ids that a model's config names, singly or in lists.
+TokenIds specialIdsOfConfig(const fs::path& folder)
+{
+    const json::value config = text::readOptionalJson(folder / "config.json");
+    TokenIds ids;
+    for (const std::string_view key : {"bos_token_id", "eos_token_id", "pad_token_id"}) {
+        const JsonView entry = JsonView(config, folder / "config.json")[key];
+        if (!entry)
+            continue;
+        for (const JsonView& id : entry.raw().is_array() ? entry.items() : std::vector{entry})
+            ids.push_back(id.integer(std::numeric_limits<int>::min()));
+    }
+    return ids;
+}
+
+Input randomInput(std::uint64_t seed, InputShape shape, const ModelFacts& model, const fs::path& folder,
+                  std::vector<std::string>& notes)
+{
+    std::unique_ptr<Tokenizer> tokenizer;
+    TokenIds special;
+    try {
+        tokenizer = loadTokenizer(folder);
+    } catch (const Error&) {
+        special = specialIdsOfConfig(folder);
+        notes.emplace_back(
+            "The model has no usable tokenizer, so the random ids avoid only the special tokens "
+            "that its config names.");
+    }
+    constexpr int smallVocabulary = 2000;
+    constexpr int lowest = 1000;
+    constexpr int highest = 49'000;
+    const int size = tokenizer ? std::min(tokenizer->size(), model.vocabulary) : model.vocabulary;
+    TokenIds ordinary;
+    for (int id = size < smallVocabulary ? 0 : lowest; id <= std::min(size - 1, highest); ++id) {
+        if (tokenizer ? !tokenizer->isSpecial(id) : std::ranges::find(special, id) == special.end())
+            ordinary.push_back(id);
+    }
+    if (ordinary.empty())
+        fail("{}: the vocabulary has no ordinary tokens to draw from. Use token ids.", folder.string());
+
+    Input input{.description = "random tokens", .length = shape.length, .sequences = shape.sequences};
+    input.ids.resize(static_cast<std::size_t>(shape.length) * shape.sequences);
+    Random random(seed);
+    for (std::int32_t& id : input.ids)
+        id = ordinary[random.below(static_cast<int>(ordinary.size()))];
+    return input;
+}
+
+/// The file sets the shape. Only a length or a count that was asked for by number cuts it.
+Input idInput(const InputRequest& request, const ModelFacts& model, std::vector<std::string>& notes)
+{
+    if (request.files.size() != 1)
+        fail("token ids are read from one file, but {} were given.", request.files.size());
+    const std::string file = request.files[0].string();
+    const std::vector<text::IdSequence> rows = text::readIdFile(file, model.vocabulary);
+    const auto rowCount = static_cast<int>(rows.size());
+    Input input{.description = describeFiles(request.files),
+                .length = request.length.value_or(static_cast<int>(rows[0].ids.size())),
+                .sequences = std::min(request.sequences.value_or(rowCount), rowCount)};
+    if (input.length < shortestSequence)
+        fail("{}, line {}: a sequence needs at least {} ids, and this has {}. Write each sequence on one "
+             "line.",
+             file, rows[0].line, shortestSequence, input.length);
+    if (isPastPositionTable(input.length, model))
+        fail("{}: the sequences have {} ids, but the model has only {} positions. Set a shorter length.",
+             file, input.length, model.contextLimit);
+
+    bool cut = false;
+    for (const auto& [line, ids] : std::span(rows).first(input.sequences)) {
+        if (std::ssize(ids) < input.length || (!request.length && std::ssize(ids) > input.length))
+            fail("{}, line {}: there are {} ids, not {}. Make all sequences equally long, or set a length "
+                 "that all reach.",
+                 file, line, ids.size(), input.length);
+        cut |= std::ssize(ids) > input.length;
+        input.ids.insert(input.ids.end(), ids.begin(), ids.begin() + input.length);
+    }
+    if (cut || input.sequences < rowCount)
+        notes.push_back(
+            formatted("Only the first {} × {} ids of the file are used.", input.sequences, input.length));
+    if (request.sequences > rowCount)
+        notes.push_back(
+            formatted("The file has only {} of the {} sequences asked for.", rowCount, *request.sequences));
+    return input;
+}
+
+std::string digestOf(const TokenIds& ids)
+{
+    QByteArray bytes(std::ssize(ids) * qsizetype{sizeof(std::int32_t)}, Qt::Uninitialized);
+    qToLittleEndian<std::int32_t>(ids.data(), std::ssize(ids), bytes.data());
+    return QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex().toStdString();
+}
+
+} // namespace
+
+std::string_view nameOf(InputKind kind)
+{
+    return kind == InputKind::Text ? "text" : kind == InputKind::Random ? "random" : "token-ids";
+}
+
+InputShape plannedShape(const InputRequest& request, const ModelFacts& model)
+{
+    const InputShape asked = askedShape(request);
+    if (request.kind == InputKind::TokenIds && !request.files.empty()) {
+        std::vector<std::string> notes;
+        const Input input = idInput(request, model, notes);
+        return {input.length, input.sequences};
+    }
+    if (!isPastPositionTable(asked.length, model))
+        return asked;
+    const int sameTokens = std::min(asked.length * asked.sequences / model.contextLimit, limits::sequences);
+    return {model.contextLimit, request.sequences.value_or(sameTokens)};
+}
+
+Input makeInput(const InputRequest& request, const ModelFacts& model, const fs::path& modelFolder,
+                std::vector<std::string>& notes, const Job& job)
+{
+    job.check();
+    const InputShape asked = askedShape(request);
+    Input input;
+    if (request.kind == InputKind::TokenIds) {
+        input = idInput(request, model, notes);
+    } else {
+        const InputShape shape = plannedShape(request, model);
+        if (shape.length < asked.length)
+            notes.push_back(formatted("The model has only {} positions, so {} × {} tokens became {} × {}.",
+                                      shape.length, asked.sequences, asked.length, shape.sequences,
+                                      shape.length));
+        input = request.kind == InputKind::Text ? textInput(request, shape, model, modelFolder, notes, job)
+                                                : randomInput(request.seed, shape, model, modelFolder, notes);
+    }
+    if (model.contextLimit > 0 && input.length > model.contextLimit)
+        notes.push_back(formatted("Sequences of {} tokens run past the model's training length of {}.",
+                                  input.length, model.contextLimit));
+    input.kind = request.kind;
+    input.seed = request.seed;
+    input.digest = digestOf(input.ids);
+    return input;
+}
+
+} // namespace ga

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/facts.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ga {
+
+enum class InputKind { Text, Random, TokenIds };
+enum class Preset { Quick, Standard, Thorough };
+
+/// "text", "random" or "token-ids".
+std::string_view nameOf(InputKind kind);
+
+struct InputRequest {
+    InputKind kind = InputKind::Text;
+    /// Text: files and folders, or none for the built-in sample. Token ids: one file.
+    std::vector<std::filesystem::path> files;
+    Preset preset = Preset::Standard;
+    std::optional<int> length;    ///< replaces the preset's
+    std::optional<int> sequences; ///< replaces the preset's
+    std::uint64_t seed = 0;
+};
+
+/// The tokens that a model reads.
+struct Input {
+    InputKind kind = InputKind::Text;
+    std::string description; ///< such as "built-in sample (model-written)" or the files' names
+    int length = 0;
+    int sequences = 0;
+    std::uint64_t seed = 0;
+    std::string digest;            ///< SHA-256 of the ids as little-endian int32, in hex
+    std::vector<std::int32_t> ids; ///< [sequences, length]
+};
+
+struct InputShape {
+    int length = 0;
+    int sequences = 0;
+};
+
+/// The shape that a request asks of this model, before any text is read. A file of token ids is read.
+InputShape plannedShape(const InputRequest& request, const ModelFacts& model);
+
+/// Makes the sequences, with the tokenizer in `modelFolder` where one is needed. Whatever the user should
+/// know about them (too little text, a capped length, a length past training) is appended to `notes`.
+Input makeInput(const InputRequest& request, const ModelFacts& model,
+                const std::filesystem::path& modelFolder, std::vector<std::string>& notes,
+                const Job& job = {});
+
+} // namespace ga

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/atlas/measurement.h"
+
+/// The library is a plain folder of profiles and imports. Every change is one atomic step, so a kill, a full
+/// disk or a second program leaves each file whole. Nothing is cached: read the folder again after a change.
+namespace ga {
+
+struct Import;
+
+/// GAMMA_ATLAS_LIBRARY, or else a folder in the user's data directory. It is made when first added to.
+std::filesystem::path libraryFolder();
+
+enum class EntryKind {
+    Profile,       ///< open it with loadProfile()
+    ImportedTable, ///< open these two with loadImport()
+    ImportedField,
+};
+
+struct LibraryEntry {
+    std::filesystem::path file;
+    EntryKind kind = EntryKind::Profile;
+    std::string title;
+    std::string model; ///< empty for a table of several
+    std::string input; ///< such as "text, 4 × 2065 tokens" or "imported from runs.csv"
+    std::string annotation;
+    std::string created;                   ///< ISO 8601, UTC
+    std::vector<Measurement> measurements; ///< its points in the atlas; none for an encoder's profile
+};
+
+struct LibraryContents {
+    std::vector<LibraryEntry> entries; ///< newest first
+    std::vector<std::string> problems; ///< one message for each file that did not load and was left alone
+};
+
+LibraryEntry readEntry(const std::filesystem::path& file);
+/// Reads a kept import, or anything that readImport() takes. Absent if the file is a profile.
+std::optional<Import> importIn(const std::filesystem::path& file);
+/// Reads any folder of profiles, such as a batch's. One that does not exist is empty.
+LibraryContents readLibrary(const std::filesystem::path& folder = libraryFolder());
+
+/// The published measurements, then the library's.
+std::vector<Measurement> atlasWith(const LibraryContents& library);
+
+/// These never replace a file, and return the new one's path.
+std::filesystem::path addToLibrary(const Profile& profile,
+                                   const std::filesystem::path& folder = libraryFolder());
+std::filesystem::path addToLibrary(const Import& import,
+                                   const std::filesystem::path& folder = libraryFolder());
+/// Fails if addFileToLibrary() could not read this file.
+void checkAddable(const std::filesystem::path& file);
+/// Adds a profile file, or anything that readImport() takes, unless the library holds it already. Whatever
+/// the user should know, such as what an import assumed, is appended to `notes`.
+std::filesystem::path addFileToLibrary(const std::filesystem::path& file, std::vector<std::string>& notes,
+                                       const std::filesystem::path& folder = libraryFolder());
+
+/// The file keeps its path. An empty label restores the model's name.
+void renameEntry(const std::filesystem::path& file, const std::string& label);
+void annotateEntry(const std::filesystem::path& file, const std::string& annotation);
+/// Saves the range on which a profile's pairs curves are fitted from now on.
+void keepFitRange(const std::filesystem::path& file, Range range);
+
+struct Removal {
+    std::filesystem::path file;
+    std::filesystem::path keptAt;
+};
+
+/// Moves the file to the subfolder "removed", where it stays until the user deletes it.
+Removal removeEntry(const std::filesystem::path& file);
+void undoRemoval(const Removal& removal);
+
+/// A path in `folder`, which it makes, that no other program will choose.
+std::filesystem::path freshPath(const std::filesystem::path& folder, std::string_view title,
+                                std::string_view extension);
+
+} // namespace ga

@@ -1,0 +1,183 @@
+#include "core/base/error.h"
+#include "core/model/backend.h"
+#include "core/model/torch/torch_kernel.h"
+
+#include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/gelu.h>
+#include <ATen/ops/silu.h>
+#include <torch/cuda.h>
+
+namespace ga {
+namespace {
+
+/// A view of host values. It is only ever read.
+template <typename T>
+at::Tensor hostTensor(std::span<const T> values)
+{
+    return at::from_blob(const_cast<T*>(values.data()), {std::ssize(values)}, at::dtype<T>());
+}
+
+void combineInto(const at::Tensor& out, const at::Tensor& result, Combine combine)
+{
+    if (combine == Combine::Replace)
+        out.copy_(result);
+    else
+        out.add_(result);
+}
+
+at::Tensor activated(const at::Tensor& values, Activation activation)
+{
+    if (activation == Activation::Relu)
+        return values.relu();
+    if (activation == Activation::Silu)
+        return at::silu(values);
+    if (activation == Activation::None)
+        return values;
+    return at::gelu(values, activation == Activation::GeluTanh ? "tanh" : "none");
+}
+
+class TorchLinear : public Linear {
+public:
+    TorchLinear(const LinearWeights& weights, at::Device device, Precision precision)
+        : m_device(device), m_precision(precision)
+    {
+        const at::Tensor stored =
+            operand(tensorOf(weights.matrix, at::kCPU).to(device, at::kFloat, false, true));
+        m_weights = weights.transposed ? stored : stored.t();
+        if (!weights.bias.empty())
+            m_bias = hostTensor<float>(weights.bias).to(device, at::kFloat, false, true);
+    }
+
+    void apply(const Matrix& in, const Matrix& out, const Finish& finish) const override
+    {
+        const at::Tensor product = operand(tensorOf(in, m_device)).mm(m_weights).to(at::kFloat);
+        if (m_bias.defined())
+            product.add_(m_bias);
+        const at::Tensor result = activated(product, finish.activation);
+        if (finish.factor.data)
+            result.mul_(tensorOf(finish.factor, m_device));
+        combineInto(tensorOf(out, m_device), result, finish.combine);
+    }
+
+private:
+    at::Tensor operand(const at::Tensor& values) const
+    {
+        if (m_precision == Precision::Fp32)
+            return values;
+        return values.to(at::kBFloat16).to(m_device.is_cpu() ? at::kFloat : at::kBFloat16);
+    }
+
+    at::Device m_device;
+    Precision m_precision;
+    at::Tensor m_weights; ///< [inputs, outputs]
+    at::Tensor m_bias;
+};
+
+class TorchBackend : public Backend {
+public:
+    TorchBackend(at::Device device, Precision precision) : m_device(device), m_precision(precision) {}
+
+    std::string name() const override { return m_device.is_cuda() ? "cuda" : "reference"; }
+    Precision precision() const override { return m_precision; }
+
+    Buffer allocate(int rows, int columns) const override
+    {
+        try {
+            const auto tensor = std::make_shared<at::Tensor>(
+                at::empty({rows, columns}, at::device(m_device).dtype(at::kFloat)));
+            return {tensor, {static_cast<float*>(tensor->data_ptr()), rows, columns}};
+        } catch (const c10::OutOfMemoryError&) {
+            fail("the GPU has too little free memory. Set a memory limit, so that the batch is split.");
+        }
+    }
+
+    void upload(const float* values, const Matrix& out) const override
+    {
+        view(out).view(-1).copy_(hostTensor<float>({values, static_cast<std::size_t>(out.size())}));
+    }
+
+    void download(const Matrix& in, float* values) const override
+    {
+        tensorOf({values, in.rows, in.columns}, at::kCPU).copy_(view(in));
+    }
+
+    bool isFinite(const Matrix& in) const override { return view(in).isfinite().all().is_nonzero(); }
+
+    std::unique_ptr<Linear> prepare(const LinearWeights& weights) const override
+    {
+        return std::make_unique<TorchLinear>(weights, m_device, m_precision);
+    }
+
+    void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const override
+    {
+        at::Tensor values = view(in).view({-1, norm.size});
+        if (norm.centred)
+            values = values.sub(values.mean(1, true));
+        values = values.mul(values.square().mean(1, true).add(norm.epsilon).rsqrt());
+        if (!norm.weight.empty())
+            values.mul_(onDevice<float>(norm.weight));
+        if (!norm.bias.empty())
+            values.add_(onDevice<float>(norm.bias));
+        combineInto(view(out).view({-1, norm.size}), values, combine);
+    }
+
+    void clamp(const Matrix& values, float limit) const override { view(values).clamp_(-limit, limit); }
+
+    void rotate(const Matrix& values, int headSize, const Matrix& table, bool adjacentPairs) const override
+    {
+        const int pairs = table.columns / 2;
+        const at::Tensor angles = view(table).unsqueeze(1);
+        const at::Tensor cosines = angles.slice(2, 0, pairs);
+        const at::Tensor sines = angles.slice(2, pairs);
+        const at::Tensor heads = view(values).view({values.rows, -1, headSize}).slice(2, 0, table.columns);
+        const at::Tensor x = adjacentPairs ? heads.slice(2, 0, table.columns, 2) : heads.slice(2, 0, pairs);
+        const at::Tensor y = adjacentPairs ? heads.slice(2, 1, table.columns, 2) : heads.slice(2, pairs);
+        const at::Tensor turnedX = x.mul(cosines).sub(y.mul(sines));
+        const at::Tensor turnedY = y.mul(cosines).add(x.mul(sines));
+        x.copy_(turnedX);
+        y.copy_(turnedY);
+    }
+
+    AttentionSums attend(const AttentionTask& task, const Job& job) const override
+    {
+        return attendWithTorch(task, m_device, job);
+    }
+
+    void gather(const Matrix& in, std::span<const int> rows, const Matrix& out) const override
+    {
+        view(out).copy_(view(in).index_select(0, onDevice(rows)));
+    }
+
+    void scatter(const Matrix& in, std::span<const int> rows, std::span<const float> shares,
+                 const Matrix& out) const override
+    {
+        view(out).index_add_(0, onDevice(rows), view(in).mul(onDevice(shares).unsqueeze(1)));
+    }
+
+private:
+    at::Tensor view(const Matrix& matrix) const { return tensorOf(matrix, m_device); }
+
+    template <typename T>
+    at::Tensor onDevice(std::span<const T> values) const
+    {
+        return hostTensor(values).to(m_device);
+    }
+
+    at::Device m_device;
+    Precision m_precision;
+};
+
+} // namespace
+
+std::unique_ptr<Backend> makeTorchBackend(bool cuda, Precision precision)
+{
+    return std::make_unique<TorchBackend>(cuda ? at::Device(at::kCUDA, 0) : at::Device(at::kCPU), precision);
+}
+
+bool cudaIsAvailable()
+{
+    return torch::cuda::is_available();
+}
+
+} // namespace ga

@@ -1,0 +1,186 @@
+#include "core/model/torch/torch_kernel.h"
+
+#include <ATen/ops/arange.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/special_entr.h>
+#include <ATen/ops/zeros.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace ga {
+namespace {
+
+using Index = std::int64_t;
+
+/// How many scores exist at once, over all heads.
+constexpr Index tileScores = Index{1} << 24;
+
+/// Copies `from`, wherever it lies, into host memory.
+template <typename T>
+void store(const at::Tensor& from, std::vector<T>& to)
+{
+    if (!to.empty())
+        at::from_blob(to.data(), from.sizes(), at::dtype<T>()).copy_(from);
+}
+
+class TiledAttention {
+public:
+    TiledAttention(const AttentionTask& task, at::Device device)
+        : m_task(task), m_device(device), m_length(task.length()), m_queries(byHead(task.queries)),
+          m_keys(byHead(task.keys)), m_diagonals(zeros({task.heads, 2 * m_length}, at::kDouble)),
+          m_sink(zeros({task.heads, m_length})), m_entropy(zeros({task.heads, m_length})),
+          m_peak(zeros({task.heads, m_length}, at::kInt)), m_taps(zeros({task.heads, std::ssize(task.taps)})),
+          m_map(zeros({task.mapHead >= 0 ? m_length : 0, m_length}))
+    {
+        std::vector<float> slopes;
+        for (int head = 0; head < task.heads; ++head)
+            slopes.insert(slopes.end(), {task.slope(head, true), task.slope(head, false)});
+        m_slopes = uploaded(slopes).view({task.heads, 1, 2}).index_select(2, range(0, m_length).clamp_max(1));
+        if (!task.keyBias.empty())
+            m_keyBias = uploaded({task.keyBias.begin(), task.keyBias.end()}).view({task.heads, 1, m_length});
+    }
+
+    void run(Index first, Index rows)
+    {
+        const Index keys = m_task.encoder ? m_length : first + rows;
+        const at::Tensor weights = scores(first, rows, keys).softmax(2); // [H, rows, keys]
+        if (m_task.output.data) {
+            const at::Tensor mixed = grouped(weights).bmm(byHead(m_task.values).narrow(1, 0, keys));
+            byHead(m_task.output).narrow(1, first, rows).copy_(mixed.view({m_task.heads, rows, -1}));
+        }
+        m_entropy.narrow(1, first, rows).copy_(at::special_entr(weights).sum(2));
+        m_sink.narrow(1, first, rows).copy_(weights.select(2, 0));
+        if (m_task.innerEnd() < m_length)
+            m_sink.narrow(1, first, rows).add_(weights.select(2, m_length - 1));
+        if (m_task.mapHead >= 0)
+            m_map.narrow(0, first, rows).narrow(1, 0, keys).copy_(weights[m_task.mapHead]);
+        readTaps(weights, first);
+        addPairs(weights, first);
+    }
+
+    AttentionSums sums() const
+    {
+        const Index distances = m_task.innerEnd() - 1;
+        const at::Tensor distance = m_diagonals.narrow(1, m_length + 1 - distances, distances).flip(1);
+        distance.slice(1, 1).add_(m_diagonals.slice(1, m_length + 1, m_length + distances));
+        AttentionSums sums(m_task);
+        store(distance, sums.distance);
+        store(m_sink, sums.sink);
+        store(m_entropy, sums.entropy);
+        store(m_peak, sums.peak);
+        store(m_taps, sums.taps);
+        store(m_map, sums.map);
+        return sums;
+    }
+
+private:
+    at::Tensor zeros(at::IntArrayRef shape, at::ScalarType type = at::kFloat) const
+    {
+        return at::zeros(shape, at::device(m_device).dtype(type));
+    }
+
+    template <typename T = float>
+    at::Tensor uploaded(std::vector<T> values) const
+    {
+        return at::from_blob(values.data(), {std::ssize(values)}, at::dtype<T>()).clone().to(m_device);
+    }
+
+    at::Tensor range(Index first, Index count) const
+    {
+        return at::arange(first, first + count, at::device(m_device).dtype(at::kLong));
+    }
+
+    /// [heads, n, head size]
+    at::Tensor byHead(const Matrix& matrix) const
+    {
+        return tensorOf(matrix, m_device).view({m_length, -1, m_task.headSize()}).transpose(0, 1);
+    }
+
+    /// [H, rows, x] → [key heads, rows of the whole group, x]
+    at::Tensor grouped(const at::Tensor& heads) const
+    {
+        return heads.reshape({m_task.keyHeads(), -1, heads.size(2)});
+    }
+
+    at::Tensor scores(Index first, Index rows, Index keys) const
+    {
+        const at::Tensor scores = grouped(m_queries.narrow(1, first, rows))
+                                      .bmm(m_keys.narrow(1, 0, keys).transpose(1, 2))
+                                      .view({m_task.heads, rows, keys})
+                                      .mul_(m_task.scale);
+        if (m_task.cap > 0)
+            scores.div_(m_task.cap).tanh_().mul_(m_task.cap);
+        if (m_keyBias.defined())
+            scores.add_(m_keyBias.narrow(2, 0, keys));
+        const at::Tensor behind = range(first, rows).unsqueeze(1).sub(range(0, keys));
+        const at::Tensor distance = behind.abs();
+        scores.addcmul_(m_slopes.narrow(2, 0, keys), distance.to(at::kFloat), -1);
+
+        const at::Tensor unseen = distance.ge(m_task.reach());
+        unseen.select(1, 0).copy_(distance.select(1, 0).ge(m_task.sinkReach()));
+        if (!m_task.encoder)
+            unseen.logical_or_(behind.lt(0));
+        return scores.masked_fill_(unseen, -std::numeric_limits<float>::infinity());
+    }
+
+    void readTaps(const at::Tensor& weights, Index first)
+    {
+        std::vector<Index> places, sources;
+        for (Index place = 0; const Tap& tap : m_task.taps) {
+            if (tap.query >= first && tap.query < first + weights.size(1) && tap.key < weights.size(2)) {
+                places.push_back(place);
+                sources.push_back((tap.query - first) * weights.size(2) + tap.key);
+            }
+            ++place;
+        }
+        if (!places.empty())
+            m_taps.index_copy_(1, uploaded(places), weights.flatten(1).index_select(1, uploaded(sources)));
+    }
+
+    void addPairs(const at::Tensor& weights, Index first)
+    {
+        const Index begin = std::max<Index>(first, 1);
+        const Index rows = std::min<Index>(first + weights.size(1), m_task.innerEnd()) - begin;
+        if (rows <= 0)
+            return;
+        const at::Tensor inner = weights.narrow(1, begin - first, rows).slice(2, 1, m_task.innerEnd());
+        m_peak.narrow(1, begin, rows).copy_(range(begin - 1, rows).sub(inner.argmax(2)).abs());
+
+        // With each row shifted one place further left than the one above, a diagonal becomes a column.
+        const at::Tensor padded = at::constant_pad_nd(inner, {rows - 1, rows - 1}).contiguous();
+        const Index diagonals = inner.size(2) + rows - 1;
+        const at::Tensor skewed =
+            padded.as_strided({m_task.heads, rows, diagonals}, {padded.stride(0), padded.size(2) + 1, 1});
+        m_diagonals.narrow(1, m_length + 1 - (begin + rows - 1), diagonals).add_(skewed.sum(1));
+    }
+
+    const AttentionTask& m_task;
+    at::Device m_device;
+    Index m_length;
+    at::Tensor m_queries, m_keys, m_slopes, m_keyBias;
+    at::Tensor m_diagonals; ///< [H, 2n], by n + key − query
+    at::Tensor m_sink, m_entropy, m_peak, m_taps, m_map;
+};
+
+} // namespace
+
+at::Tensor tensorOf(const Matrix& matrix, at::Device device)
+{
+    return at::from_blob(matrix.data, {matrix.rows, matrix.columns}, at::device(device).dtype(at::kFloat));
+}
+
+AttentionSums attendWithTorch(const AttentionTask& task, at::Device device, const Job& job)
+{
+    TiledAttention attention(task, device);
+    const Index length = task.length();
+    const Index rows = std::clamp<Index>(tileScores / (task.heads * length), 1, device.is_cpu() ? 64 : 1024);
+    for (Index first = 0; first < length; first += rows) {
+        job.check();
+        attention.run(first, std::min(rows, length - first));
+    }
+    return attention.sums();
+}
+
+} // namespace ga

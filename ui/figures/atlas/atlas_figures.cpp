@@ -1,0 +1,291 @@
+#include "ui/figures/atlas/atlas_figures.h"
+
+#include "core/atlas/summary.h"
+#include "core/decay/prediction.h"
+#include "core/io/csv.h"
+#include "ui/figures/atlas/atlas_marks.h"
+#include "ui/figures/phrases.h"
+#include "ui/format.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ga::ui {
+namespace {
+
+const QString whiskersNote = "Whiskers: 95% bootstrap over the fitted points.";
+
+/// The strip for a measurement that has no place on the axis; empty if it has one.
+QString stripOf(const AtlasModel& model, ScatterAxis axis)
+{
+    if ((axis == ScatterAxis::Theta ? model.theta : model.parameters) > 0)
+        return {};
+    const bool named =
+        axis == ScatterAxis::Theta && model.position && model.position != PositionScheme::Rotary;
+    return named ? textOf(nameOf(*model.position)) : "unknown";
+}
+
+Series padeCurve(int length)
+{
+    Series curve{.name = QString("%1 at T = %2").arg(padeName()).arg(length),
+                 .look = {Ink::Text, Marker::None, Line::Solid, 0.85, 0.8},
+                 .inLegend = false,
+                 .setsRange = false};
+    constexpr int stepsPerDecade = 16;
+    for (int step = 0; step <= 13 * stepsPerDecade; ++step) {
+        const double theta = std::pow(10.0, double(step) / stepsPerDecade);
+        curve.points.push_back({theta, padeGamma(theta, length)});
+    }
+    return curve;
+}
+
+XyPlot scatterPlot(Measurements measurements, ScatterAxis axis, int length)
+{
+    const bool byTheta = axis == ScatterAxis::Theta;
+    XyPlot plot{
+        .info = atlasInfo(
+            measurements, "scatter",
+            byTheta ? "Attention decay against rotary base" : "Attention decay against model size",
+            whiskersNote +
+                QString(" Points of about the same %1 are spread sideways.").arg(byTheta ? "θ" : "size")),
+        .legend = atlasLegend(measurements)};
+    plot.x =
+        byTheta
+            ? Axis{.title = "Rotary base θ", .log = true, .style = TickStyle::Powers, .include = {5e3, 2e6}}
+            : Axis{.title = "Parameters", .log = true, .style = TickStyle::Short, .include = {1e8, 1e10}};
+    for (const Measurement& measurement : measurements)
+        if (const QString strip = stripOf(measurement.model, axis);
+            !strip.isEmpty() && !plot.strips.contains(strip))
+            plot.strips << strip;
+    plot.strips.sort();
+
+    std::vector<PlotPoint> points;
+    for (int index = 0; index < std::ssize(measurements); ++index) {
+        const AtlasModel& model = measurements[index].model;
+        PlotPoint& point = points.emplace_back(pointOf(measurements, index));
+        point.x = byTheta ? model.theta : model.parameters;
+        point.strip = static_cast<int>(plot.strips.indexOf(stripOf(model, axis)));
+    }
+    plot.brackets =
+        spreadSideways(measurements, points, {byTheta ? 0.021 : 0.014, byTheta ? 0.5 : 0.14, true});
+
+    Panel panel{.y = {.title = "Decay exponent γ", .include = {0.5, 1.2}},
+                .series = seriesOf(measurements, points)};
+    addPhases(panel, Qt::Horizontal);
+    if (byTheta) {
+        const Series& curve = *panel.series.insert(panel.series.begin(), padeCurve(length));
+        plot.legend.push_back({curve.name, curve.look});
+    }
+    plot.panels.push_back(std::move(panel));
+    return plot;
+}
+
+Series lineOfEquality(const QString& name)
+{
+    return {.name = name,
+            .look = {Ink::Text, Marker::None, Line::Solid, 0.85, 0.8},
+            .points = {{-10, -10}, {10, 10}},
+            .setsRange = false};
+}
+
+QString percent(double share)
+{
+    return formatNumber(100 * share, 1) + u'%';
+}
+
+/// 0.05, doubled until a histogram has no more than sixty bins.
+double binWidthFor(const Quartiles& gamma)
+{
+    double width = 0.05;
+    while (std::max(gamma.highest, 1.0) - std::min(gamma.lowest, 1.0) > 60 * width)
+        width *= 2;
+    return width;
+}
+
+} // namespace
+
+FigurePtr scatterFigure(Measurements measurements, ScatterAxis axis)
+{
+    return xyFigure(scatterPlot(measurements, axis, atlasLength));
+}
+
+FigurePtr predictionFigure(Measurements measurements, double theta, int length)
+{
+    XyPlot plot = scatterPlot(measurements, ScatterAxis::Theta, length);
+    const double gamma = padeGamma(theta, length);
+    const Placement placement = placeAmong(gamma, measurements);
+    const QString value = padeName() + " = " + formatNumber(gamma, 3);
+    plot.info.name = "prediction";
+    plot.info.title = "Where the prediction falls in the atlas";
+    plot.info.subtitle =
+        QString("%1 at θ = %2 and T = %3").arg(value, QString::number(theta, 'g', 9)).arg(length);
+    if (placement.count > 0)
+        plot.info.subtitle +=
+            QString(", above %1% of %2")
+                .arg(formatNumber(placement.percentile, 0), counted(placement.count, "measurement"));
+    plot.info.caption.prepend(padeName() + u' ' + textOf(standing::pade) + ". ");
+
+    Panel& panel = plot.panels.front();
+    for (Series& series : panel.series) {
+        series.look.opacity *= series.look.marker == Marker::None ? 1 : 0.55;
+        series.labels = Series::Labels::WhenSelected;
+    }
+    panel.rules.push_back({Qt::Horizontal, gamma, {}, Ink::Green, Line::Dotted});
+    panel.series.push_back(
+        {.look = {Ink::Green, Marker::Pentagon, Line::None, 1.8},
+         .points = {{.x = theta, .y = gamma, .tip = withoutScripts(value), .label = value}},
+         .labels = Series::Labels::Always});
+    plot.legend.push_back({"prediction", panel.series.back().look});
+    return xyFigure(std::move(plot));
+}
+
+FigurePtr histogramFigure(Measurements measurements)
+{
+    const AtlasSummary summary = summarise(measurements);
+    const double width = binWidthFor(summary.gamma);
+    std::vector<PlotPoint> points;
+    points.reserve(measurements.size());
+    for (int index = 0; index < std::ssize(measurements); ++index)
+        points.push_back(pointOf(measurements, index));
+    std::ranges::stable_sort(points, {}, [&](const PlotPoint& point) {
+        return std::tuple(measurements[point.id].source, measurements[point.id].corpus, point.fill);
+    });
+    std::map<double, int> heights;
+    double tallest = 3;
+    for (PlotPoint& point : points) {
+        const double bin = std::floor((point.y - 1) / width + 1e-9);
+        point.x = 1 + (bin + 0.5) * width;
+        point.low = heights[bin]++;
+        point.y = point.high = point.low + 1;
+        tallest = std::max(tallest, point.y);
+    }
+
+    Panel panel{.y = {.title = "Measurements", .style = TickStyle::Whole, .low = 0, .high = 1.22 * tallest},
+                .series = seriesOf(measurements, points)};
+    for (Series& series : panel.series) {
+        series.barWidth = width;
+        if (series.labels != Series::Labels::Always)
+            series.labels = Series::Labels::WhenSelected;
+    }
+    panel.rules.push_back({Qt::Vertical, summary.gamma.median,
+                           "median " + formatNumber(summary.gamma.median, 3), Ink::Text, Line::Solid});
+    addPhases(panel, Qt::Vertical);
+
+    XyPlot plot{
+        .info = atlasInfo(measurements, "histogram", "Distribution of γ", "Each block is one measurement."),
+        .x = {.title = "Decay exponent γ", .include = {0.6, 1.4}},
+        .panels = {std::move(panel)}};
+    plot.info.aspect = 0.62;
+    if (summary.models > 0)
+        plot.info.subtitle += "; median by model " + formatNumber(summary.modelGamma.median, 3);
+    for (LegendEntry entry : atlasLegend(measurements)) {
+        entry.swatch = LegendEntry::Swatch::Block;
+        const bool sameColour =
+            !plot.legend.empty() && entry.look.ink == Ink::Mine && plot.legend.back().look.ink == Ink::Mine;
+        if (entry.look.ink == Ink::Mine)
+            entry.name = "yours";
+        if (entry.look.marker != Marker::Triangle && !sameColour)
+            plot.legend.push_back(entry);
+    }
+    return xyFigure(std::move(plot));
+}
+
+FigurePtr padeFigure(Measurements measurements)
+{
+    std::vector<PlotPoint> points;
+    std::vector<Measurement> shown;
+    std::string csv = csvLine({"model", "corpus", "source", "theta", "length", "gamma_pade", "gamma", "r2"});
+    for (int index = 0; index < std::ssize(measurements); ++index) {
+        const Measurement& one = measurements[index];
+        if (!(one.model.theta > 0))
+            continue;
+        const int length = one.source == Source::Mine && one.range ? one.range->high : atlasLength;
+        PlotPoint& point = points.emplace_back(pointOf(measurements, index));
+        point.x = padeGamma(one.model.theta, length);
+        point.tip += QString("\nγ_Padé = %1 at T = %2").arg(formatNumber(point.x, 3)).arg(length);
+        shown.push_back(one);
+        csv += csvLine({one.name, std::string(nameOf(one.corpus)), std::string(nameOf(one.source)),
+                        one.model.theta, length, point.x, one.gamma, one.r2});
+    }
+    const std::vector<Bracket> brackets = spreadSideways(measurements, points, {0.0016, 0.036});
+
+    const PadeError error = padeError(measurements);
+    const auto withError = [&](const QString& name, double share) {
+        return error.count > 0 ? name + ": median error " + percent(share) : name;
+    };
+    Panel panel{.y = {.title = "Measured γ", .include = {0.7, 1.05}},
+                .series = seriesOf(measurements, points)};
+    Series constant =
+        lineOfEquality(withError("always " + formatNumber(error.constantGuess, 3), error.constant));
+    constant.look = {Ink::Green, Marker::None, Line::Dashed};
+    constant.points = {{-10, error.constantGuess}, {10, error.constantGuess}};
+    panel.series.insert(panel.series.begin(), {lineOfEquality(withError(padeName(), error.pade)), constant});
+
+    QString notes = whiskersNote +
+                    " Rotary models only, at T = 2000 (yours at their longest distance); points "
+                    "that share a prediction are spread sideways.";
+    if (error.count > 0)
+        notes +=
+            QString(" The errors are relative, over %1 in Phase A on text, with θ as their rows give it.")
+                .arg(counted(error.count, "measurement"));
+    XyPlot plot{.info = atlasInfo(shown, "pade", "Measured γ against the prediction from θ", notes),
+                .x = {.title = "Predicted " + padeName(), .include = {0.73, 1.01}},
+                .panels = {std::move(panel)},
+                .legend = atlasLegend(shown)};
+    plot.brackets = brackets;
+    plot.info.csv = [csv] { return csv; };
+    return xyFigure(std::move(plot));
+}
+
+FigurePtr textRandomFigure(Measurements measurements)
+{
+    std::map<std::string_view, int> indexOf;
+    for (int index = 0; index < std::ssize(measurements); ++index)
+        indexOf[measurements[index].key] = index;
+    Series published{.name = "published", .look = {Ink::Green, Marker::Circle}};
+    Series mine{.name = "yours", .look = lookOf({.source = Source::Mine}), .labels = Series::Labels::Always};
+    std::string csv = csvLine({"model", "source", "gamma_random", "gamma_text", "delta_gamma", "grade"});
+    std::vector<Measurement> shown;
+    std::vector<double> deltas;
+    std::vector<double> extent{0.6, 1.1};
+    for (const ModelGammas& model : gammasByModel(measurements)) {
+        if (!std::isfinite(model.delta()))
+            continue;
+        PlotPoint point{
+            .x = model.random, .y = model.text, .label = textOf(model.name), .fill = fillOf(model.grade)};
+        point.tip = QString("%1\ntext γ = %2, random γ = %3\nΔγ = %4; worst fit: %5")
+                        .arg(point.label, formatNumber(model.text, 3), formatNumber(model.random, 3),
+                             formatNumber(model.delta(), 3), textOf(nameOf(model.grade)));
+        for (const std::string& key : model.keys) {
+            const int index = indexOf.at(key);
+            point.aliases << index;
+            shown.push_back(measurements[index]);
+            if (point.id == noItem && measurements[index].corpus == Corpus::Text)
+                point.id = index;
+        }
+        (model.source == Source::Mine ? mine : published).points.push_back(point);
+        deltas.push_back(model.delta());
+        extent.insert(extent.end(), {model.text, model.random});
+        csv += csvLine({model.name, std::string(nameOf(model.source)), model.random, model.text,
+                        model.delta(), std::string(nameOf(model.grade))});
+    }
+    XyPlot plot{.info =
+                    atlasInfo(shown, "text-random", "What real text changes",
+                              "Repeated measurements of a model are averaged, and its worst fit gives the "
+                              "grade. Above the line, attention decays faster on text."),
+                .x = {.title = "γ on random tokens", .include = extent},
+                .panels = {{.y = {.title = "γ on text", .include = extent},
+                            .series = {lineOfEquality("no change"), published, mine},
+                            .rules = {{Qt::Horizontal, 1, "γ = 1"}, {Qt::Vertical, 1}}}},
+                .legend = atlasLegend(shown)};
+    std::erase_if(plot.legend, [](const LegendEntry& entry) { return entry.fill == Fill::Solid; });
+    plot.info.subtitle = deltas.empty()
+                             ? "No model is shown on both text and random tokens"
+                             : counted(std::ssize(deltas), "model") +
+                                   " measured on both; median Δγ = " + formatNumber(quantile(deltas, 0.5), 3);
+    plot.info.aspect = 0.85;
+    plot.info.csv = [csv] { return csv; };
+    return xyFigure(std::move(plot));
+}
+
+} // namespace ga::ui

@@ -1,0 +1,265 @@
+#include "ui/figures/field/field_figures.h"
+
+#include "core/io/csv.h"
+#include "ui/figures/phrases.h"
+#include "ui/format.h"
+#include "ui/plots/heatmap/heatmap.h"
+#include "ui/plots/xy/xy_plot.h"
+
+#include <algorithm>
+
+namespace ga::ui {
+namespace {
+
+bool doubtful(const FieldCell& cell)
+{
+    return cell.poor() || cell.thinTail;
+}
+
+QString tipOf(const Field& field, int layer, int head)
+{
+    const FieldCell& cell = field.at(layer, head);
+    QString tip = QString("Layer %1, head %2\n").arg(layer).arg(head);
+    if (layer >= field.layersDone)
+        return tip + "not measured yet";
+    tip += textOf(field.quantity.name) + ": " + formatNumber(cell.value, field.quantity.decimals);
+    if (std::isfinite(cell.r2))
+        tip += QString("\nR² %1 (%2)").arg(formatNumber(cell.r2, 3), textOf(nameOf(gradeOf(cell.r2))));
+    return tip + (cell.thinTail ? "\nUnder 1% of its weight lies in the fit range." : "");
+}
+
+std::string fieldCsv(const Field& field)
+{
+    std::string csv = csvLine({"layer", "head", field.quantity.key, "fit_r2", "grade", "thin_tail"});
+    for (int layer = 0; layer < field.layersDone; ++layer) {
+        for (int head = 0; head < field.heads; ++head) {
+            const FieldCell& cell = field.at(layer, head);
+            const bool fitted = field.quantity.curve.has_value();
+            csv += csvLine({layer, head, cell.value, cell.r2,
+                            fitted ? CsvCell(std::string(nameOf(gradeOf(cell.r2)))) : CsvCell(),
+                            cell.thinTail ? 1 : 0});
+        }
+    }
+    return csv;
+}
+
+QString subtitleOf(const Field& field, const QString& subject)
+{
+    return textOf(field.quantity.name) + subject +
+           (field.range ? ", on d = " + rangeText(*field.range) : QString());
+}
+
+FigureInfo infoOf(const std::shared_ptr<const Field>& field, const QString& name, const QString& title,
+                  const QString& caption)
+{
+    return {.name = name,
+            .title = title,
+            .caption = textOf(field->quantity.meaning) + u' ' + caption,
+            .csv = [field] { return fieldCsv(*field); }};
+}
+
+QString protocolAndOrigin(const Profile& profile, Measure measure)
+{
+    const std::optional<CurveKind> curve = quantityOf(measure).curve;
+    return (curve ? protocolOf(*curve, profile) + u' ' : QString()) + originOf(profile);
+}
+
+/// γ always has the same scale, so that fields can be compared by eye and a colour keeps its meaning while
+/// one fills or is refitted. Other scales hold the cells that can be trusted, but for the rarest extremes.
+Axis colorsFor(const Field& field)
+{
+    const Quantity& quantity = field.quantity;
+    Axis axis{.title = textOf(quantity.name), .log = quantity.logarithmic && !quantity.centre};
+    std::vector<double> values;
+    for (const FieldCell& cell : field.cells)
+        if (!doubtful(cell) && std::isfinite(cell.value))
+            values.push_back(std::abs(cell.value));
+    if (quantity.centre == 1) {
+        axis.low = 0;
+        axis.high = 3;
+    } else if (quantity.centre) {
+        const double reach = values.empty() ? 1 : std::max(quantile(values, 0.97), 1e-3);
+        axis.low = -reach;
+        axis.high = reach;
+    } else if (axis.log) {
+        axis.low = 1;
+        axis.include = {10};
+    } else {
+        axis.include = {0};
+    }
+    return axis;
+}
+
+/// A log axis has no place for a distance of 0.
+double shownValue(const Quantity& quantity, double value)
+{
+    return quantity.logarithmic && value < 1 ? 1 : value;
+}
+
+QString depthNotes(const Quantity& quantity)
+{
+    return QString(quantity.centre == 1 ? "Poor fits are left out of the median and quartiles. " : "") +
+           (quantity.logarithmic ? "Distances under 1 are drawn at 1. " : "");
+}
+
+Series medianOf(const Field& field, const QString& name, Look look, bool relative)
+{
+    Series series{.name = name, .look = look, .band = true};
+    const auto shown = [&](double value) { return shownValue(field.quantity, value); };
+    const auto number = [&](double value) { return formatNumber(value, field.quantity.decimals); };
+    const std::vector<Quartiles> layers = depthOf(field);
+    for (int layer = 0; layer < std::ssize(layers); ++layer) {
+        const Quartiles& heads = layers[layer];
+        series.points.push_back(
+            {.x = relative ? layer / std::max(field.layers - 1.0, 1.0) : layer,
+             .y = shown(heads.median),
+             .low = shown(heads.lower),
+             .high = shown(heads.upper),
+             .tip = QString("%1\nLayer %2: median %3 of %4\nquartiles %5 and %6")
+                        .arg(name, QString::number(layer), number(heads.median), counted(heads.count, "head"),
+                             number(heads.lower), number(heads.upper))});
+    }
+    return series;
+}
+
+Panel depthPanel(const Quantity& quantity)
+{
+    Panel panel{.y = {.title = textOf(quantity.name), .log = quantity.logarithmic}};
+    if (quantity.centre)
+        panel.rules.push_back({Qt::Horizontal, *quantity.centre, quantity.centre == 1 ? "γ = 1" : ""});
+    return panel;
+}
+
+Axis layerAxis(int layers)
+{
+    return {.title = "Layer", .style = TickStyle::Whole, .low = -0.6, .high = layers - 0.4};
+}
+
+} // namespace
+
+FigurePtr fieldFigure(const Field& field, const QString& title, const QString& origin)
+{
+    const auto kept = std::make_shared<const Field>(field);
+    Heatmap map{.info = infoOf(kept, "field", title, origin),
+                .rows = field.layers,
+                .columns = field.heads,
+                .rowTitle = "Layer",
+                .columnTitle = "Head",
+                .colors = colorsFor(field),
+                .centre = field.quantity.centre,
+                .decimals = std::min(field.quantity.decimals, 2),
+                .missingName = "no value",
+                .rowsDone = field.layersDone,
+                .tip = [kept](int layer, int head, float /*value*/) { return tipOf(*kept, layer, head); }};
+    map.info.subtitle = subtitleOf(field, " of each head");
+    map.info.aspect = std::clamp(0.8 * field.layers / std::max(field.heads, 1), 0.62, 1.1);
+    for (const FieldCell& cell : field.cells) {
+        map.values.push_back(static_cast<float>(cell.value));
+        if (field.quantity.curve)
+            map.struck.push_back(doubtful(cell));
+    }
+    map.struckName = field.quantity.curve == CurveKind::Pairs
+                         ? "poor fit (R² < 0.85) or under 1% of weight in range"
+                         : "poor fit (R² < 0.85)";
+    return heatmapFigure(std::move(map));
+}
+
+FigurePtr fieldFigure(const Profile& profile, const Analysis& analysis, Measure measure)
+{
+    return fieldFigure(fieldOf(analysis, measure), textOf(profile.title()),
+                       protocolAndOrigin(profile, measure));
+}
+
+FigurePtr differenceFigure(const Compared& first, const Compared& second, Measure measure)
+{
+    const std::vector<Compared> both{first, second};
+    const QStringList names = distinctNames(both);
+    const std::optional<CurveKind> curve = quantityOf(measure).curve;
+    return fieldFigure(difference(fieldOf(first.analysis, measure), fieldOf(second.analysis, measure)),
+                       QString("(%1) − (%2)").arg(names[0], names[1]),
+                       (curve ? protocolOf(*curve, first.profile) + u' ' : QString()) +
+                           originOf(both, curve.value_or(CurveKind::Pairs)));
+}
+
+FigurePtr depthFigure(const Field& field, const QString& title, const QString& origin)
+{
+    const double weight = std::clamp(9 / std::sqrt(double(field.cells.size())), 0.3, 0.8);
+    Series heads{.name = "head", .look = {Ink::Blue, Marker::Circle, Line::None, weight, 0.6}};
+    Series poor{
+        .name = "poor fit", .look = {Ink::Muted, Marker::Circle, Line::None, weight, 0.7}, .inLegend = false};
+    for (int layer = 0; layer < field.layersDone; ++layer) {
+        for (int head = 0; head < field.heads; ++head) {
+            const FieldCell& cell = field.at(layer, head);
+            (cell.poor() ? poor : heads)
+                .points.push_back({.x = layer + 0.56 * ((head + 0.5) / field.heads - 0.5),
+                                   .y = shownValue(field.quantity, cell.value),
+                                   .id = layer * field.heads + head,
+                                   .tip = tipOf(field, layer, head),
+                                   .label = QString("head %1.%2").arg(layer).arg(head),
+                                   .fill = cell.poor() ? Fill::Hollow : Fill::Solid});
+        }
+    }
+    heads.labels = poor.labels = Series::Labels::WhenSelected;
+    XyPlot plot{.info = infoOf(std::make_shared<const Field>(field), "depth", title,
+                               depthNotes(field.quantity) + origin),
+                .x = layerAxis(field.layers),
+                .panels = {depthPanel(field.quantity)}};
+    if (!poor.points.empty())
+        plot.legend.push_back({poor.name, poor.look, Fill::Hollow});
+    if (field.quantity.centre == 1 && poor.points.size() >= 20) {
+        std::vector<double> gammas(poor.points.size());
+        std::ranges::transform(poor.points, gammas.begin(), &PlotPoint::y);
+        plot.panels[0].y.include = {quantile(gammas, 0.02), quantile(gammas, 0.95)};
+        poor.setsRange = false;
+        plot.info.caption += " The most extreme poor fits may lie off the plot.";
+    }
+    const Look line{Ink::Red, Marker::Diamond, Line::Solid, field.layers > 40 ? 0.75 : 1};
+    plot.panels[0].series = {std::move(poor), std::move(heads),
+                             medianOf(field, "median and quartiles", line, false)};
+    plot.info.subtitle = subtitleOf(field, " by layer");
+    plot.info.aspect = 0.62;
+    return xyFigure(std::move(plot));
+}
+
+FigurePtr depthFigure(const Profile& profile, const Analysis& analysis, Measure measure)
+{
+    return depthFigure(fieldOf(analysis, measure), textOf(profile.title()),
+                       protocolAndOrigin(profile, measure));
+}
+
+FigurePtr depthFigure(const std::vector<Compared>& results, Measure measure)
+{
+    if (results.empty())
+        return nullptr;
+    const Quantity& quantity = quantityOf(measure);
+    const int layers = results[0].analysis.layers;
+    const bool relative = std::ranges::any_of(
+        results, [&](const Compared& result) { return result.analysis.layers != layers; });
+    XyPlot plot{
+        .x = relative ? Axis{.title = "Depth, from the first layer to the last", .style = TickStyle::Percent}
+                      : layerAxis(layers),
+        .panels = {depthPanel(quantity)}};
+    const QStringList names = distinctNames(results);
+    std::string csv = csvLine({"profile", "layer", "heads", "lower_quartile", "median", "upper_quartile"});
+    for (int index = 0; index < std::ssize(results); ++index) {
+        const Field field = fieldOf(results[index].analysis, measure);
+        Look look = seriesLook(index, Line::Solid);
+        look.weight = 0.85;
+        const QString range = field.range ? " (d " + rangeText(*field.range) + ")" : QString();
+        plot.panels[0].series.push_back(medianOf(field, names[index] + range, look, relative));
+        int layer = 0;
+        for (const Quartiles& heads : depthOf(field))
+            csv += csvLine(
+                {names[index].toStdString(), layer++, heads.count, heads.lower, heads.median, heads.upper});
+    }
+    plot.info = {.name = "depth",
+                 .title = textOf(quantity.name) + " by layer",
+                 .subtitle = "Median and quartiles of each layer's heads",
+                 .caption = textOf(quantity.meaning) + u' ' + depthNotes(quantity) +
+                            originOf(results, quantity.curve.value_or(CurveKind::Pairs)),
+                 .aspect = 0.62,
+                 .csv = [csv] { return csv; }};
+    return xyFigure(std::move(plot));
+}
+
+} // namespace ga::ui

@@ -1,0 +1,109 @@
+#include "ui/figures/phrases.h"
+
+#include "ui/format.h"
+#include "ui/plots/figure.h"
+
+#include <QStringList>
+
+namespace ga::ui {
+namespace {
+
+QString runText(const Profile& profile)
+{
+    QString model = textOf(profile.identity.name);
+    if (!profile.identity.revision.empty())
+        model += " at " + textOf(profile.identity.revision);
+    if (profile.run.thetaScale != 1)
+        model += " with θ × " + QString::number(profile.run.thetaScale);
+    return model + " on " + textOf(describeInput(profile.input));
+}
+
+} // namespace
+
+QString padeName()
+{
+    return "γ" + subscript("Padé");
+}
+
+QString rangeText(Range range)
+{
+    return QString("%1…%2").arg(range.low).arg(range.high);
+}
+
+QString intervalText(Interval interval)
+{
+    return interval.valid() ? formatNumber(interval.low, 2) + "…" + formatNumber(interval.high, 2) : "–";
+}
+
+QString gammaText(double gamma, double r2)
+{
+    if (!std::isfinite(gamma))
+        return "no fit";
+    return QString("γ = %1, R² %2 (%3)")
+        .arg(formatNumber(gamma, 3), formatNumber(r2, 3), textOf(nameOf(gradeOf(r2))));
+}
+
+QString counted(std::ptrdiff_t count, const QString& noun)
+{
+    return QString::number(count) + u' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString protocolOf(CurveKind kind, const Profile& profile)
+{
+    if (kind == CurveKind::Pairs)
+        return "Pairs protocol: A(d) is the mean weight over all query–key pairs at distance d, the sink "
+               "left "
+               "out.";
+    const int width = profile.run.anchorWidth;
+    return QString("Anchored protocol: A(d) is the weight from the query d tokens later to %1.")
+        .arg(width == 1 ? QString("key 49") : QString("each of the %1 keys around key 49").arg(width));
+}
+
+QString originOf(const Profile& profile)
+{
+    return QString("Measured with Gamma Atlas %1: %2.")
+        .arg(textOf(profile.run.programVersion), runText(profile));
+}
+
+QString originOf(const std::vector<Compared>& results, CurveKind kind)
+{
+    QString warnings;
+    for (const std::string& warning : comparisonWarnings(results, kind))
+        warnings += textOf(warning) + u' ';
+    QStringList runs;
+    for (const Compared& result : results)
+        runs << runText(result.profile);
+    return warnings + "Measured with Gamma Atlas: " + runs.join("; ") + u'.';
+}
+
+QStringList distinctNames(const std::vector<Compared>& results)
+{
+    QStringList names;
+    for (const auto& [profile, analysis] : results)
+        names << (profile.label.empty() ? textOf(profile.identity.name).section(u'/', -1)
+                                        : textOf(profile.label));
+    // Each detail is added only to names that it tells apart.
+    const auto refine = [&](const auto& detail) {
+        const QStringList before = names;
+        for (int index = 0; index < before.size(); ++index) {
+            bool helps = false;
+            for (int other = 0; other < before.size(); ++other)
+                helps |= before[other] == before[index] && detail(other) != detail(index);
+            if (helps && !detail(index).isEmpty())
+                names[index] += ", " + detail(index);
+        }
+    };
+    refine([&](int index) { return textOf(nameOf(results[index].profile.input.kind)); });
+    refine([&](int index) { return textOf(results[index].profile.identity.revision); });
+    refine([&](int index) { return "θ × " + QString::number(results[index].profile.run.thetaScale); });
+    refine([&](int index) { return QString("%1 tokens").arg(results[index].profile.input.length); });
+    refine([&](int index) { return QString("no. %1").arg(index + 1); });
+    return names;
+}
+
+Fill fillOf(Grade grade)
+{
+    return grade == Grade::Good ? Fill::Solid : grade == Grade::Coarse ? Fill::Half : Fill::Hollow;
+}
+
+} // namespace ga::ui

@@ -1,0 +1,143 @@
+#include "ui/pages/add/add_page.h"
+
+#include "core/base/format.h"
+#include "ui/figures/words.h"
+#include "ui/format.h"
+#include "ui/pages/add/run_monitor.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/input_picker.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/model_picker.h"
+#include "ui/work/workspace.h"
+
+#include <QDir>
+#include <QShortcut>
+
+namespace ga::ui {
+
+AddPage::AddPage(Workspace& workspace)
+    : Page(workspace), m_queue(workspace, this), m_model(new ModelPicker), m_input(new InputPicker),
+      m_title(new ElidedLabel("heading")), m_description(plainLabel({}, "muted")),
+      m_outlook(new Readouts("Before it runs", Readouts::Look::Strip)),
+      m_problem(new Notice("Model problem", Notice::Tone::Error)), m_start(primaryButton("Start profiling"))
+{
+    m_description->setAccessibleName("Recognised");
+    m_description->setWordWrap(true);
+    m_start->setToolTip("Ctrl+Enter");
+    auto* monitor = new RunMonitor(workspace, m_queue);
+    monitor->queueCard()->setMinimumHeight(120);
+
+    QWidget* settings = scrolled(panel(column({card(column({plainLabel("Model", "heading"), m_model})),
+                                               card(column({plainLabel("Input", "heading"), m_input})),
+                                               {monitor->queueCard(), 1000},
+                                               stretch},
+                                              gutter)));
+    settings->setFixedWidth(380);
+    QWidget* outlook = card(column(
+        {row({{column({m_title, m_description}, 1), 1}, m_start}), row({m_outlook, stretch}), m_problem}));
+    setLayout(
+        column({pageHeading("Add your model", "Measure every head of a model on this computer, and see "
+                                              "where its γ falls in the atlas."),
+                {row({settings, {column({outlook, {card(column({monitor})), 1}}, gutter), 1}}, gutter), 1}},
+               gutter));
+
+    connect(m_model, &ModelPicker::edited, this, [this] {
+        m_typing = true;
+        forgetPlan("Press Enter to look it up", "Only its config is read until you start.");
+    });
+    connect(m_model, &ModelPicker::chosen, this, [this] {
+        m_typing = false;
+        forgetPlan("Reading its config", textOf(m_model->reference().model));
+        plan();
+    });
+    connect(m_input, &InputPicker::changed, this, &AddPage::plan);
+    connect(&m_planning, &Task::failed, this, [this](const QString& failure) {
+        forgetPlan("This cannot be run", {});
+        m_problem->setText(failure);
+    });
+    connect(m_start, &QPushButton::clicked, this, &AddPage::start);
+    connect(new QShortcut({"Ctrl+Return"}, this), &QShortcut::activated, m_start, &QPushButton::click);
+    connect(&m_queue.task(), &Task::started, this, [this] { m_start->setText("Add to the queue"); });
+    connect(&m_queue.task(), &Task::ended, this, [this] {
+        m_start->setText("Start profiling");
+        m_model->listCache();
+    });
+    connect(&workspace, &Workspace::runWanted, this, [this](const ModelReference& model) {
+        emit wanted();
+        if (!model.model.empty())
+            m_model->setReference(model);
+    });
+    plan();
+}
+
+bool AddPage::takeDrop(const QStringList& paths)
+{
+    const QFileInfo first(paths.value(0));
+    const QStringList textNames{"*.txt", "*.md", "*.jsonl"};
+    const QDir folder(first.isDir() ? first.filePath() : first.path());
+    const auto holds = [&](const QStringList& names) {
+        return first.isDir() && !folder.entryList(names).empty();
+    };
+    if (QDir::match(textNames, first.fileName()) || (holds(textNames) && !folder.exists("config.json")))
+        m_input->setFiles(paths);
+    else if (folder.exists("config.json") || (first.isDir() && !holds({"*.safetensors"})))
+        m_model->setReference(
+            {folder.path().toStdString()}); // the plan says what is wrong with any other folder
+    else
+        return false;
+    return true;
+}
+
+void AddPage::plan()
+{
+    if (m_typing)
+        return;
+    const ProfileRequest request = m_input->request(m_model->reference());
+    if (request.model.model.empty()) {
+        forgetPlan("Choose a model",
+                   "Type an id such as openai-community/gpt2, pick a folder, or drop one here. "
+                   "You will see what it is and what a run takes before anything starts.");
+        return;
+    }
+    m_planning.start([request](const Job& job) { return planProfile(request, job); },
+                     [this](const ProfilePlan& plan) { showPlan(plan); });
+}
+
+void AddPage::forgetPlan(const QString& title, const QString& advice)
+{
+    m_planning.cancel();
+    m_plan.reset();
+    m_title->setText(title);
+    m_description->setText(advice);
+    m_description->setVisible(!advice.isEmpty());
+    m_outlook->hide();
+    m_problem->setText({});
+    m_start->setEnabled(false);
+}
+
+void AddPage::showPlan(const ProfilePlan& plan)
+{
+    forgetPlan(textOf(plan.name), modelText(plan.model));
+    m_plan = plan;
+    const RunEstimate& estimate = plan.estimate;
+    m_outlook->setReadouts({
+        plan.model.theta ? Readout{"Predicted γ_Padé", formatNumber(padeGamma(*plan.model.theta), 3),
+                                   QString("a rough guide, at T = %1").arg(atlasLength)}
+                         : Readout{"Predicted γ_Padé", "Not applicable", "no rotary positions"},
+        {"Tokens", QString("%1 × %2").arg(plan.shape.sequences).arg(plan.shape.length), "sequences × length"},
+        {"Memory", textOf(formatBytes(estimate.bytes)),
+         estimate.parts > 1 ? "in " + counted(estimate.parts, "part") : "estimated peak"},
+        {"Time", textOf(formatSeconds(estimate.seconds)), "estimated, download aside"},
+    });
+    m_outlook->show();
+    m_start->setEnabled(true);
+}
+
+void AddPage::start()
+{
+    m_queue.add(m_input->request(m_model->reference()), *m_plan);
+}
+
+} // namespace ga::ui

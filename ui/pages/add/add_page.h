@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ui/pages/add/run_queue.h"
+#include "ui/pages/page.h"
+
+class QLabel;
+class QPushButton;
+
+namespace ga::ui {
+
+class InputPicker;
+class ModelPicker;
+class Notice;
+class Readouts;
+
+/// Names a model and its input, tells what a run would take, and queues it.
+class AddPage : public Page {
+    Q_OBJECT
+
+public:
+    explicit AddPage(Workspace& workspace);
+
+    const Task* longTask() const override { return &m_queue.task(); }
+    bool takeDrop(const QStringList& paths) override;
+
+private:
+    void plan();
+    void forgetPlan(const QString& title, const QString& advice);
+    void showPlan(const ProfilePlan& plan);
+    void start();
+
+    RunQueue m_queue;
+    std::optional<ProfilePlan> m_plan;
+    bool m_typing = false;
+
+    ModelPicker* m_model;
+    InputPicker* m_input;
+    QLabel* m_title;
+    QLabel* m_description;
+    Readouts* m_outlook;
+    Notice* m_problem;
+    QPushButton* m_start;
+    Task m_planning;
+};
+
+} // namespace ga::ui

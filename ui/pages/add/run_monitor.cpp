@@ -1,0 +1,163 @@
+#include "ui/pages/add/run_monitor.h"
+
+#include "core/base/format.h"
+#include "core/profile/profile_file.h"
+#include "ui/figures/field/field_figures.h"
+#include "ui/figures/words.h"
+#include "ui/format.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/data_table.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/plot_tools.h"
+#include "ui/widgets/progress_row.h"
+#include "ui/work/workspace.h"
+
+namespace ga::ui {
+
+namespace {
+
+using State = QueuedRun::State;
+
+QString stateText(const QueuedRun& run)
+{
+    return QStringList{"Waiting", "Running", "Done", "Cancelled", "Failed"}[static_cast<int>(run.state)];
+}
+
+QString statusText(const QueuedRun& run)
+{
+    if (run.state == State::Cancelled)
+        return "Cancelled. Nothing was added to the library.";
+    if (run.state != State::Done)
+        return stateText(run) + " · " + textOf(nameOf(run.request.input.kind));
+    const bool anchored = run.analysis->anchored.has_value();
+    const Fit& fit = anchored ? run.analysis->anchored->fit : run.analysis->pairs.fit;
+    const RunFacts& facts = run.profile->run;
+    return QString("Done in %1 · %2 γ %3 (%4)")
+        .arg(textOf(formatSeconds(facts.loadSeconds + facts.measureSeconds)), anchored ? "anchored" : "pairs",
+             formatNumber(fit.gamma, 3), gradeText(fit.r2));
+}
+
+FigurePtr heatmapOf(const QueuedRun& run)
+{
+    if (run.analysis)
+        return fieldFigure(*run.profile, *run.analysis, Measure::Gamma);
+    const Analysis nothingYet{.layers = run.plan.model.layers, .headsPerLayer = run.plan.model.heads};
+    return fieldFigure(fieldOf(nothingYet, Measure::Gamma), textOf(run.plan.name), "Not measured yet.");
+}
+
+std::vector<TableColumn> queueColumns(const std::deque<QueuedRun>& runs)
+{
+    using enum TableColumn::Kind;
+    return {
+        {"Queue", Name, [&](int id) { return TableCell{textOf(runs[id].plan.name)}; }},
+        {"Input", Text, [&](int id) { return TableCell{textOf(nameOf(runs[id].request.input.kind))}; }},
+        {"State", Text, [&](int id) { return TableCell{stateText(runs[id])}; }},
+    };
+}
+
+} // namespace
+
+RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
+    : m_workspace(workspace), m_queue(queue), m_table(new DataTable("Queue", queueColumns(queue.runs()))),
+      m_queueCard(tableCard(m_table)), m_name(new ElidedLabel("heading")), m_state(new ElidedLabel("muted")),
+      m_field(plotView("Heatmap")), m_failure(new Notice("Run failure", Notice::Tone::Error)),
+      m_notes(new Notice("Run notes")), m_progress(new ProgressRow(queue.task())), m_cancel(button("Cancel")),
+      m_retry(button("Run it again")), m_save(button("Save it elsewhere…")),
+      m_inAtlas(button("Show in the atlas")), m_open(primaryButton("Open its heads")),
+      m_empty(
+          new EmptyState("model", "The heatmap fills here, layer by layer",
+                         "Each cell is one head's γ. The finished model joins the atlas and stays in your "
+                         "library. You can queue more models, or browse, while it runs."))
+{
+    m_state->setAccessibleName("Run state");
+    m_field->setTitleShown(false);
+    m_field->setSelecting(PlotView::Selecting::None);
+    m_content =
+        panel(column({row({{column({m_name, m_state}, 1), 1}, plotTools(m_field)}),
+                      m_failure,
+                      {m_field, 1},
+                      m_notes,
+                      row({{m_progress, 100}, stretch, m_cancel, m_save, m_retry, m_inAtlas, m_open})}));
+    setLayout(column({m_empty, m_content}));
+    m_content->hide();
+    m_queueCard->hide();
+
+    const auto shown = [this]() -> const QueuedRun& { return m_queue.runs()[m_shown]; };
+    connect(&queue, &RunQueue::changed, this, &RunMonitor::onChanged);
+    connect(&queue, &RunQueue::added, this, &RunMonitor::announce);
+    connect(&workspace, &Workspace::changed, this, [this] {
+        if (m_shown >= 0)
+            showRun(m_shown);
+    });
+    connect(m_table, &DataTable::picked, this, [this] {
+        for (const int index : m_table->selected())
+            showRun(index);
+    });
+    connect(m_cancel, &QPushButton::clicked, this, [this] { m_queue.cancel(m_shown); });
+    connect(m_retry, &QPushButton::clicked, this,
+            [this, shown] { m_queue.add(shown().request, shown().plan); });
+    connect(m_save, &QPushButton::clicked, this, &RunMonitor::saveElsewhere);
+    connect(m_open, &QPushButton::clicked, this,
+            [this, shown] { emit m_workspace.profileWanted(shown().file); });
+    connect(m_inAtlas, &QPushButton::clicked, this, [this, shown] {
+        emit m_workspace.measurementWanted(m_workspace.entry(shown().file)->measurements[0].key);
+    });
+}
+
+void RunMonitor::onChanged(int index)
+{
+    const QueuedRun& run = m_queue.runs()[index];
+    m_table->setRowCount(static_cast<int>(m_queue.runs().size()));
+    m_queueCard->show();
+    const bool justStarted = run.state == State::Running && !run.analysis;
+    if (index == m_shown || justStarted)
+        showRun(index);
+    const bool othersWait = std::ranges::count(m_queue.runs(), State::Waiting, &QueuedRun::state) > 0;
+    if (run.state == State::Failed && (!isVisible() || index != m_shown || othersWait))
+        emit m_workspace.message({textOf(run.plan.name) + " failed: " + run.failure, true});
+}
+
+void RunMonitor::announce(int index)
+{
+    const QueuedRun& run = m_queue.runs()[index];
+    if (!isVisible())
+        emit m_workspace.message({textOf(run.plan.name) + " is measured, and in your library.", false,
+                                  "Open it",
+                                  [this, file = run.file] { emit m_workspace.profileWanted(file); }});
+}
+
+void RunMonitor::showRun(int index)
+{
+    m_shown = index;
+    const QueuedRun& run = m_queue.runs()[index];
+    const LibraryEntry* entry = m_workspace.entry(run.file);
+    m_table->select({index});
+    m_name->setText(textOf(run.plan.name));
+    m_state->setText(statusText(run));
+    m_field->setFigure(heatmapOf(run));
+    m_failure->setText(run.failure);
+    m_notes->setLines(run.profile ? run.profile->notes : std::vector<std::string>());
+    m_progress->setVisible(run.state == State::Running);
+    m_cancel->setVisible(run.state == State::Waiting || run.state == State::Running);
+    m_retry->setVisible(run.state == State::Cancelled || run.state == State::Failed);
+    m_save->setVisible(run.unsaved);
+    m_inAtlas->setVisible(entry && !entry->measurements.empty());
+    m_open->setVisible(entry != nullptr);
+    m_empty->hide();
+    m_content->show();
+}
+
+void RunMonitor::saveElsewhere()
+{
+    const FileQuestion question{"Save the profile", QFileDialog::AnyFile, "Profiles (*.safetensors)",
+                                "profile.safetensors"};
+    askForFiles(this, question, [this, profile = m_queue.runs()[m_shown].profile](const QStringList& paths) {
+        m_workspace.change([profile, path = paths[0].toStdString()] { saveProfile(*profile, path); },
+                           [this, paths] { m_workspace.open(paths); });
+    });
+}
+
+} // namespace ga::ui

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/profile/analysis.h"
+#include "core/profile/pipeline.h"
+#include "ui/work/task.h"
+
+#include <deque>
+
+namespace ga::ui {
+
+class Workspace;
+
+struct QueuedRun {
+    enum class State { Waiting, Running, Done, Cancelled, Failed };
+
+    ProfileRequest request;
+    ProfilePlan plan;
+    State state = State::Waiting;
+    QString failure;
+    std::filesystem::path file; ///< in the library, once it is done
+    /// The layers measured so far. Only the outline is kept, unless the library could not take the profile.
+    std::shared_ptr<const Profile> profile;
+    std::shared_ptr<const Analysis> analysis;
+    bool unsaved = false;
+};
+
+/// Profiles models one after another, and adds each to the library. A failure does not stop the rest.
+class RunQueue : public QObject {
+    Q_OBJECT
+
+public:
+    RunQueue(Workspace& workspace, QObject* parent);
+
+    const std::deque<QueuedRun>& runs() const { return m_runs; }
+    Task& task() { return m_task; }
+    const Task& task() const { return m_task; }
+
+    void add(const ProfileRequest& request, const ProfilePlan& plan);
+    /// Stops the run, or takes it out of the line.
+    void cancel(int index);
+
+signals:
+    /// The run's state changed, or it has another layer.
+    void changed(int index);
+    /// The workspace now has its profile.
+    void added(int index);
+
+private:
+    void startNext();
+    void finish(int index, const QueuedRun& result);
+
+    Workspace& m_workspace;
+    std::deque<QueuedRun> m_runs;
+    int m_current = -1;
+    Task m_task;
+};
+
+} // namespace ga::ui

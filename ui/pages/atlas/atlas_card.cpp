@@ -1,0 +1,130 @@
+#include "ui/pages/atlas/atlas_card.h"
+
+#include "ui/figures/fit/fit_figures.h"
+#include "ui/figures/words.h"
+#include "ui/format.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/data_table.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/plot_tools.h"
+#include "ui/work/workspace.h"
+
+namespace ga::ui {
+
+namespace {
+
+std::vector<TableColumn> neighbourColumns(const std::vector<Measurement>& nearest)
+{
+    return {
+        {"Nearest neighbours", TableColumn::Kind::Name,
+         [&](int id) { return TableCell{textOf(nearest[id].name)}; }},
+        {"γ", TableColumn::Kind::Number, [&](int id) { return numberCell(nearest[id].gamma, 3); }},
+        {"Grade", TableColumn::Kind::Text, [&](int id) { return gradeCell(nearest[id].r2); }},
+    };
+}
+
+} // namespace
+
+AtlasCard::AtlasCard(Workspace& workspace)
+    : m_workspace(workspace), m_name(new ElidedLabel("heading")), m_origin(new ElidedLabel("caption")),
+      m_headline(new Readouts("Selected measurement", Readouts::Look::Strip)), m_curves(plotView("Curves")),
+      m_curveTools(plotTools(m_curves)), m_doubts(new Notice("Doubts", Notice::Tone::Warning)),
+      m_standing(new Prose), m_refit(button("Refit the atlas on its distances")),
+      m_gammas(new Readouts("Measurements of the model")),
+      m_neighbours(new DataTable("Nearest neighbours", neighbourColumns(m_card.placement.nearest))),
+      m_facts(new Readouts("Architecture")), m_open(primaryButton("Open its heads")),
+      m_measure(primaryButton("Measure it here"))
+{
+    m_name->setAccessibleName("Selected model");
+    m_standing->setAccessibleName("Standing");
+    m_curves->setTitleShown(false);
+    m_curves->setSelecting(PlotView::Selecting::None);
+    m_curves->setPlaceholder("No curve is published for this model.");
+    setRole(m_refit, "link");
+    m_neighbours->fitHeightToRows();
+
+    QWidget* body = panel(column({m_headline, column({m_standing, m_refit}, 3), m_curves, m_doubts, m_gammas,
+                                  m_neighbours, plainLabel("Architecture", "heading"), m_facts, stretch},
+                                 gutter));
+    setLayout(column(
+        {row({{column({m_name, m_origin}, 1), 1}, m_curveTools}), {scrolled(body), 1}, m_open, m_measure},
+        10));
+
+    connect(m_open, &QPushButton::clicked, this,
+            [this] { emit m_workspace.profileWanted(m_measurement.file); });
+    connect(m_measure, &QPushButton::clicked, this, [this] { emit m_workspace.runWanted({m_card.hubId}); });
+    connect(m_refit, &QPushButton::clicked, this, [this] { emit refitWanted(*m_measurement.range); });
+    connect(m_neighbours, &DataTable::picked, this, [this] {
+        for (const int id : m_neighbours->selected())
+            emit m_workspace.measurementWanted(m_card.placement.nearest[id].key);
+    });
+    connect(&m_task, &Task::failed, m_doubts, &Notice::setText);
+}
+
+void AtlasCard::setMeasurement(const Measurement& measurement)
+{
+    m_task.start(
+        [measurement, atlas = m_workspace.atlas()](const Job&) { return cardOf(measurement, atlas); },
+        [this, measurement](ModelCard card) { showCard(measurement, std::move(card)); });
+}
+
+void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
+{
+    if (measurement.key != m_measurement.key)
+        m_curves->resetView();
+    m_neighbours->setRowCount(0);
+    m_measurement = measurement;
+    m_card = std::move(card);
+    m_neighbours->setRowCount(static_cast<int>(m_card.placement.nearest.size()));
+
+    m_name->setText(textOf(measurement.name));
+    m_origin->setText((measurement.source == Source::Mine ? "Yours · " : "Published · ") +
+                      textOf(measurement.model.id));
+    m_headline->setReadouts({
+        {"γ on " + textOf(nameOf(measurement.corpus)), formatNumber(measurement.gamma, 3),
+         intervalText(measurement.ciFit)},
+        {"Grade", capitalised(textOf(nameOf(measurement.grade()))), "R² " + formatNumber(measurement.r2, 3)},
+        {"Phase", capitalised(phaseText(measurement.phase())),
+         measurement.range ? "d " + rangeText(*measurement.range) : ""},
+    });
+    m_curves->setFigure(fitFigure(m_card.measurements));
+    m_curves->setFixedHeight(m_curves->figure() ? 320 : 48);
+    m_curveTools->setVisible(m_curves->figure() != nullptr);
+    m_doubts->setLines(m_card.doubts);
+    showStanding();
+
+    std::vector<Readout> lines;
+    lines.reserve(m_card.measurements.size() + 1);
+    for (const Measurement& own : m_card.measurements)
+        lines.push_back({"γ on " + textOf(nameOf(own.corpus)),
+                         formatNumber(own.gamma, 3) + " (" + gradeText(own.r2) + ')'});
+    lines.push_back({"Δγ", std::isfinite(m_card.deltaGamma) ? formatNumber(m_card.deltaGamma, 3)
+                                                            : "needs both text and random"});
+    m_gammas->setReadouts(lines);
+    lines.clear();
+    for (const Fact& fact : m_card.facts)
+        lines.push_back({textOf(fact.name), textOf(fact.value)});
+    m_facts->setReadouts(lines);
+
+    const LibraryEntry* entry = m_workspace.entry(measurement.file);
+    m_open->setVisible(entry && entry->kind != EntryKind::ImportedTable);
+    m_measure->setVisible(m_open->isHidden() && !m_card.hubId.empty());
+    emit ready();
+}
+
+void AtlasCard::showStanding()
+{
+    QString standing = percentileText(m_card.placement.percentile, m_card.placement.count) + " on " +
+                       (m_measurement.corpus == Corpus::Text ? "text." : "random tokens.");
+    if (const auto& own = m_card.placementOnOwnRange)
+        standing += QString(" Its range is shorter than the atlas's. Of the %1 curves refitted on %2, it is "
+                            "above %3%.")
+                        .arg(own->count)
+                        .arg(rangeText(*m_measurement.range), formatNumber(own->percentile, 0));
+    m_standing->setProse(standing);
+    m_refit->setVisible(m_card.placementOnOwnRange.has_value());
+}
+
+} // namespace ga::ui

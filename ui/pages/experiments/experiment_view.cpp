@@ -1,0 +1,98 @@
+#include "ui/pages/experiments/experiment_view.h"
+
+#include "core/experiments/wording.h"
+#include "ui/figures/experiment_figures.h"
+#include "ui/figures/words.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/data_table.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/plot_tools.h"
+
+#include <QStackedWidget>
+
+namespace ga::ui {
+namespace {
+
+using NamedFigures = std::vector<std::pair<QString, FigurePtr>>;
+
+NamedFigures figuresOf(const ExperimentResult& result)
+{
+    if (const auto* sweep = std::get_if<SweepResult>(&result))
+        return {{"Curves", sweepFigure(*sweep)}};
+    if (const auto* reach = std::get_if<ReachResult>(&result))
+        return {{"By distance", reachFigure(*reach)},
+                {"Answers", reachAnswersFigure(*reach)},
+                {"Cost", reachCostFigure(*reach)}};
+    if (const auto* cost = std::get_if<WindowCostResult>(&result))
+        return {{"Curves", windowCostFigure(*cost)}};
+    const auto& probe = std::get<ProbeResult>(result);
+    return {{"Map", probeFigure(probe)}, {"Each head's reach", probeReachFigure(probe)}};
+}
+
+DataTable* tableOf(const ResultTable& table)
+{
+    const auto rows = std::make_shared<const decltype(table.rows)>(table.rows);
+    std::vector<TableColumn> columns;
+    for (const std::string& title : table.columns) {
+        const std::size_t index = columns.size();
+        columns.push_back({textOf(title), index == 0 ? TableColumn::Kind::Text : TableColumn::Kind::Number,
+                           [rows, index](int id) {
+                               const ResultCell& cell = (*rows)[id][index];
+                               return TableCell{textOf(cell.text), cell.number};
+                           }});
+    }
+    auto* view = new DataTable(textOf(table.name), std::move(columns));
+    view->setRowCount(static_cast<int>(rows->size()));
+    return view;
+}
+
+} // namespace
+
+ExperimentView::ExperimentView()
+    : m_paragraph(new Prose), m_notes(new Notice("Experiment notes")),
+      m_column(column({m_paragraph, m_notes}))
+{
+    m_paragraph->setAccessibleName("What it shows");
+    setLayout(m_column);
+}
+
+void ExperimentView::setResult(const ExperimentResult& result)
+{
+    m_paragraph->setProse(textOf(explain(result)));
+    m_notes->setLines(provenanceOf(result).notes);
+
+    const NamedFigures figures = figuresOf(result);
+    PlotView* plot = plotView("Result");
+    plot->setTitleShown(false);
+    plot->setSelecting(PlotView::Selecting::None);
+    auto* stack = new QStackedWidget;
+    stack->addWidget(plot);
+    QStringList names;
+    for (const auto& [name, figure] : figures)
+        names << name;
+    for (const ResultTable& table : tablesOf(result)) {
+        names << textOf(table.name);
+        stack->addWidget(tableOf(table));
+    }
+    auto* choice =
+        new Segmented("Result view", names, std::max(0, static_cast<int>(names.indexOf(m_viewName))));
+    QWidget* tools = plotTools(plot);
+    delete m_views;
+    m_views = panel(column({row({choice, stretch, tools}), {stack, 1}}, 6));
+    m_column->addWidget(m_views, 1);
+
+    const auto show = [this, figures, names, plot, stack, tools](int index) {
+        const int table = index - static_cast<int>(figures.size());
+        m_viewName = names[index];
+        stack->setCurrentIndex(std::max(0, table + 1));
+        tools->setVisible(table < 0);
+        plot->setFigure(table < 0 ? figures[index].second : nullptr);
+        plot->resetView();
+    };
+    connect(choice, &Segmented::changed, this, show);
+    show(choice->current());
+}
+
+} // namespace ga::ui

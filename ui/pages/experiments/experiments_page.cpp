@@ -1,0 +1,270 @@
+#include "ui/pages/experiments/experiments_page.h"
+
+#include "core/base/format.h"
+#include "core/experiments/wording.h"
+#include "core/profile/profile_file.h"
+#include "ui/figures/words.h"
+#include "ui/pages/experiments/experiment_setup.h"
+#include "ui/pages/experiments/experiment_view.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/progress_row.h"
+#include "ui/work/workspace.h"
+
+#include <QShortcut>
+#include <QStackedWidget>
+
+namespace ga::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+const QString resultFiles = "Saved experiments (*.json)";
+
+struct Introduction {
+    const char* question;
+    const char* method;
+};
+
+constexpr std::array<Introduction, experimentNames.size()> introductions{{
+    {"Does θ really move γ?",
+     "Profile one rotary model on the same tokens at several multiples of its θ. Loss "
+     "and sink mass show when a rescale has simply broken it."},
+    {"How far back is a fact found?",
+     "Readers with a window, a decay or full attention are asked for the topic "
+     "that a ticket began with. The ideal reader needs no download."},
+    {"What would a shorter window cost?", "Measure next-token loss as the window shrinks, find the smallest "
+                                          "that is enough, and check D_f against it."},
+    {"Which heads retrieve, and from how far?",
+     "Plant a pair of tokens, repeat the first at a set distance, and see which heads attend to the second."},
+}};
+
+bool sameRun(const SavedExperiment& one, const SavedExperiment& other)
+{
+    return one.file == other.file && provenanceOf(one.result).created == provenanceOf(other.result).created;
+}
+
+fs::path profileOf(const ProbeResult& probe, const std::vector<LibraryEntry>& entries)
+{
+    for (const LibraryEntry& entry : entries) {
+        if (entry.kind == EntryKind::Profile && entry.model == probe.provenance.model.name &&
+            probesModelOf(probe, loadProfileOutline(entry.file)))
+            return entry.file;
+    }
+    return {};
+}
+
+} // namespace
+
+ExperimentsPage::ExperimentsPage(Workspace& workspace)
+    : Page(workspace),
+      m_kind(new Segmented("Experiment", {"θ sweep", "Reach", "Window cost", "Distance probe"})),
+      m_setup(new ExperimentSetup), m_start(primaryButton("Run the experiment")),
+      m_problem(new Notice("Experiment problem", Notice::Tone::Error)), m_results(new TitleChoice("Results")),
+      m_description(new ElidedLabel("muted")), m_toModel(button("Show on the Model page")),
+      m_save(iconButton("Save a copy of the result", "import")),
+      m_remove(iconButton("Remove the result", "remove")), m_view(new ExperimentView),
+      m_empty(new EmptyState("experiments", {}, {})), m_stack(new QStackedWidget)
+{
+    layOut();
+    connect(m_kind, &Segmented::changed, this, [this] {
+        m_problem->setText({});
+        listResults();
+    });
+    connect(m_start, &QPushButton::clicked, this, &ExperimentsPage::run);
+    connect(new QShortcut({"Ctrl+Return"}, this), &QShortcut::activated, m_start, &QPushButton::click);
+    connect(&m_run, &Task::started, m_start, &QWidget::hide);
+    connect(&m_run, &Task::ended, m_start, &QWidget::show);
+    for (const Task* task : {&m_run, &m_reading})
+        connect(task, &Task::failed, m_problem, &Notice::setText);
+    connect(m_results, &QComboBox::activated, this, &ExperimentsPage::showResult);
+    connect(m_toModel, &QPushButton::clicked, this, &ExperimentsPage::showOnModelPage);
+    connect(m_save, &QToolButton::clicked, this, &ExperimentsPage::saveCopy);
+    connect(m_remove, &QToolButton::clicked, this, &ExperimentsPage::remove);
+    connect(&workspace, &Workspace::experimentWanted, this, &ExperimentsPage::open);
+    connect(&workspace, &Workspace::changed, this, [this] {
+        if (isVisible())
+            readLibrary();
+    });
+    listResults();
+}
+
+void ExperimentsPage::layOut()
+{
+    m_start->setToolTip("Ctrl+Enter");
+    QToolButton* browse = iconButton("Open a saved result", "folder");
+    connect(browse, &QToolButton::clicked, this, [this] {
+        askForFiles(this, {"Open a saved experiment", QFileDialog::ExistingFile, resultFiles},
+                    [this](const QStringList& paths) { open(paths[0].toStdString()); });
+    });
+    QWidget* settings =
+        panel(column({{scrolled(m_setup), 1}, m_problem, m_start, ProgressRow::cancellable(m_run)}, gutter));
+    settings->setFixedWidth(350);
+
+    QBoxLayout* name = column({row({m_results, stretch}), m_description}, 0);
+    m_stack->addWidget(m_empty);
+    m_stack->addWidget(panel(column({row({{name, 1}, m_toModel, m_save, m_remove}, 4), {m_view, 1}})));
+    setLayout(column(
+        {row({{pageHeading("Experiments", "Measure what others only predict from γ."), 1}, m_kind, browse}),
+         {row({settings, {card(column({m_stack})), 1}}, gutter), 1}},
+        gutter));
+}
+
+bool ExperimentsPage::takeDrop(const QStringList& paths)
+{
+    return m_setup->takeFiles(paths);
+}
+
+void ExperimentsPage::showEvent(QShowEvent*)
+{
+    readLibrary();
+}
+
+void ExperimentsPage::run()
+{
+    if (m_run.isRunning())
+        return;
+    ExperimentSetup::Work work;
+    m_problem->setText(failureOf([&] { work = m_setup->work(); }));
+    if (!work)
+        return;
+    const auto runAndKeep = [work, library = workspace().folder()](const Job& job) {
+        SavedExperiment made{{}, work(job)};
+        job.check();
+        const QString failure = failureOf([&] { made.file = addExperiment(made.result, library); });
+        return std::pair(std::move(made), failure);
+    };
+    m_run.start(runAndKeep, [this](std::pair<SavedExperiment, QString> outcome) {
+        if (!outcome.second.isEmpty())
+            m_problem->setText(outcome.second + " The result is not kept unless you save a copy.");
+        if (std::holds_alternative<ProbeResult>(outcome.first.result))
+            emit workspace().probeAdded();
+        present(std::move(outcome.first));
+    });
+}
+
+void ExperimentsPage::open(const fs::path& file)
+{
+    const auto loaded = std::make_shared<SavedExperiment>(file);
+    workspace().change([loaded] { loaded->result = loadExperiment(loaded->file); },
+                       [this, loaded] {
+                           present(*loaded);
+                           emit wanted();
+                       });
+}
+
+void ExperimentsPage::present(SavedExperiment experiment)
+{
+    const QSignalBlocker once(m_kind);
+    m_kind->setCurrent(static_cast<int>(experiment.result.index()));
+    std::vector<SavedExperiment>& home =
+        experiment.file.parent_path() == experimentsFolder(workspace().folder()) ? m_saved : m_opened;
+    if (!experiment.file.empty())
+        std::erase_if(home, [&](const SavedExperiment& one) { return one.file == experiment.file; });
+    home.insert(home.begin(), experiment);
+    m_shown = std::move(experiment);
+    m_view->setResult(m_shown->result);
+    listResults();
+    readLibrary(); // a reading that began earlier would lack it
+}
+
+void ExperimentsPage::readLibrary()
+{
+    m_reading.start([library = workspace().folder()](const Job&) { return readExperiments(library); },
+                    [this](SavedExperiments saved) {
+                        if (!saved.problems.empty() && saved.problems != m_problems)
+                            emit workspace().message({textOf(saved.problems[0]), true});
+                        m_problems = std::move(saved.problems);
+                        m_saved = std::move(saved.results);
+                        listResults();
+                    });
+}
+
+void ExperimentsPage::listResults()
+{
+    const int kind = m_kind->current();
+    m_setup->setKind(static_cast<ExperimentKind>(kind));
+    m_empty->setText(introductions[kind].question, introductions[kind].method);
+    m_listed.clear();
+    m_results->clear();
+    for (const std::vector<SavedExperiment>* results : {&m_opened, &m_saved}) {
+        for (const SavedExperiment& one : *results) {
+            if (static_cast<int>(one.result.index()) != kind)
+                continue;
+            const Provenance& provenance = provenanceOf(one.result);
+            const QString subject = textOf(subjectOf(provenance));
+            m_results->addItem(subject + "  ·  " + dateText(provenance.created) + "  ·  " +
+                               textOf(provenance.input));
+            m_results->setItemData(m_results->count() - 1, subject, TitleChoice::titleRole);
+            if (m_shown && sameRun(one, *m_shown))
+                m_results->setCurrentIndex(m_results->count() - 1);
+            m_listed.push_back(one);
+        }
+    }
+    showResult();
+}
+
+void ExperimentsPage::showResult()
+{
+    m_stack->setCurrentIndex(m_listed.empty() ? 0 : 1);
+    if (m_listed.empty())
+        return;
+    const SavedExperiment& chosen = m_listed[m_results->currentIndex()];
+    if (!m_shown || !sameRun(chosen, *m_shown))
+        m_view->setResult(chosen.result);
+    m_shown = chosen;
+    const Provenance& provenance = provenanceOf(chosen.result);
+    m_description->setText(capitalised(textOf(formatted("{} · seed {}", provenance.input, provenance.seed))));
+    m_toModel->setVisible(std::holds_alternative<ProbeResult>(chosen.result));
+}
+
+void ExperimentsPage::saveCopy()
+{
+    const QString name = textOf(experimentNames[m_shown->result.index()]) + ".json";
+    askForFiles(this, {"Save the result", QFileDialog::AnyFile, resultFiles, name},
+                [this, result = m_shown->result](const QStringList& paths) {
+                    const fs::path file = paths[0].toStdString();
+                    workspace().change(
+                        [result, file] { saveExperiment(result, file); },
+                        [this, file] { emit workspace().message({"Saved " + pathText(file) + '.'}); });
+                });
+}
+
+/// A file from elsewhere is only closed.
+void ExperimentsPage::remove()
+{
+    const SavedExperiment removed = *m_shown;
+    if (std::erase_if(m_opened, [&](const SavedExperiment& one) { return sameRun(one, removed); }) > 0) {
+        listResults();
+        emit workspace().message(
+            {"Closed the result.", false, "Undo", [this, removed] { present(removed); }});
+        return;
+    }
+    const auto removal = std::make_shared<Removal>();
+    const auto undo = [this, removal] { workspace().change([removal] { undoRemoval(*removal); }); };
+    workspace().change(
+        [removal, file = removed.file] { *removal = removeEntry(file); },
+        [this, undo] { emit workspace().message({"Removed the result.", false, "Undo", undo}); });
+}
+
+void ExperimentsPage::showOnModelPage()
+{
+    const auto probe = std::make_shared<const ProbeResult>(std::get<ProbeResult>(m_shown->result));
+    const auto found = std::make_shared<fs::path>();
+    const auto search = [probe, found, entries = workspace().contents().entries] {
+        *found = profileOf(*probe, entries);
+    };
+    workspace().change(search, [this, probe, found] {
+        const ModelReference model{probe->provenance.model.source, probe->provenance.model.revision};
+        if (found->empty())
+            emit workspace().message({"The Model page needs a profile of this model.", false, "Profile it",
+                                      [this, model] { emit workspace().runWanted(model); }});
+        else
+            emit workspace().reachWanted(*found, probe);
+    });
+}
+
+} // namespace ga::ui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/pages/model/profile_session.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QStackedWidget;
+
+namespace ga::ui {
+
+class DataTable;
+class FilterChip;
+class PlotView;
+class Segmented;
+
+/// Every head at once: as a field, by depth, or in a table. A head's id is layer × heads + head.
+class HeadsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit HeadsPanel(const ProfileSession& session);
+
+    void setSelection(const QList<int>& heads);
+
+signals:
+    void selectionChanged(const QList<int>& heads);
+    void headOpened(int head);
+
+private:
+    void showFile();
+    void refresh();
+    void showFigure(bool depth);
+    void showTable();
+
+    const ProfileSession& m_session;
+    QList<int> m_selection;
+
+    Segmented* m_view;
+    QComboBox* m_measure;
+    PlotView* m_plot;
+    QWidget* m_tools;
+    QLabel* m_meaning;
+    FilterChip* m_layer;
+    FilterChip* m_grade;
+    FilterChip* m_side;
+    QLabel* m_count;
+    DataTable* m_table;
+    QStackedWidget* m_stack;
+};
+
+} // namespace ga::ui

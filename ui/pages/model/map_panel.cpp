@@ -1,0 +1,152 @@
+#include "ui/pages/model/map_panel.h"
+
+#include "core/base/limits.h"
+#include "ui/figures/map/map_figure.h"
+#include "ui/figures/words.h"
+#include "ui/pages/model/token_text.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/glossary.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/plot_tools.h"
+#include "ui/widgets/progress_row.h"
+
+#include <QCheckBox>
+#include <QPlainTextEdit>
+#include <QShortcut>
+
+namespace ga::ui {
+
+namespace {
+
+/// It repeats a name, which is what sets an induction head off.
+constexpr auto firstText =
+    "The keeper of Skerry Vane lit the lamp at dusk. Ships that passed Skerry Vane never "
+    "saw the keeper, but they steered by the lamp.";
+
+} // namespace
+
+MapPanel::MapPanel(const ProfileSession& session)
+    : m_session(session), m_text(new QPlainTextEdit(firstText)), m_layer(numberBox("Layer", 0, 0)),
+      m_head(numberBox("Head", 0, 0)), m_sink(new QCheckBox("Show the sink")),
+      m_notice(new Notice("Map notice")), m_tokens(new TokenText),
+      m_title(new ElidedLabel("heading", "Attention map")), m_plot(plotView("Attention map"))
+{
+    m_title->setAccessibleName("Mapped head");
+    m_text->setAccessibleName("Text to map");
+    m_text->setPlaceholderText(QString("Type or paste up to %1 tokens of text").arg(limits::mapTokens));
+    m_text->setTabChangesFocus(true);
+    m_text->setAcceptDrops(false);
+    m_sink->setAccessibleName("Show the sink");
+    m_sink->setToolTip(termsTip("sink"));
+    m_tokens->setPlaceholderText("Once there is a map, hover a token here to see where it looks.");
+    m_plot->setTitleShown(false);
+    m_plot->setSelecting(PlotView::Selecting::None);
+    m_plot->setPlaceholder("Choose a head and compute its map. This runs the model on your text.");
+    QPushButton* run = primaryButton("Compute the map");
+    run->setToolTip("Ctrl+Enter");
+    auto* looks = new ElidedLabel("muted");
+    looks->setAccessibleName("Where it looks");
+
+    QWidget* input = card(column(
+        {{m_text, 1},
+         row({plainLabel("Layer", "muted"), m_layer, plainLabel("Head", "muted"), m_head, stretch, run}),
+         ProgressRow::cancellable(m_task),
+         m_notice}));
+    QWidget* lit = card(column({plainLabel("Where a token looks", "heading"), {m_tokens, 1}, looks}, 4));
+    QWidget* map = card(column({row({{m_title, 1}, m_sink, plotTools(m_plot)}), {m_plot, 1}}, 4));
+    QWidget* texts = split("map-text", Qt::Vertical, {input, 2}, {lit, 3});
+    setLayout(column({split("map", Qt::Horizontal, {texts, 2}, {map, 3})}));
+
+    connect(&session, &ProfileSession::opened, this, &MapPanel::showFile);
+    connect(run, &QPushButton::clicked, this, &MapPanel::compute);
+    connect(new QShortcut({"Ctrl+Return"}, this), &QShortcut::activated, run, &QPushButton::click);
+    for (const QSpinBox* box : {m_layer, m_head})
+        connect(box, &QSpinBox::valueChanged, this,
+                [this] { emit headChosen(m_layer->value() * m_session.headsPerLayer() + m_head->value()); });
+    connect(m_sink, &QCheckBox::toggled, this, [this] { showResult(m_result); });
+    connect(m_tokens, &TokenText::described, looks, &QLabel::setText);
+    connect(m_plot, &PlotView::itemHovered, this, [this](int cell) {
+        if (cell == noItem || !m_result.map)
+            return;
+        m_tokens->setQuery(cell / static_cast<int>(m_result.map->tokens.size()));
+        m_tokens->scrollToQuery();
+    });
+    connect(&m_task, &Task::failed, this, [this](const QString& failure) {
+        showResult({});
+        m_notice->setTone(Notice::Tone::Error);
+        m_notice->setText(failure);
+    });
+}
+
+void MapPanel::showFile(bool another)
+{
+    if (!another)
+        return;
+    m_task.cancel();
+    showResult({});
+    const QSignalBlocker silent(this);
+    m_layer->setMaximum(std::max(0, m_session.analysis().layers - 1));
+    m_head->setMaximum(std::max(0, m_session.analysis().headsPerLayer - 1));
+}
+
+void MapPanel::setHead(int id)
+{
+    {
+        const QSignalBlocker silent(this);
+        m_layer->setValue(id / m_session.headsPerLayer());
+        m_head->setValue(id % m_session.headsPerLayer());
+    }
+    follow();
+}
+
+void MapPanel::showEvent(QShowEvent*)
+{
+    follow();
+}
+
+void MapPanel::follow()
+{
+    const AttentionMap* map = m_result.map.get();
+    const bool stale = map && (map->layer != m_layer->value() || map->head != m_head->value());
+    if (isVisible() && (stale || m_task.isRunning()))
+        compute();
+}
+
+void MapPanel::compute()
+{
+    m_layer->interpretText();
+    m_head->interpretText();
+    const Profile& profile = *m_session.profile();
+    const ModelIdentity& identity = profile.identity;
+    // The commit, where there is one, is the very weights that were profiled.
+    const MapRequest request{
+        .model = {identity.source, identity.commit.empty() ? identity.revision : identity.commit},
+        .text = m_text->toPlainText().toStdString(),
+        .layer = m_layer->value(),
+        .head = m_head->value(),
+        .thetaScale = profile.run.thetaScale};
+    m_task.start(
+        [request](const Job& job) {
+            const auto map = std::make_shared<const AttentionMap>(computeAttentionMap(request, job));
+            return Result{map, mapFigure(*map, true), mapFigure(*map, false)};
+        },
+        [this](Result result) { showResult(std::move(result)); });
+}
+
+void MapPanel::showResult(Result result)
+{
+    if (!result.map || !m_result.map || result.map->tokens != m_result.map->tokens)
+        m_plot->resetView();
+    m_result = std::move(result);
+    m_plot->setFigure(m_sink->isChecked() ? m_result.withSink : m_result.withoutSink);
+    m_title->setText(m_result.map ? "Head " + headText(m_result.map->layer, m_result.map->head)
+                                  : "Attention map");
+    m_tokens->setMap(m_result.map);
+    m_tokens->setSinkShown(m_sink->isChecked());
+    m_notice->setTone(Notice::Tone::Note);
+    m_notice->setLines(m_result.map ? m_result.map->notes : std::vector<std::string>());
+}
+
+} // namespace ga::ui

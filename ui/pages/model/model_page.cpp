@@ -1,0 +1,175 @@
+#include "ui/pages/model/model_page.h"
+
+#include "core/profile/wording.h"
+#include "ui/figures/words.h"
+#include "ui/format.h"
+#include "ui/pages/library_actions.h"
+#include "ui/pages/model/fit_panel.h"
+#include "ui/pages/model/heads_panel.h"
+#include "ui/pages/model/map_panel.h"
+#include "ui/widgets/cards.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/glossary.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+#include "ui/work/workspace.h"
+
+#include <QSettings>
+#include <QStackedWidget>
+
+namespace ga::ui {
+
+namespace {
+
+enum Tab { HeadsTab, MapTab };
+
+std::vector<Readout> headlineOf(const Analysis& analysis)
+{
+    const Fit& pairs = analysis.pairs.fit;
+    const Readout ofPairs{"Pairs γ", formatNumber(pairs.gamma, 3), gradeText(pairs.r2)};
+    if (!analysis.anchored)
+        return {ofPairs,
+                {"Uniform baseline", formatNumber(analysis.pairs.uniformGamma, 3), "of the pairs fit"}};
+    const Decay& anchored = *analysis.anchored;
+    return {
+        {"Anchored γ", formatNumber(anchored.fit.gamma, 3), gradeText(anchored.fit.r2)},
+        {"Phase", capitalised(phaseText(phaseOf(anchored))), "d " + rangeText(anchored.fit.range)},
+        ofPairs,
+    };
+}
+
+} // namespace
+
+ModelPage::ModelPage(Workspace& workspace)
+    : Page(workspace), m_picker(new TitleChoice("Profile")), m_description(new ElidedLabel("muted")),
+      m_headline(new Readouts("Result", Readouts::Look::Strip)),
+      m_tab(new Segmented("Model view", {"Heads", "Attention map"})), m_paragraph(new Prose),
+      m_notes(new Prose({}, "caption")), m_heads(new HeadsPanel(m_session)),
+      m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session)), m_tabs(new QStackedWidget),
+      m_stack(new QStackedWidget)
+{
+    layOut();
+    connect(&workspace, &Workspace::changed, this, &ModelPage::listFiles);
+    connect(&workspace, &Workspace::profileWanted, this, [this](const std::filesystem::path& file) {
+        open(file);
+        emit wanted();
+    });
+    connect(&workspace, &Workspace::reachWanted, this,
+            [this](const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe) {
+                open(file, probe);
+                m_tab->setCurrent(HeadsTab);
+                emit wanted();
+            });
+    connect(&workspace, &Workspace::probeAdded, this, [this] {
+        if (!m_file.empty())
+            open(m_file);
+    });
+    connect(m_picker, &QComboBox::activated, this,
+            [this] { open(m_picker->currentData().toString().toStdString()); });
+    connect(&m_session, &ProfileSession::opened, this, &ModelPage::showFile);
+    connect(&m_session, &ProfileSession::refitted, this, &ModelPage::showResult);
+    connect(&m_session, &ProfileSession::failed, this, [this](const QString& failure) {
+        // Whatever is still on the page must stand under its own name.
+        m_picker->setCurrentIndex(m_picker->findData(textOf(m_session.contents().file.native())));
+        emit this->workspace().message({failure, true});
+    });
+    connect(m_tab, &Segmented::changed, m_tabs, &QStackedWidget::setCurrentIndex);
+    connect(m_heads, &HeadsPanel::selectionChanged, this, &ModelPage::select);
+    connect(m_heads, &HeadsPanel::headOpened, this, [this](int head) {
+        select({head});
+        if (m_session.profile())
+            m_tab->setCurrent(MapTab);
+    });
+    connect(m_fit, &FitPanel::modelWanted, this, [this] { select({}); });
+    connect(m_map, &MapPanel::headChosen, this, [this](int head) { select({head}); });
+}
+
+void ModelPage::layOut()
+{
+    m_paragraph->setAccessibleName("What it means");
+    m_headline->setToolTip(plainTip(textOf(explainTwoGammas())));
+    QWidget* views = split("model", Qt::Horizontal, {card(column({m_heads})), 1}, {card(column({m_fit})), 1});
+    m_tabs->addWidget(panel(column({card(column({m_paragraph, m_notes}, 3)), {views, 1}}, gutter)));
+    m_tabs->addWidget(m_map);
+
+    m_stack->addWidget(
+        nothingToShow(workspace(), "model", "No model is measured yet",
+                      "Profile one to see the γ of every head, each head's fit, and where it looks "
+                      "on a text of yours."));
+    QBoxLayout* name = column({row({m_picker, stretch}), m_description}, 0);
+    m_stack->addWidget(panel(column({row({{name, 1}, m_headline, m_tab}, 24), {m_tabs, 1}}, 10)));
+    setLayout(column({m_stack}));
+}
+
+void ModelPage::listFiles()
+{
+    m_picker->clear();
+    for (const LibraryEntry& entry : workspace().contents().entries) {
+        if (entry.kind == EntryKind::ImportedTable)
+            continue;
+        m_picker->addItem(textOf(entry.title + "  ·  " + entry.input), textOf(entry.file.native()));
+        m_picker->setItemData(m_picker->count() - 1, textOf(entry.title), TitleChoice::titleRole);
+    }
+    if (m_picker->count() == 0) {
+        m_file.clear();
+        m_stack->setCurrentIndex(0);
+        return;
+    }
+    const QString wanted =
+        m_file.empty() ? QSettings().value("window/profile").toString() : textOf(m_file.native());
+    m_picker->setCurrentIndex(std::max(0, m_picker->findData(wanted)));
+    const LibraryEntry& entry = *workspace().entry(m_picker->currentData().toString().toStdString());
+    const ProfileSession::Contents& shown = m_session.contents();
+    if (entry.file != m_file || (entry.file == shown.file && textOf(entry.title) != shown.title))
+        open(entry.file);
+}
+
+void ModelPage::open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe)
+{
+    m_file = file;
+    m_session.open(file, probe);
+}
+
+void ModelPage::showFile(bool another)
+{
+    const ProfileSession::Contents& contents = m_session.contents();
+    const Profile* profile = m_session.profile();
+    QSettings().setValue("window/profile", textOf(contents.file.native()));
+    m_picker->setCurrentIndex(m_picker->findData(textOf(contents.file.native())));
+    m_description->setText(profile ? capitalised(textOf(describeInput(profile->input))) + " · " +
+                                         textOf(profile->input.description)
+                                   : contents.fields[0].origin);
+    m_notes->setProse(joined(contents.notes, " "));
+    m_notes->setHidden(contents.notes.empty());
+    for (QWidget* needsCurves : std::initializer_list<QWidget*>{m_tab, m_headline, m_fit->parentWidget()})
+        needsCurves->setVisible(profile != nullptr);
+    if (!profile)
+        m_tab->setCurrent(HeadsTab);
+    // A file can be replaced by one of another shape under the same name.
+    const bool fits =
+        std::ranges::all_of(m_selection, [&](int id) { return id < std::ssize(contents.analysis.heads); });
+    select(another || !fits ? QList<int>() : m_selection);
+    showResult();
+    m_stack->setCurrentIndex(m_picker->count() > 0 ? 1 : 0);
+}
+
+void ModelPage::showResult()
+{
+    const Profile* profile = m_session.profile();
+    m_headline->setReadouts(headlineOf(m_session.analysis()));
+    m_paragraph->setProse(
+        profile ? textOf(explain(*profile, m_session.analysis()))
+                : "An imported field has each head's anchored γ, but no curves to refit. Add the "
+                  "model itself to see its fits and its attention.");
+}
+
+void ModelPage::select(const QList<int>& heads)
+{
+    m_selection = heads;
+    m_heads->setSelection(m_selection);
+    m_fit->setSelection(m_selection);
+    if (!m_selection.empty() && m_session.profile())
+        m_map->setHead(m_selection.back());
+}
+
+} // namespace ga::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/pages/model/profile_session.h"
+#include "ui/pages/page.h"
+
+class QComboBox;
+class QLabel;
+class QStackedWidget;
+
+namespace ga::ui {
+
+class FitPanel;
+class HeadsPanel;
+class MapPanel;
+class Prose;
+class Readouts;
+class Segmented;
+
+/// One profile, head by head. It holds the selection that its panels share.
+class ModelPage : public Page {
+    Q_OBJECT
+
+public:
+    explicit ModelPage(Workspace& workspace);
+
+private:
+    void layOut();
+    void listFiles();
+    void open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe = {});
+    void showFile(bool another);
+    void showResult();
+    void select(const QList<int>& heads);
+
+    ProfileSession m_session;
+    std::filesystem::path m_file; ///< the one asked for, which the session may still be reading
+    QList<int> m_selection;
+
+    QComboBox* m_picker;
+    QLabel* m_description;
+    Readouts* m_headline;
+    Segmented* m_tab;
+    Prose* m_paragraph;
+    Prose* m_notes;
+    HeadsPanel* m_heads;
+    FitPanel* m_fit;
+    MapPanel* m_map;
+    QStackedWidget* m_tabs;
+    QStackedWidget* m_stack;
+};
+
+} // namespace ga::ui

@@ -1,0 +1,92 @@
+#include "ui/pages/model/profile_session.h"
+
+#include "core/experiments/result_file.h"
+#include "core/library/imports/import.h"
+#include "core/library/library.h"
+#include "core/profile/profile_file.h"
+#include "ui/figures/experiment_figures.h"
+#include "ui/figures/words.h"
+
+namespace ga::ui {
+
+namespace {
+
+ProfileSession::Contents readContents(const std::filesystem::path& file, const FitOptions& options,
+                                      const ProbeResult* wanted)
+{
+    ProfileSession::Contents contents{file};
+    if (file.extension() == importExtension) {
+        const Import import = loadImport(file);
+        contents.title = textOf(import.title());
+        contents.notes = import.notes;
+        contents.fields.push_back({import.field.value(), "Imported from " + textOf(import.origin) + '.'});
+        return contents;
+    }
+    const Analyzer& analyzer = contents.analyzer.emplace(std::make_shared<const Profile>(loadProfile(file)));
+    contents.title = textOf(analyzer.profile().title());
+    contents.notes = analyzer.profile().notes;
+    contents.analysis = analyzer.fit(options);
+    contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
+    if (const auto probe = wanted ? *wanted : newestProbeOf(analyzer.profile(), libraryFolder()))
+        contents.fields.push_back({reachField(*probe), originOf(probe->provenance)});
+    contents.fieldWanted = wanted != nullptr;
+    return contents;
+}
+
+} // namespace
+
+ProfileSession::ProfileSession()
+{
+    connect(&m_loading, &Task::failed, this, &ProfileSession::failed);
+    connect(&m_resampling, &Task::failed, this, &ProfileSession::failed);
+}
+
+void ProfileSession::open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe)
+{
+    const bool another = file != m_contents.file;
+    const FitOptions options = another ? FitOptions{} : m_options;
+    m_loading.start([file, options, probe](const Job&) { return readContents(file, options, probe.get()); },
+                    [this, another, options](Contents contents) {
+                        m_contents = std::move(contents);
+                        // The user may have moved the range while the same file was read again.
+                        const FitOptions wanted = another ? options : m_options;
+                        m_options = options;
+                        findIntervals();
+                        emit opened(another);
+                        setOptions(wanted);
+                    });
+}
+
+int ProfileSession::headsPerLayer() const
+{
+    return m_contents.fields.empty() ? analysis().headsPerLayer : m_contents.fields[0].field.heads;
+}
+
+void ProfileSession::setOptions(const FitOptions& options)
+{
+    if (!profile() || options == m_options)
+        return;
+    m_options = options;
+    // The phase rests on the anchored intervals, which no range changes, so they must not come and go.
+    Analysis refit = m_contents.analyzer->fit(options);
+    refit.anchored = std::move(m_contents.analysis.anchored);
+    m_contents.analysis = std::move(refit);
+    findIntervals();
+    emit refitted();
+}
+
+void ProfileSession::findIntervals()
+{
+    if (!profile()) {
+        m_resampling.cancel();
+        return;
+    }
+    m_resampling.start([analyzer = *m_contents.analyzer, options = m_options](
+                           const Job& job) { return analyzer.fitWithIntervals(options, job); },
+                       [this](Analysis analysis) {
+                           m_contents.analysis = std::move(analysis);
+                           emit refitted();
+                       });
+}
+
+} // namespace ga::ui

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/experiments/probe.h"
+#include "core/profile/analysis.h"
+#include "core/profile/field.h"
+#include "ui/work/task.h"
+
+namespace ga::ui {
+
+/// The file that the Model page shows, and its fits on the range that the user has chosen.
+class ProfileSession : public QObject {
+    Q_OBJECT
+
+public:
+    /// A field that does not come from the profile's curves, such as an imported one.
+    struct StoredField {
+        Field field;
+        QString origin; ///< a sentence for the caption
+    };
+
+    struct Contents {
+        std::filesystem::path file;
+        QString title;
+        std::optional<Analyzer> analyzer; ///< absent for an imported field
+        Analysis analysis;
+        std::vector<StoredField> fields;
+        std::vector<std::string> notes;
+        bool fieldWanted = false; ///< the last of the fields is what the user came to see
+    };
+
+    ProfileSession();
+
+    /// Opening the same file again keeps the fit options. The reach of `probe`, or else of the library's
+    /// newest probe of the model, is among the fields.
+    void open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe = {});
+    const Contents& contents() const { return m_contents; }
+    /// Null for an imported field, and until something is open.
+    const Profile* profile() const { return m_contents.analyzer ? &m_contents.analyzer->profile() : nullptr; }
+    const Analysis& analysis() const { return m_contents.analysis; }
+    int headsPerLayer() const;
+    bool awaitsIntervals() const { return m_resampling.isRunning(); }
+
+    const FitOptions& options() const { return m_options; }
+    /// Refits every head at once. The intervals follow from the worker, with another `refitted`.
+    void setOptions(const FitOptions& options);
+
+signals:
+    /// `another`: it is not the file that was open before.
+    void opened(bool another);
+    void failed(const QString& message);
+    void refitted();
+
+private:
+    void findIntervals();
+
+    Contents m_contents;
+    FitOptions m_options;
+    Task m_loading;
+    Task m_resampling;
+};
+
+} // namespace ga::ui

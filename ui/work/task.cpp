@@ -1,0 +1,77 @@
+#include "ui/work/task.h"
+
+namespace ga::ui {
+
+Task::Task(QObject* parent) : QObject(parent)
+{
+    m_worker.setMaxThreadCount(1);
+}
+
+Task::~Task()
+{
+    m_stop.request_stop();
+    m_worker.clear();
+    m_worker.waitForDone();
+}
+
+void Task::post(const Job& job, std::function<void()> action)
+{
+    auto unlessStale = [stop = job.stop, action = std::move(action)] {
+        if (!stop.stop_requested())
+            action();
+    };
+    QMetaObject::invokeMethod(this, std::move(unlessStale), Qt::QueuedConnection);
+}
+
+void Task::cancel()
+{
+    m_stop.request_stop();
+    if (std::exchange(m_running, false))
+        emit ended();
+}
+
+void Task::launch(std::function<Delivery(const Job&)> work)
+{
+    m_stop.request_stop();
+    m_stop = {};
+    m_worker.clear();
+
+    const Job silent{m_stop.get_token()};
+    const Job job{silent.stop, [this, silent](const Progress& progress) {
+                      post(silent, [this, progress] {
+                          emit progressed(QString::fromStdString(progress.stage), progress.fraction);
+                      });
+                  }};
+    m_worker.start([this, job, work = std::move(work)] {
+        Delivery delivery;
+        // Cancelled lands here too, but only after a stop, and then nothing is posted.
+        const QString failure = failureOf([&] { delivery = work(job); });
+        if (!delivery)
+            delivery = [this, failure] { emit failed(failure); };
+        post(job, [this, delivery] { finish(delivery); });
+    });
+    m_running = true;
+    emit started();
+}
+
+void Task::finish(const Delivery& delivery)
+{
+    m_running = false;
+    delivery();
+    if (!m_running)
+        emit ended();
+}
+
+QString failureOf(const std::function<void()>& action)
+{
+    try {
+        action();
+    } catch (const std::bad_alloc&) {
+        return "There is not enough memory. Close other programs, or use shorter input.";
+    } catch (const std::exception& failure) {
+        return QString::fromUtf8(failure.what());
+    }
+    return {};
+}
+
+} // namespace ga::ui

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/hub/hub.h"
+#include "core/library/library.h"
+
+#include <QFileSystemWatcher>
+#include <QThreadPool>
+#include <QTimer>
+
+#include <functional>
+
+namespace ga {
+struct ProbeResult;
+}
+
+namespace ga::ui {
+
+/// Something to tell the user, whichever page is in front.
+struct Message {
+    QString text;
+    bool failure = false;
+    QString actionName; ///< of a button beside it
+    std::function<void()> action;
+};
+
+/// What the pages share: the library, the files opened beside it, and the requests that one page makes of
+/// another. Files are read and written on a thread of its own, in the order asked; `changed` follows.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    using Path = std::filesystem::path;
+
+    Workspace();
+    /// Waits for the changes that were asked for.
+    ~Workspace() override;
+
+    /// The library's entries and problems, then those of the opened files.
+    const LibraryContents& contents() const { return m_contents; }
+    /// Null if the file is neither in the library nor opened.
+    const LibraryEntry* entry(const Path& file) const;
+    const Path& folder() const { return m_folder; }
+    bool inLibrary(const Path& file) const;
+    /// The published measurements, then the user's.
+    const std::vector<Measurement>& atlas() const { return m_atlas; }
+    bool isBusy() const { return m_pending > 0; }
+
+    /// Runs `edit` on the worker and reads everything again. Then it calls `done`, or reports the failure.
+    void change(std::function<void()> edit, std::function<void()> done = {});
+    void reload(std::function<void()> done = {});
+
+    /// Takes whatever was dropped or given as an argument: a profile or a folder of them is opened where it
+    /// is, a table or result file is imported, and a model, its config or a saved experiment goes to its
+    /// page.
+    void open(const QStringList& paths);
+    /// Copies profiles, tables or result files into the library.
+    void add(const std::vector<Path>& files);
+    /// Takes a file out of the library, or closes one that was only opened.
+    void remove(const Path& file);
+    bool canUndo() const { return !m_removals.empty(); }
+    void undo();
+
+signals:
+    void changed();
+    void probeAdded();
+    void message(const ga::ui::Message& message);
+
+    // Any page may emit these. The page that answers comes to the front.
+    void profileWanted(const std::filesystem::path& file);
+    void measurementWanted(const std::string& key);
+    void comparisonWanted(const std::vector<std::filesystem::path>& files);
+    void entryWanted(const std::filesystem::path& file);
+    void runWanted(const ga::ModelReference& model);
+    void predictionWanted(const ga::ModelReference& model);
+    void experimentWanted(const std::filesystem::path& file);
+    void reachWanted(const std::filesystem::path& profile,
+                     const std::shared_ptr<const ga::ProbeResult>& probe);
+
+private:
+    struct Intake;
+
+    void openProfiles(const std::vector<Path>& paths);
+    void announce(const Intake& intake, const QString& verb);
+    LibraryContents read() const;
+
+    const Path m_folder;
+    LibraryContents m_contents;
+    std::vector<Measurement> m_atlas;
+    std::vector<Removal> m_removals;
+    int m_pending = 0;
+    QFileSystemWatcher m_watcher;
+    QTimer m_settling;
+
+    std::vector<Path> m_opened; ///< only the worker touches it
+    QThreadPool m_worker;
+};
+
+} // namespace ga::ui
