@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.29)
-project(GammaAtlas VERSION 1.0.0 LANGUAGES CXX)
+project(GammaAtlas VERSION 1.1.0 LANGUAGES CXX)
 
 option(GAMMA_ATLAS_APP "Build the window and the command line" ON)
+option(GAMMA_ATLAS_SANITIZED "Leave out what is too slow under sanitizers: the command line and real models" OFF)
 option(GAMMA_ATLAS_TESTS "Build the tests and the benchmark" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -15,16 +16,19 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition)
 include(cmake/quick_build.cmake)
 
-find_package(Qt6 6.8 REQUIRED COMPONENTS Core Network)
+find_package(Qt6 6.11 REQUIRED COMPONENTS Core)
 add_subdirectory(core)
 
 if(GAMMA_ATLAS_APP)
     find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
     add_subdirectory(ui)
-    add_subdirectory(app)
 endif()
-
-include(packaging/install.cmake)
+if(NOT GAMMA_ATLAS_SANITIZED)
+    if(GAMMA_ATLAS_APP)
+        add_subdirectory(app)
+    endif()
+    include(packaging/install.cmake)
+endif()
 
 if(GAMMA_ATLAS_TESTS)
     enable_testing()

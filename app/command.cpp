@@ -15,7 +15,7 @@ std::vector<const Command*>& registered()
 } // namespace
 
 Command::Command(const char* name, const char* summary, const char* example, Define define)
-    : name(name), summary(summary), example(example), define(define)
+    : name(name), summary(summary), example(example), define(std::move(define))
 {
     const auto byName = [](const Command* command) { return std::string_view(command->name); };
     registered().insert(std::ranges::upper_bound(registered(), byName(this), {}, byName), this);

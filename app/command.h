@@ -2,6 +2,7 @@
 
 #include <CLI/App.hpp>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace ga::app {
 
 struct Command {
     /// Adds the command's options, and the callback that runs it.
-    using Define = void (*)(CLI::App& command);
+    using Define = std::function<void(CLI::App& command)>;
 
     Command(const char* name, const char* summary, const char* example, Define define);
 

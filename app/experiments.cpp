@@ -1,116 +1,125 @@
+// A command and its figure kinds for each experiment, made from its descriptor.
 #include "app/command.h"
-#include "app/experiment_report.h"
+#include "app/console.h"
+#include "app/figure_kind.h"
+#include "app/keeping.h"
 #include "app/report.h"
-#include "app/run_options.h"
-#include "core/base/limits.h"
-#include "core/io/files.h"
+#include "app/setting_options.h"
+#include "core/base/error.h"
+#include "core/library/library.h"
+#include "experiments/common/result_file.h"
 
-#include <CLI/App.hpp>
-#include <CLI/ExtraValidators.hpp>
+#include <list>
 
 namespace ga::app {
 namespace {
 
-void addProfileOptions(CLI::App& command, ProfileRequest& request)
+struct Options {
+    Setup setup;
+    Keeping keeping;
+    bool json = false;
+};
+
+void printTable(const ResultTable& table)
 {
-    addSourceOptions(command, request.input);
-    addShapeOptions(command, request.input);
-    addAnchorWidthOption(command, request.anchorWidth);
-    addEngineOptions(command, request.engine);
+    std::vector<std::string> lines(table.rows.size() + 1);
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        std::vector<std::string> cells{table.columns[column]};
+        for (const std::vector<ResultCell>& row : table.rows)
+            cells.push_back(row[column].text);
+        std::ptrdiff_t width = 0;
+        for (const std::string& cell : cells) // in characters: the bytes that continue one do not count
+            width =
+                std::max(width, std::ranges::count_if(cell, [](char byte) { return (byte & 0xC0) != 0x80; }));
+        for (std::size_t line = 0; line < lines.size(); ++line)
+            lines[line] += column == 0 ? formatted("{:<{}}", cells[line], width)
+                                       : formatted("  {:>{}}", cells[line], width);
+    }
+    printLine('\n' + table.name);
+    for (const std::string& line : lines)
+        printLine(line);
 }
 
-void defineSweep(CLI::App& command)
+void printResult(const ExperimentResult& result)
 {
-    const auto request = std::make_shared<SweepRequest>();
-    addModelOptions(command, request->profile.model)->required();
-    addListOption(command, "--theta-scale", "Multiples of the rotary base θ", request->scales, 1e-6, 1e6);
-    addProfileOptions(command, request->profile);
-    command
-        .add_option_function<std::string>(
-            "--fit-range",
-            [request](const std::string& text) { request->profile.fitRange = parseRange(text); },
-            "The distances of the pairs fit (default: 8 to half the length)")
-        ->type_name("LO:HI");
-    defineExperiment(command, [request](const Job& job) { return runSweep(*request, job); });
+    const Provenance& provenance = result.provenance();
+    printRow("Model", provenance.hasModel() ? formatted("{} ({}, {})", provenance.model.name,
+                                                        provenance.device, provenance.precision)
+                                            : "none: the ideal reader");
+    printRow("Input", provenance.input);
+    for (const ResultTable& table : result.experiment().tables(result))
+        printTable(table);
+    printLine('\n' + wrapped(result.experiment().explain(result)));
 }
 
-void defineReach(CLI::App& command)
+void run(const Options& options)
 {
-    const auto request = std::make_shared<ReachRequest>();
-    const auto copy = std::make_shared<std::string>();
-    StreamOptions& generated = request->generated;
-    addModelOptions(command, request->model)
-        ->description("A model's folder, or a Hugging Face id; without one, an ideal reader answers");
-    addListOption(command, "--window", "Readers that see only the last so many tokens", request->windows, 1,
-                  limits::sequenceLength);
-    addListOption(command, "--decay",
-                  "Readers whose weights are multiplied by this for each token of distance", request->decays,
-                  0.001, 1.0);
-    addSinkOptions(command, request->keepSink);
-    CLI::Option* count = command.add_option("--count", generated.count, "How many streams to generate")
-                             ->check(CLI::Range(1, limits::sequences))
-                             ->capture_default_str();
-    addListOption(command, "--filler", "Words between the first sentence and the question", generated.fillers,
-                  4, limits::sequenceLength / 2);
-    CLI::Option* share =
-        command.add_option("--distractors", generated.distractorShare, "The share of streams that have one")
-            ->check(CLI::Range(0.0, 1.0))
-            ->capture_default_str();
-    command
-        .add_option("--streams", request->file, "Your own streams: JSON Lines with \"text\" and \"topic\"")
-        ->type_name("FILE")
-        ->excludes(count, share, "--filler");
-    command.add_option("--write-streams", *copy, "Also write the generated streams, as --streams reads them")
-        ->type_name("FILE")
-        ->excludes("--streams");
-    addSeedOption(command, request->seed);
-    addEngineOptions(command, request->engine);
-    defineExperiment(command, [request, copy](const Job& job) {
-        if (!copy->empty())
-            writeAtomically(*copy, streamsJsonLines(streamsFor(*request)));
-        return runReach(*request, job);
+    RunFiles files = filesOf(options.setup.settings);
+    files.outputs.emplace_back(options.keeping.out);
+    checkOutputs(files);
+    checkExperimentName(options.keeping.out);
+    if (options.keeping.add)
+        checkExperimentsFolder(libraryFolder());
+
+    const ExperimentResult result = options.setup.run(consoleJob());
+    const Keepable keepable{result.experiment().words().name, experimentExtension,
+                            [&](const std::filesystem::path& path) { saveExperiment(result, path); },
+                            [&] { return addExperiment(result, libraryFolder()); }};
+    keepAndReport(options.keeping, keepable, [&] {
+        printNotes(result.provenance().notes);
+        if (options.json)
+            printLine(toJsonText(experimentJson(result)));
+        else
+            printResult(result);
     });
 }
 
-void defineWindowCost(CLI::App& command)
+void define(CLI::App& command, const Experiment& experiment)
 {
-    const auto request = std::make_shared<WindowCostRequest>();
-    addModelOptions(command, request->profile.model)->required();
-    addListOption(command, "--window", "The windows to try; by default a search from 16 tokens up",
-                  request->windows, 1, limits::sequenceLength);
-    addSinkOptions(command, request->keepSink);
-    for (CLI::Option* share : {command.add_option("--tolerance", request->tolerance,
-                                                  "The rise in perplexity to accept; 0.01 is 1%"),
-                               command.add_option("--share", request->share, "The f of D_f")})
-        share->check(positive())->check(CLI::Range(0.0, 1.0))->capture_default_str();
-    addProfileOptions(command, request->profile);
-    defineExperiment(command, [request](const Job& job) { return runWindowCost(*request, job); });
+    const auto options = std::make_shared<Options>(experiment.setUp());
+    addSettings(command, options->setup.settings);
+    command.add_option("--out", options->keeping.out, "Save the result as JSON, for `figure` and the window")
+        ->type_name("FILE");
+    command.add_flag("--add", options->keeping.add,
+                     "Add the result to the library, where the window lists it");
+    command.add_flag("--json", options->json, "Print the whole result as JSON");
+    command.callback([options] { run(*options); });
 }
 
-void defineProbe(CLI::App& command)
+ui::FigurePtr draw(const Experiment& experiment, const ExperimentFigure<ExperimentResult>& figure,
+                   const FigureRequest& request)
 {
-    const auto request = std::make_shared<ProbeRequest>();
-    addModelOptions(command, request->model)->required();
-    addListOption(command, "--distance", "In tokens; by default 4, 8, … 2048, as far as the model goes",
-                  request->distances, 2, limits::sequenceLength);
-    command.add_option("--trials", request->trials, "Pairs to plant at each distance")
-        ->check(CLI::Range(1, limits::sequences))
-        ->capture_default_str();
-    addSeedOption(command, request->seed);
-    addEngineOptions(command, request->engine);
-    defineExperiment(command, [request](const Job& job) { return runProbe(*request, job); });
+    if (request.files.empty())
+        return figure.drawWithoutResult();
+    const ExperimentResult saved = loadExperiment(request.files[0]);
+    if (&saved.experiment() != &experiment)
+        fail("{}: this is a result of {}, and the figure needs one of {}. Choose another kind or file.",
+             request.files[0], saved.experiment().words().name, experiment.words().name);
+    return figure.draw(saved);
 }
 
-const Command sweep("sweep", "Rescale a rotary model's θ, and see whether γ follows",
-                    "sweep HuggingFaceTB/SmolLM2-135M-Instruct --theta-scale 0.25,1,4 --out sweep.json",
-                    defineSweep);
-const Command reach("reach", "Test how far back a window, a decay or full attention finds a fact",
-                    "reach openai-community/gpt2 --window 16,64 --out reach.json", defineReach);
-const Command windowCost("window-cost", "Measure what a shorter attention window costs in perplexity",
-                         "window-cost openai-community/gpt2 --text book.txt --out cost.json",
-                         defineWindowCost);
-const Command probe("probe", "Find the heads that retrieve a planted token, and how far each reaches",
-                    "probe openai-community/gpt2 --out probe.json", defineProbe);
+/// The experiments are in a shared library, whose constants are made before this program's.
+struct Registration {
+    Registration()
+    {
+        for (const Experiment* experiment : experiments()) {
+            const ExperimentWords& words = experiment->words();
+            commands.emplace_back(words.name.c_str(), words.summary.c_str(), words.example.c_str(),
+                                  [experiment](CLI::App& command) { define(command, *experiment); });
+            for (const auto& figure : experiment->figures())
+                kinds.emplace_back(
+                    figure.kind, figure.summary, FigureKind::FileCount{figure.drawWithoutResult ? 0 : 1, 1},
+                    std::vector<std::string>(), [experiment, figure](const FigureRequest& request) {
+                        return draw(*experiment, figure, request);
+                    });
+        }
+    }
+
+    std::list<Command> commands;
+    std::list<FigureKind> kinds;
+};
+
+const Registration registration;
 
 } // namespace
 } // namespace ga::app

@@ -3,6 +3,7 @@
 #include "app/report.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/outputs/guard.h"
 #include "ui/export/export.h"
 
 #include <CLI/CLI.hpp>
@@ -182,9 +183,12 @@ void run(const CLI::App& command, Options& options)
         const std::string_view message = problem.what();
         rejectUsage(std::string(message.substr(0, message.rfind('.'))));
     }
-    for (const std::string& file : options.request.files)
-        if (std::error_code ignored; std::filesystem::equivalent(file, options.out, ignored))
-            fail("{}: the figure would replace its own input. Choose another --out.", options.out);
+    // The map's file may be a model's folder.
+    const std::vector<std::string>& named = options.request.files;
+    RunFiles files{{options.out}, {options.request.text}, named.empty() ? "" : named[0]};
+    std::ranges::copy_if(named, std::back_inserter(files.inputs),
+                         [](const std::string& file) { return !std::filesystem::is_directory(file); });
+    checkOutputs(files);
     options.request.fit = {options.fit.fitRange,
                            options.fit.everyDistance ? Sampling::EveryDistance : Sampling::Binned};
     const ui::FigurePtr figure = kind.make(options.request);
@@ -223,11 +227,12 @@ const Command figure("figure", "Write a figure as PDF, SVG or PNG, or its number
 
 } // namespace
 
-FigureKind::FigureKind(const char* name, const char* summary, FileCount files, std::vector<std::string> flags,
+FigureKind::FigureKind(std::string name, std::string summary, FileCount files, std::vector<std::string> flags,
                        Make make)
-    : name(name), summary(summary), files(files), flags(std::move(flags)), make(make)
+    : name(std::move(name)), summary(std::move(summary)), files(files), flags(std::move(flags)),
+      make(std::move(make))
 {
-    kinds()[name] = this;
+    kinds()[this->name] = this;
 }
 
 void rejectUsage(const std::string& problem)

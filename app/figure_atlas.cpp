@@ -2,48 +2,46 @@
 #include "app/figure_kind.h"
 #include "core/atlas/filter.h"
 #include "core/base/error.h"
-#include "core/library/imports/import.h"
-#include "core/library/library.h"
+#include "core/library/entry_file.h"
 #include "ui/figures/atlas/atlas_figures.h"
+
+#include <set>
 
 namespace ga::app {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Measurement> measurementsIn(const fs::path& file)
+std::vector<LibraryEntry> entriesIn(const fs::path& file)
 {
     if (fs::is_directory(file)) {
         const LibraryContents folder = readLibrary(file);
         printNotes(folder.problems);
-        return filtered(atlasWith(folder), {.source = Source::Mine});
+        return folder.entries;
     }
-    const std::optional<Import> import = importIn(file);
-    if (!import)
-        return readEntry(file).measurements;
-    printNotes(import->notes);
-    return import->measurements;
+    const EntryContents contents = readContents(file);
+    if (const Import* import = std::get_if<Import>(&contents))
+        printNotes(import->notes);
+    return {entryOf(contents, file)};
 }
 
 /// The published measurements, the library's and the named files', as far as the flags let them through.
 std::vector<Measurement> chosen(const FigureRequest& request)
 {
-    const LibraryContents library = readLibrary();
+    LibraryContents library = readLibrary();
     printNotes(library.problems);
-    std::vector<Measurement> all = atlasWith(library);
+    std::set<std::string> digests;
+    for (const LibraryEntry& entry : library.entries)
+        digests.insert(entry.digest);
     for (const std::string& file : request.files) {
-        const std::vector<Measurement> more = measurementsIn(file);
-        if (more.empty())
+        const std::vector<LibraryEntry> more = entriesIn(file);
+        if (std::ranges::all_of(more, [](const LibraryEntry& entry) { return entry.measurements.empty(); }))
             printNotes({formatted("{} has no anchored γ, so it adds no point to the atlas.", file)});
-        for (const Measurement& added : more) {
-            const auto same = [&](const Measurement& one) {
-                return one.source == Source::Mine && one.name == added.name && one.corpus == added.corpus &&
-                       one.gamma == added.gamma;
-            };
-            if (std::ranges::none_of(all, same))
-                all.emplace_back(added).key = formatted("{}#{}", file, all.size());
-        }
+        std::ranges::copy_if(more, std::back_inserter(library.entries),
+                             [&](const LibraryEntry& entry) { return digests.insert(entry.digest).second; });
     }
+    tellApart(library.entries);
+    const std::vector<Measurement> all = atlasWith(library);
     AtlasFilter filter{.search = request.search};
     if (request.corpus == "text" || request.corpus == "random")
         filter.corpus = request.corpus == "text" ? Corpus::Text : Corpus::Random;
@@ -78,7 +76,14 @@ const FigureKind prediction("prediction", "where γ_Padé for --theta falls in t
                             [](const FigureRequest& request) {
                                 if (std::isnan(request.theta))
                                     rejectUsage("the prediction figure needs --theta");
-                                return ui::predictionFigure(chosen(request), request.theta, request.length);
+                                // Unless told otherwise, among the same measurements as `predict` and the
+                                // window.
+                                FigureRequest usual = request;
+                                usual.corpus = request.corpus.empty() ? "text" : request.corpus;
+                                usual.source = request.source.empty() && request.files.empty()
+                                                   ? "published"
+                                                   : request.source;
+                                return ui::predictionFigure(chosen(usual), request.theta, request.length);
                             });
 
 } // namespace

@@ -9,8 +9,9 @@
 
 /// Each kind of the `figure` command registers itself with a `const FigureKind` at namespace scope:
 ///
-///     const FigureKind sweep("sweep", "A saved θ sweep", {1, 1}, {}, [](const FigureRequest& request) {
-///         return ui::sweepFigure(loadSweep(request.files[0]));
+///     const FigureKind cloud("cloud", "the atlas in three dimensions", {}, {}, [](const FigureRequest&
+///     request) {
+///         return ui::cloudFigure(chosen(request));
 ///     });
 namespace ga::app {
 
@@ -38,17 +39,17 @@ struct FigureRequest {
 };
 
 struct FigureKind {
-    using Make = ui::FigurePtr (*)(const FigureRequest& request);
+    using Make = std::function<ui::FigurePtr(const FigureRequest& request)>;
     struct FileCount {
         int least = 0;
         int most = 10'000;
     };
 
-    FigureKind(const char* name, const char* summary, FileCount files, std::vector<std::string> flags,
+    FigureKind(std::string name, std::string summary, FileCount files, std::vector<std::string> flags,
                Make make);
 
-    const char* name;
-    const char* summary;
+    std::string name;
+    std::string summary;
     FileCount files;
     std::vector<std::string> flags; ///< those of the content that it reads; giving another is wrong usage
     Make make;

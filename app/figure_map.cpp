@@ -22,17 +22,12 @@ ui::FigurePtr make(const FigureRequest& request)
         rejectUsage("the map figure shows one --head");
     const HeadPlace place = request.heads.empty() ? HeadPlace() : request.heads[0];
     const std::filesystem::path named = request.files[0];
-    MapRequest wanted{.model = {request.files[0]},
-                      .text =
-                          request.text.empty() ? sampleOpening() : readText(request.text, limits::textBytes),
-                      .layer = place.layer,
-                      .head = place.head};
-    if (named.extension() == profileExtension || std::filesystem::is_regular_file(named)) {
-        const Profile profile = loadProfileOutline(named);
-        const ModelIdentity& identity = profile.identity;
-        wanted.model = {identity.source, identity.commit.empty() ? identity.revision : identity.commit};
-        wanted.thetaScale = profile.run.thetaScale;
-    }
+    MapRequest wanted{.model = {request.files[0]}};
+    if (named.extension() == profileExtension || std::filesystem::is_regular_file(named))
+        wanted = mapRequestFor(loadProfileOutline(named));
+    wanted.text = request.text.empty() ? sampleOpening() : readText(request.text, limits::textBytes);
+    wanted.layer = place.layer;
+    wanted.head = place.head;
     AttentionMap map = computeAttentionMap(wanted, consoleJob());
     printNotes(map.notes);
     if (request.text.empty())

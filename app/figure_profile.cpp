@@ -96,10 +96,12 @@ ui::FigurePtr fit(const FigureRequest& request)
     const Analysis& analysis = results.all[0].analysis;
     QList<int> ids;
     for (const auto [layer, head] : request.heads) {
-        if (layer >= analysis.layers || head >= analysis.headsPerLayer)
-            fail("{} has no head {}.{}. Choose one from 0.0 to {}.{}.", request.files[0], layer, head,
-                 analysis.layers - 1, analysis.headsPerLayer - 1);
-        ids << layer * analysis.headsPerLayer + head;
+        const HeadResult& first = analysis.heads.front();
+        const HeadResult& last = analysis.heads.back();
+        if (!analysis.head(layer, head))
+            fail("{} has no head {}.{}. Choose one from {}.{} to {}.{}.", request.files[0], layer, head,
+                 first.layer, first.head, last.layer, last.head);
+        ids << analysis.cellOf(*analysis.head(layer, head));
     }
     return orFail(ui::fitFigure(results.analyzers[0], analysis, request.curve, ids, request.fit),
                   request.files[0]);

@@ -1,7 +1,7 @@
 #include "app/command.h"
 #include "app/console.h"
 #include "core/base/format.h"
-#include "core/library/library.h"
+#include "core/library/intake.h"
 
 namespace ga::app {
 namespace {
@@ -11,9 +11,10 @@ void run(const std::vector<std::string>& files)
     // One bad file leaves the library as it was.
     for (const std::string& file : files)
         checkAddable(file);
+    Intake intake(libraryFolder());
     for (const std::string& file : files) {
         std::vector<std::string> notes;
-        const LibraryEntry entry = readEntry(addFileToLibrary(file, notes));
+        const LibraryEntry entry = intake.add(file, notes);
         printNotes(notes);
         const std::size_t count = entry.measurements.size();
         printLine(oneLine(formatted("{}: {} measurement{}{} in {}", entry.title, count, count == 1 ? "" : "s",

@@ -5,6 +5,7 @@
 #include "core/atlas/published.h"
 #include "core/atlas/summary.h"
 #include "core/atlas/table.h"
+#include "core/atlas/text.h"
 #include "core/base/format.h"
 #include "core/library/library.h"
 #include "core/profile/output.h"
@@ -14,6 +15,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace ga::app {
 namespace {
@@ -42,6 +44,9 @@ json::object measurementJson(const Measurement& row)
             {"theta", row.model.theta},
             {"reported_theta", row.reportedTheta},
             {"ci", intervalJson(row.ciFit)},
+            {"ci_sequences", intervalJson(row.ci)},
+            {"fingerprint", textOrNull(row.model.identity.fingerprint)},
+            {"caveat", textOrNull(row.caveat)},
             {"range", rangeJson(row.range)},
             {"source", nameOf(row.source)},
             {"file", row.file.empty() ? json::value() : json::value(row.file.string())}};
@@ -60,32 +65,39 @@ void printRows(const std::vector<Measurement>& rows)
     std::size_t width = 5;
     for (const Measurement& row : rows)
         width = std::max(width, std::min<std::size_t>(row.name.size(), 40));
+    const int corpusWidth = std::ranges::count(rows, Corpus::TokenIds, &Measurement::corpus) > 0 ? 9 : 6;
+    std::string table;
     const auto print = [&](const auto&... cells) {
-        printLine(
-            oneLine(formatted("{:<{}}  {:<6}  {:>6}  {:>5}  {:<6}  {:<9}  {:>8}  {:<9}  {}", cells...)));
+        table.append(table.empty() ? "" : "\n")
+            .append(oneLine(
+                formatted("{:<{}}  {:<{}}  {:>6}  {:>5}  {:<6}  {:<9}  {:>8}  {:<9}  {}{}", cells...)));
     };
-    print("model", width, "corpus", "γ", "R²", "grade", "phase", "θ", "distances", "source");
+    print("model", width, "corpus", corpusWidth, "γ", "R²", "grade", "phase", "θ", "distances", "source", "");
     for (const Measurement& row : rows) {
         const std::string range = row.range ? formatted("{}–{}", row.range->low, row.range->high) : "–";
-        print(row.name, width, nameOf(row.corpus), number(row.gamma), number(row.r2), nameOf(row.grade()),
-              nameOf(row.phase()),
+        print(row.name, width, nameOf(row.corpus), corpusWidth, number(row.gamma), number(row.r2),
+              nameOf(row.grade()), nameOf(row.phase()),
               std::isfinite(row.model.theta) ? formatted("{:.0f}", row.model.theta) : "–",
-              range + (row.shortRange() ? "*" : ""), nameOf(row.source));
+              range + (row.shortRange() ? "*" : ""), nameOf(row.source), row.caveat.empty() ? "" : " †");
     }
+    printLine(table);
 }
 
 void printSummary(const std::vector<Measurement>& rows)
 {
     const AtlasSummary summary = summarise(rows);
     printLine("");
-    printLine(formatted("Measurements: {} ({} text, {} random), {} with a good fit; median R² {}.",
-                        summary.measurements, summary.text, summary.random, summary.goodFits,
-                        number(summary.r2.median)));
+    printLine(formatted("Measurements: {} ({} text, {} random{}), {} with a good fit; median R² {}.",
+                        summary.measurements, summary.text, summary.random,
+                        summary.tokenIds > 0 ? formatted(", {} token ids", summary.tokenIds) : "",
+                        summary.goodFits, number(summary.r2.median)));
     printLine(formatted("Models: {}, {} in Phase A by their mean γ; median γ {}, from {} to {}.",
                         summary.models, summary.modelsInPhaseA, number(summary.modelGamma.median),
                         number(summary.modelGamma.lowest), number(summary.modelGamma.highest)));
     if (std::ranges::any_of(rows, &Measurement::shortRange))
         printLine("* Fitted on a shorter range than the atlas's, which alone can move γ.");
+    if (std::ranges::any_of(rows, [](const Measurement& row) { return !row.caveat.empty(); }))
+        printLine("† Its input repeats itself, so its γ says little about the model on real text.");
     if (std::ranges::count(rows, Source::Published, &Measurement::source) ==
         std::ssize(publishedMeasurements()))
         printLine(atlasSummaryNote);
@@ -96,12 +108,15 @@ void run(const Options& options)
 {
     AtlasFilter filter{.search = options.search};
     if (!options.corpus.empty())
-        filter.corpus = options.corpus == "text" ? Corpus::Text : Corpus::Random;
+        filter.corpus = corpusNamed(options.corpus);
     if (!options.source.empty())
         filter.source = options.source == "mine" ? Source::Mine : Source::Published;
     if (options.ids) {
-        for (const ModelGammas& model : gammasByModel(filtered(publishedMeasurements(), filter)))
-            printLine(huggingFaceId(model.model));
+        std::set<std::string> printed;
+        for (const Measurement& row : filtered(publishedMeasurements(), filter)) {
+            if (const auto [id, isNew] = printed.insert(huggingFaceId(row.model)); isNew)
+                printLine(*id);
+        }
         return;
     }
 
@@ -126,7 +141,7 @@ void define(CLI::App& command)
     const auto options = std::make_shared<Options>();
     command.add_option("--search", options->search, "Only models whose name or family has these words");
     command.add_option("--corpus", options->corpus, "Only measurements on this input")
-        ->check(CLI::IsMember({"text", "random"}));
+        ->check(CLI::IsMember({"text", "random", "token-ids"}));
     CLI::Option* source =
         command.add_option("--source", options->source, "Only the published ones, or your own")
             ->check(CLI::IsMember({"published", "mine"}));

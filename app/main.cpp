@@ -6,6 +6,7 @@
 
 #include <QCoreApplication>
 
+#include <csignal>
 #include <filesystem>
 
 namespace {
@@ -57,6 +58,8 @@ int run(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
+    std::signal(SIGXFSZ,
+                SIG_IGN); // a limit on file size then fails the write, and the result can be saved elsewhere
     QCoreApplication::setApplicationName("gamma-atlas");
     try {
         return run(argc, argv);

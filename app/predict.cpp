@@ -1,9 +1,7 @@
 #include "app/command.h"
 #include "app/console.h"
 #include "app/report.h"
-#include "core/atlas/filter.h"
-#include "core/atlas/published.h"
-#include "core/atlas/summary.h"
+#include "core/atlas/forecast.h"
 #include "core/base/format.h"
 #include "core/base/limits.h"
 #include "core/hub/hub.h"
@@ -27,8 +25,9 @@ void requireBetween(const char* flag, std::optional<double> value, double low, d
         throw CLI::ValidationError(flag, formatted("give a number above {:g} and below {:g}", low, high));
 }
 
-void printAtlas(const Placement& placement, bool measured)
+void printAtlas(const Forecast& result)
 {
+    const auto& [prediction, measured, placement, error] = result;
     if (placement.nearest.empty())
         return;
     printRow("Atlas", formatted("{} is above {:.0f}% of the {} published γ's on text",
@@ -36,7 +35,6 @@ void printAtlas(const Placement& placement, bool measured)
     for (const Measurement& near : placement.nearest)
         printRow(&near == placement.nearest.data() ? "Nearest" : "",
                  formatted("{}  {:<6}  {}", number(near.gamma), nameOf(near.grade()), near.name));
-    const PadeError error = padeError(publishedMeasurements());
     printRow("Error",
              formatted("on {} Phase A rows, γ_Padé is off by a median {:.1f}%; guessing {} for all, by "
                        "{:.1f}%",
@@ -48,7 +46,7 @@ void run(const Options& options)
     if (options.model.model.empty() && !options.theta)
         throw CLI::ValidationError("give a model, a config file or --theta");
     requireBetween("--theta", options.theta, 0, 1e30);
-    requireBetween("--gamma", options.gamma, -10, 10);
+    requireBetween("--gamma", options.gamma, -ForecastRequest::largestGamma, ForecastRequest::largestGamma);
     requireBetween("--share", options.share, 0, 1);
 
     json::value name;
@@ -57,15 +55,13 @@ void run(const Options& options)
         const ModelLocation location = locateModel(options.model, Need::Config, consoleJob());
         const ModelFacts facts = readModelFacts(location.folder);
         name = location.name;
-        theta = facts.position == PositionScheme::Rotary ? facts.theta.value_or(noValue) : noValue;
+        theta = facts.theta.value_or(noValue);
         if (!facts.rotaryScaling.empty())
             printNotes({formatted("γ_Padé knows only θ, and not this model's {} rotary scaling.",
                                   facts.rotaryScaling)});
     }
-    const Prediction prediction =
-        predict(theta, options.length, options.share, options.gamma.value_or(noValue));
-    const Placement placement = placeAmong(options.gamma.value_or(prediction.gammaPade),
-                                           filtered(publishedMeasurements(), {.corpus = Corpus::Text}));
+    const Forecast result = forecast({theta, options.length, options.share, options.gamma.value_or(noValue)});
+    const Prediction& prediction = result.prediction;
     if (options.json) {
         printLine(toJsonText(json::object{{"model", name},
                                           {"theta", theta},
@@ -73,13 +69,13 @@ void run(const Options& options)
                                           {"gamma_pade", prediction.gammaPade},
                                           {"measured_gamma", orNull(options.gamma)},
                                           {"unvalidated", unvalidatedJson(prediction)},
-                                          {"atlas_percentile", placement.percentile}}));
+                                          {"atlas_percentile", result.placement.percentile}}));
         return;
     }
     if (name.is_string())
         printRow("Model", name.get_string());
     printPrediction(prediction);
-    printAtlas(placement, options.gamma.has_value());
+    printAtlas(result);
 }
 
 void define(CLI::App& command)

@@ -1,11 +1,15 @@
 #include "app/command.h"
 #include "app/console.h"
+#include "app/keeping.h"
 #include "app/report.h"
 #include "app/run_options.h"
 #include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/library/library.h"
+#include "core/outputs/guard.h"
+#include "core/outputs/room.h"
 #include "core/profile/profile_file.h"
+#include "core/profile/profile_run.h"
 
 namespace ga::app {
 namespace {
@@ -13,16 +17,15 @@ namespace {
 struct Options {
     ProfileRequest request;
     ReportOptions report;
-    std::string out;
-    bool add = false;
+    Keeping keeping;
     bool estimate = false;
 };
 
 std::string describe(const ProfilePlan& plan)
 {
     const RunEstimate& estimate = plan.estimate;
-    return formatted("{}: {} layers × {} heads on {} × {} tokens will take about {} and {} of memory{}.",
-                     plan.name, plan.model.layers, plan.model.heads, plan.shape.sequences, plan.shape.length,
+    return formatted("{}: {} on {} × {} tokens will take about {} and {} of memory{}.", plan.name,
+                     describeLayers(plan.model), plan.shape.sequences, plan.shape.length,
                      formatSeconds(estimate.seconds), formatBytes(estimate.bytes),
                      estimate.parts > 1 ? formatted(", in {} parts", estimate.parts) : "");
 }
@@ -37,23 +40,29 @@ void printEstimate(const ProfilePlan& plan, bool asJson)
 
 void run(Options options)
 {
-    options.request.fitRange = options.report.fitRange;
-    checkWritable(options.out);
-    checkWritable(options.report.curves);
+    ProfileRequest& request = options.request;
+    const Keeping& keeping = options.keeping;
+    request.fitRange = options.report.fitRange;
+    checkOutputs({{keeping.out, options.report.curves}, request.input.files, request.model.model});
     const Job job = consoleJob();
-    const ProfilePlan plan = planProfile(options.request, job);
+    ModelSource source(request.model, job, options.estimate ? Need::Config : Need::Weights);
+    ProfileRun measurement(source, request, job);
     if (options.estimate) {
-        printEstimate(plan, options.report.json);
+        printEstimate(measurement.plan(), options.report.json);
         return;
     }
-    printNotes({describe(plan)});
+    const std::uint64_t bytes = profileBytes(measurement.facts(), measurement.shape());
+    if (!keeping.out.empty())
+        checkRoom(std::filesystem::absolute(keeping.out).parent_path(), bytes);
+    if (keeping.add)
+        checkLibrary(bytes);
+    printNotes({describe(measurement.plan())});
 
-    const Profile profile = profileModel(options.request, job);
-    if (!options.out.empty())
-        saveProfile(profile, options.out);
-    if (options.add)
-        printNotes({formatted("Added to the library as {}.", addToLibrary(profile).string())});
-    reportProfile(profile, options.report);
+    const Profile profile = measurement.profile(job);
+    const Keepable keepable{shortName(profile.identity.name), profileExtension,
+                            [&](const std::filesystem::path& path) { saveProfile(profile, path); },
+                            [&] { return addToLibrary(profile); }};
+    keepAndReport(keeping, keepable, [&] { reportProfile(profile, options.report); });
 }
 
 void define(CLI::App& command)
@@ -67,8 +76,8 @@ void define(CLI::App& command)
     command.add_option("--theta-scale", request.thetaScale, "Multiplies the rotary base θ")
         ->check(positive());
     addEngineOptions(command, request.engine);
-    command.add_option("--out", options->out, "Save the profile to this file")->type_name("PROFILE");
-    command.add_flag("--add", options->add, "Add the profile to the library, and so to the atlas");
+    command.add_option("--out", options->keeping.out, "Save the profile to this file")->type_name("PROFILE");
+    command.add_flag("--add", options->keeping.add, "Add the profile to the library, and so to the atlas");
     command.add_flag("--estimate", options->estimate,
                      "Only print the time and memory that the run would take");
     addReportOptions(command, options->report);

@@ -2,7 +2,6 @@
 
 #include "app/console.h"
 #include "core/base/format.h"
-#include "core/io/files.h"
 #include "core/profile/output.h"
 #include "core/profile/wording.h"
 
@@ -16,7 +15,7 @@ namespace {
 
 constexpr std::size_t lineWidth = 100;
 
-void printDecay(const Decay& decay)
+void printDecay(const Decay& decay, bool allIntervals)
 {
     const Fit& fit = decay.fit;
     const std::string label = formatted("γ {}", nameOf(decay.kind));
@@ -31,11 +30,13 @@ void printDecay(const Decay& decay)
     printRow("", formatted("distances {} to {}{}; uniform attention gives {}", fit.range.low, fit.range.high,
                            decay.sampling == Sampling::Binned ? "" : ", without bins",
                            number(decay.uniformGamma)));
-    const auto ends = [](Interval interval) {
-        return interval.valid() ? number(interval.low) + " to " + number(interval.high) : "none";
+    const auto printInterval = [](const ShownInterval& interval) {
+        printRow("", formatted("95% interval over the {}: {} to {}", interval.over, number(interval.ends.low),
+                               number(interval.ends.high)));
     };
-    printRow(
-        "", formatted("95% intervals: {} over sequences, {} over points", ends(decay.ci), ends(decay.ciFit)));
+    printInterval(shownInterval(decay.ci, decay.ciFit));
+    if (allIntervals && decay.ci.valid())
+        printInterval(shownInterval({}, decay.ciFit));
 }
 
 void printHeads(const Analysis& analysis)
@@ -50,20 +51,21 @@ void printHeads(const Analysis& analysis)
         printRow("", formatted("{} put under 1% of their weight in the fit range", thin));
 }
 
-void printSummary(const Profile& profile, const Analysis& analysis)
+void printSummary(const Profile& profile, const Analysis& analysis, bool allIntervals)
 {
     const ModelFacts& model = profile.model;
     if (!profile.label.empty())
         printRow("Profile", profile.label);
-    printRow("Model", formatted("{} ({}, {} layers × {} heads)", profile.identity.name, model.type,
-                                model.layers, model.heads));
+    printRow("Model", formatted("{} ({}, {})", profile.identity.name, model.type, describeLayers(model)));
+    if (!profile.identity.fingerprint.empty())
+        printRow("Fingerprint", profile.identity.fingerprint);
     printRow("Input", formatted("{}; {}", describeInput(profile.input), profile.input.description));
     if (!profile.annotation.empty())
         printRow("Annotation", profile.annotation);
     printLine("");
     if (analysis.anchored)
-        printDecay(*analysis.anchored);
-    printDecay(analysis.pairs);
+        printDecay(*analysis.anchored, allIntervals);
+    printDecay(analysis.pairs, allIntervals);
     printHeads(analysis);
     printPrediction(analysis.prediction);
     printLine("");
@@ -116,6 +118,8 @@ void addReportOptions(CLI::App& command, ReportOptions& options)
     addFitOptions(command, options);
     command.add_option("--curves", options.curves, "Write every head's pairs curve to this file")
         ->type_name("CSV");
+    command.add_flag("--all-intervals", options.allIntervals,
+                     "Also print the interval over the fitted points");
     command.add_flag("--json", options.json, "Print the result, with every head, as JSON");
 }
 
@@ -124,7 +128,7 @@ void reportProfile(const Profile& profile, const ReportOptions& options)
     const Sampling sampling = options.everyDistance ? Sampling::EveryDistance : Sampling::Binned;
     const Analysis analysis = analyse(profile, {options.fitRange, sampling}, consoleJob());
     if (!options.curves.empty())
-        writeAtomically(options.curves, curvesCsv(profile));
+        writeCurves(profile, options.curves);
 
     printNotes(profile.notes);
     if (options.fitRange && options.fitRange != analysis.pairs.fit.range)
@@ -133,7 +137,7 @@ void reportProfile(const Profile& profile, const ReportOptions& options)
     if (options.json)
         printLine(toJsonText(profileJson(profile, analysis)));
     else
-        printSummary(profile, analysis);
+        printSummary(profile, analysis, options.allIntervals);
 }
 
 void printRow(std::string_view label, std::string_view text)

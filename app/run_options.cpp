@@ -1,6 +1,6 @@
 #include "app/run_options.h"
 
-#include "core/base/error.h"
+#include "core/base/format.h"
 #include "core/base/limits.h"
 
 #include <CLI/App.hpp>
@@ -8,8 +8,6 @@
 
 #include <charconv>
 #include <cmath>
-
-#include <unistd.h>
 
 namespace ga::app {
 namespace {
@@ -126,17 +124,6 @@ CLI::Validator positive()
                    : formatted("\"{}\" is not a number above 0", text);
     };
     return {problem, ""};
-}
-
-void checkWritable(const std::string& path)
-{
-    if (path.empty())
-        return;
-    const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-    if (std::filesystem::is_directory(path))
-        fail("{}: this is a folder. Name a file.", path);
-    if (!std::filesystem::is_directory(folder) || ::access(folder.c_str(), W_OK) != 0)
-        fail("{}: its folder does not exist or cannot be written to. Choose another place.", path);
 }
 
 } // namespace ga::app

@@ -25,7 +25,4 @@ void addEngineOptions(CLI::App& command, EngineOptions& engine);
 /// Takes a finite number above 0.
 CLI::Validator positive();
 
-/// Fails at once, and not after a long run, if a result could not be written to `path`. Empty passes.
-void checkWritable(const std::string& path);
-
 } // namespace ga::app

@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/report.h"
+#include "core/outputs/guard.h"
 #include "core/profile/profile_file.h"
 
 namespace ga::app {
@@ -15,7 +16,10 @@ void define(CLI::App& command)
     const auto options = std::make_shared<Options>();
     command.add_option("PROFILE", options->profile, "A saved profile")->required();
     addReportOptions(command, options->report);
-    command.callback([options] { reportProfile(loadProfile(options->profile), options->report); });
+    command.callback([options] {
+        checkOutputs({{options->report.curves}, {options->profile}});
+        reportProfile(loadProfile(options->profile), options->report);
+    });
 }
 
 const Command show("show", "Print a saved profile's results, on any fit range",

@@ -16,8 +16,8 @@ struct Options {
 void run(const Options& options)
 {
     const std::string text = readDocuments({options.files.begin(), options.files.end()});
-    const std::filesystem::path location = locateModel(options.model, Need::Tokenizer, consoleJob()).folder;
-    const auto tokenizer = loadTokenizer(is_directory(location) ? location : location.parent_path());
+    // A folder of tokenizer files alone will do, so no config is read.
+    const auto tokenizer = loadTokenizer(locateModel(options.model, Need::Tokenizer, consoleJob()).folder);
     std::string line;
     for (const std::int32_t id : tokenizer->encode(text))
         line.append(line.empty() ? "" : " ").append(std::to_string(id));

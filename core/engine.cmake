@@ -1,19 +1,13 @@
-# The engine: checkpoints, attention and the forward pass. It cannot see Qt, and nothing else sees torch.
+# The engine: checkpoints, attention and the forward pass. It sees neither Qt nor torch.
 option(GAMMA_ATLAS_CPU_KERNEL "Build the fused CPU path (oneDNN and Highway)" ON)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(BOOST_INCLUDE_DIR boost/json.hpp REQUIRED)
 
-# Torch's own CMake package needs the CUDA toolkit whenever libtorch has CUDA. We compile no device code, so
-# the headers and the libraries are enough.
-find_path(TORCH_INCLUDE_DIR ATen/core/Tensor.h REQUIRED)
-foreach(name IN ITEMS torch torch_cpu c10)
-    find_library(TORCH_${name}_LIBRARY ${name} REQUIRED)
-endforeach()
-
 set(core "${CMAKE_CURRENT_LIST_DIR}")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
     "${core}/base/*.cpp" "${core}/checkpoint/*.cpp" "${core}/attention/*.cpp" "${core}/model/*.cpp")
+list(FILTER sources EXCLUDE REGEX "/model/torch/[^/]*$")
 if(NOT GAMMA_ATLAS_CPU_KERNEL)
     list(FILTER sources EXCLUDE REGEX "/cpu/[^/]*$")
 endif()
@@ -21,12 +15,8 @@ endif()
 list(REMOVE_ITEM sources "${core}/checkpoint/pytorch/zip_listing.cpp")
 add_library(gamma-atlas-engine OBJECT ${sources})
 target_include_directories(gamma-atlas-engine PUBLIC "${core}/..")
-target_include_directories(gamma-atlas-engine SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}"
-    PRIVATE "${TORCH_INCLUDE_DIR}" "${TORCH_INCLUDE_DIR}/torch/csrc/api/include")
-# No symbol comes from libtorch itself, but loading it is what registers CUDA.
-target_link_libraries(gamma-atlas-engine PRIVATE OpenMP::OpenMP_CXX
-    -Wl,--push-state,--no-as-needed ${TORCH_torch_LIBRARY} -Wl,--pop-state
-    ${TORCH_torch_cpu_LIBRARY} ${TORCH_c10_LIBRARY})
+target_include_directories(gamma-atlas-engine SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
+target_link_libraries(gamma-atlas-engine PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(GAMMA_ATLAS_CPU_KERNEL)
     find_package(hwy REQUIRED)
@@ -38,3 +28,22 @@ if(GAMMA_ATLAS_CPU_KERNEL)
         "${core}/model/cpu/activation.cpp" "${core}/model/cpu/panel_linear.cpp" "${core}/model/memory.cpp"
         PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 endif()
+
+# The libtorch backend, which `host`, the binary that holds the engine, loads from its own folder.
+function(add_torch_plugin host)
+    # Torch's own CMake package needs the CUDA toolkit whenever libtorch has CUDA. We compile no device code, so
+    # the headers and the libraries are enough.
+    find_path(TORCH_INCLUDE_DIR ATen/core/Tensor.h REQUIRED)
+    foreach(name IN ITEMS torch torch_cpu c10)
+        find_library(TORCH_${name}_LIBRARY ${name} REQUIRED)
+    endforeach()
+    file(GLOB sources CONFIGURE_DEPENDS "${core}/model/torch/*.cpp")
+    add_library(gamma-atlas-torch MODULE ${sources})
+    target_include_directories(gamma-atlas-torch PRIVATE "${core}/..")
+    target_include_directories(gamma-atlas-torch SYSTEM
+        PRIVATE "${TORCH_INCLUDE_DIR}" "${TORCH_INCLUDE_DIR}/torch/csrc/api/include")
+    # No symbol comes from libtorch itself, but loading it is what registers CUDA.
+    target_link_libraries(gamma-atlas-torch PRIVATE ${host}
+        -Wl,--push-state,--no-as-needed ${TORCH_torch_LIBRARY} -Wl,--pop-state
+        ${TORCH_torch_cpu_LIBRARY} ${TORCH_c10_LIBRARY})
+endfunction()

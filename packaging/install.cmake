@@ -21,7 +21,10 @@ while(headers)
     endif()
 endwhile()
 
-set_target_properties(gamma-atlas-core PROPERTIES EXPORT_NAME core SOVERSION ${PROJECT_VERSION_MAJOR})
+# Source written for any 1.x still builds. But the structs grow, so a binary must not load another minor version.
+set_target_properties(gamma-atlas-core PROPERTIES
+    EXPORT_NAME core SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+install(TARGETS gamma-atlas-torch LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS gamma-atlas-core EXPORT GammaAtlas INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gamma-atlas)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/GammaAtlas)
 install(EXPORT GammaAtlas NAMESPACE GammaAtlas:: FILE GammaAtlasConfig.cmake DESTINATION ${package})
@@ -31,7 +34,7 @@ install(FILES "${PROJECT_BINARY_DIR}/GammaAtlasConfigVersion.cmake" DESTINATION 
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
 
-set(binaries gamma-atlas-core)
+set(binaries gamma-atlas-core gamma-atlas-torch)
 if(GAMMA_ATLAS_APP)
     list(APPEND binaries gamma-atlas gamma-atlas-ui)
     install(TARGETS gamma-atlas gamma-atlas-ui)

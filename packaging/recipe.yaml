@@ -1,6 +1,6 @@
 # packaging/check builds this with rattler-build. The pins follow environment.yml.
 context:
-  version: 1.0.0
+  version: 1.1.0
 
 package:
   name: gamma-atlas
@@ -40,6 +40,9 @@ requirements:
     - libutf8proc 2.*
     - libsentencepiece 0.2.*
     - libzip 1.*
+    - libcurl 8.*
+    - openssl 3.*
+    - xxhash 0.8.*
   # The libraries above add themselves. Any build of libtorch will do, so a machine with a GPU gets CUDA.
   run:
     - fonts-conda-forge

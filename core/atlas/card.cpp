@@ -37,7 +37,7 @@ std::string thetaDoubt(const Measurement& row)
 std::vector<std::string> doubtsAbout(const Measurement& row)
 {
     const std::string subject = formatted("The {} γ of {:.2f}", nameOf(row.corpus), row.gamma);
-    std::vector<std::string> doubts{thetaDoubt(row)};
+    std::vector<std::string> doubts{row.caveat, thetaDoubt(row)};
     if (row.grade() == Grade::Poor)
         doubts.push_back(formatted("{} is a poor fit (R² = {:.2f}).", subject, row.r2));
     if (row.deltaR2 < 0)
@@ -80,6 +80,7 @@ std::vector<Fact> factsOf(const AtlasModel& model)
     };
     add(!model.family.empty(), "Family", model.family);
     add(!model.revision.empty(), "Revision", model.revision);
+    add(!model.identity.fingerprint.empty(), "Fingerprint", model.identity.fingerprint.substr(0, 12));
     add(model.parameters > 0, "Parameters",
         (model.parameters < 1e9 ? formatted("{:.3g} M", model.parameters / 1e6)
                                 : formatted("{:.1f} B", model.parameters / 1e9)) +
@@ -118,9 +119,9 @@ ModelCard cardOf(const Measurement& measurement, std::span<const Measurement> at
         card.measurements.push_back(measurement);
     std::ranges::stable_sort(card.measurements, {}, &Measurement::corpus);
 
-    card.deltaGamma = gammasByModel(card.measurements)[0].delta();
+    card.gammas = gammasByModel(card.measurements)[0];
     card.placement = placeAmong(measurement.gamma, others);
-    if (measurement.shortRange())
+    if (measurement.shortRange() && !others.empty())
         card.placementOnOwnRange = placeAmong(measurement.gamma, refittedOn(others, *measurement.range));
     card.doubts = doubtsAbout(card.measurements);
     if (const AtlasModel* published = findPublishedModel(measurement.model.id))

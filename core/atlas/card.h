@@ -16,7 +16,7 @@ std::vector<Fact> factsOf(const AtlasModel& model);
 struct ModelCard {
     std::vector<Fact> facts;
     std::vector<Measurement> measurements; ///< the model's own from the same source, text first
-    double deltaGamma = noValue;           ///< γ(text) − γ(random)
+    ModelGammas gammas;                    ///< with Δγ
     /// Among the other published models on the same corpus: the percentile and the nearest neighbours.
     Placement placement;
     /// For a short range: the same among the published curves refitted on that range.

@@ -2,7 +2,9 @@
 
 #include "core/atlas/published.h"
 #include "core/base/format.h"
+#include "core/corpus/repeats.h"
 #include "core/profile/analysis.h"
+#include "core/profile/curves.h"
 
 #include <algorithm>
 
@@ -28,7 +30,15 @@ AtlasModel modelOf(const Profile& profile)
             .rotaryFraction = rotary ? facts.rotaryFraction : noValue,
             .contextLimit = facts.contextLimit,
             .slidingWindow = facts.windows.empty() ? 0 : std::ranges::max(facts.windows),
-            .revision = profile.identity.revision == "main" ? "" : profile.identity.revision};
+            .revision = profile.identity.revision == "main" ? "" : profile.identity.revision,
+            .identity = withoutConfig(profile.identity)};
+}
+
+Corpus corpusOf(InputKind kind)
+{
+    if (kind == InputKind::TokenIds)
+        return Corpus::TokenIds;
+    return kind == InputKind::Random ? Corpus::Random : Corpus::Text;
 }
 
 std::string labelOf(const Profile& profile, const AtlasModel& model)
@@ -43,7 +53,8 @@ std::string labelOf(const Profile& profile, const AtlasModel& model)
 
 std::string_view nameOf(Corpus corpus)
 {
-    return corpus == Corpus::Text ? "text" : "random";
+    constexpr std::string_view names[] = {"text", "random", "token-ids"};
+    return names[static_cast<int>(corpus)];
 }
 
 std::string_view nameOf(Source source)
@@ -90,8 +101,21 @@ bool sameModel(const Measurement& one, const Measurement& other)
 {
     const AtlasModel& first = one.model;
     const AtlasModel& second = other.model;
-    return one.source == other.source && first.id == second.id && first.revision == second.revision &&
+    const bool same = first.identity.known() || second.identity.known()
+                          ? sameWeights(first.identity, second.identity)
+                          : first.id == second.id && first.revision == second.revision;
+    return same && one.source == other.source &&
            (first.theta == second.theta || (std::isnan(first.theta) && std::isnan(second.theta)));
+}
+
+std::string_view intervalsOf(std::span<const Measurement> measurements)
+{
+    const auto overSequences = [](const Measurement& one) { return one.ci.valid(); };
+    if (std::ranges::none_of(measurements, overSequences))
+        return "over the fitted points";
+    return std::ranges::all_of(measurements, overSequences)
+               ? "over sequences"
+               : "over sequences for profiles of two or more, and otherwise over the fitted points";
 }
 
 std::optional<Decay> decayOf(const Measurement& measurement)
@@ -114,7 +138,7 @@ std::optional<Measurement> measurementOf(const Profile& profile, const std::file
     return Measurement{.key = file.string(),
                        .name = labelOf(profile, model),
                        .model = model,
-                       .corpus = profile.input.kind == InputKind::Random ? Corpus::Random : Corpus::Text,
+                       .corpus = corpusOf(profile.input.kind),
                        .source = Source::Mine,
                        .gamma = decay->fit.gamma,
                        .r2 = decay->fit.r2,
@@ -125,8 +149,10 @@ std::optional<Measurement> measurementOf(const Profile& profile, const std::file
                        .range = decay->fit.range,
                        .curve = decay->curve,
                        .anchorWidth = profile.run.anchorWidth,
-                       .windows = profile.model.windows,
-                       .file = file};
+                       .windows = baselineWindows(measuredLayers(profile)),
+                       .file = file,
+                       .length = profile.input.length,
+                       .caveat = remarkOnRepeats(profile.input)};
 }
 
 } // namespace ga

@@ -2,16 +2,18 @@
 
 #include "core/decay/decay.h"
 #include "core/model/facts.h"
+#include "core/source/identity.h"
 
 namespace ga {
 
 struct Profile;
 
-enum class Corpus { Text, Random };
+/// Token ids may be text, random or neither, so they are set against nothing else.
+enum class Corpus { Text, Random, TokenIds };
 enum class Source { Published, Mine };
 enum class AttentionKind { Mha, Gqa, Mqa };
 
-std::string_view nameOf(Corpus corpus);           ///< "text" or "random"
+std::string_view nameOf(Corpus corpus);           ///< "text", "random" or "token-ids"
 std::string_view nameOf(Source source);           ///< "published" or "mine"
 std::string_view nameOf(AttentionKind kind);      ///< "MHA", "GQA" or "MQA"
 std::string_view nameOf(PositionScheme position); ///< "rotary", "ALiBi" or "learned"
@@ -33,7 +35,8 @@ struct AtlasModel {
     double rotaryFraction = noValue;
     int contextLimit = 0;
     int slidingWindow = 0;
-    std::string revision; ///< of a user's profile, if one was asked for
+    std::string revision;   ///< of a user's profile, if one was asked for
+    ModelIdentity identity; ///< of a user's profile, without the config
 
     std::optional<AttentionKind> attention() const;
 };
@@ -51,16 +54,19 @@ struct Measurement {
     double gamma = noValue; ///< never missing in an atlas
     double r2 = noValue;
     double deltaR2 = noValue;
-    Interval ciFit;                 ///< the kind that is published, and drawn in the atlas
-    Interval ci;                    ///< from resampling sequences; only a profile has it
+    Interval ciFit;                 ///< over the fitted points, the kind that is published
+    Interval ci;                    ///< over sequences; only a profile has it
     double reportedTheta = noValue; ///< what the published or imported row gives for θ
     std::optional<Range> range;     ///< unknown where there is no curve
     Curve curve;                    ///< empty where none is published
     int anchorWidth = 1;
     std::vector<int> windows;   ///< per layer, for the uniform baseline; empty for none
     std::filesystem::path file; ///< the user's profile or import
+    int length = 0;             ///< of a profile's sequences
+    std::string caveat;         ///< a sentence, if the input was unfit to stand for text
 
     Grade grade() const { return gradeOf(r2); }
+    ShownInterval interval() const { return shownInterval(ci, ciFit); }
     /// Undecided if either interval spans 1.
     Phase phase() const;
     /// Fitted on less than the atlas's 30 … 2000, and to be marked so.
@@ -70,13 +76,16 @@ struct Measurement {
     }
 };
 
-/// The same model from the same source, at the same revision and θ.
+/// The same weights from the same source, at the same θ. Where the weights are not known, the id stands in.
 bool sameModel(const Measurement& one, const Measurement& other);
+
+/// What the intervals that are shown are over, such as "over the fitted points".
+std::string_view intervalsOf(std::span<const Measurement> measurements);
 
 /// The curve with its fit, baseline and intervals; absent if there is no curve.
 std::optional<Decay> decayOf(const Measurement& measurement);
 
-/// A profile as a point of the atlas; absent if it has no anchored γ. Token ids count as text.
+/// A profile as a point of the atlas; absent if it has no anchored γ.
 std::optional<Measurement> measurementOf(const Profile& profile, const std::filesystem::path& file);
 
 } // namespace ga

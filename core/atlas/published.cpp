@@ -112,8 +112,10 @@ const AtlasModel* findPublishedModel(std::string_view id)
 {
     static const auto byId = [] {
         std::map<std::string, const AtlasModel*> index;
-        for (const AtlasModel& model : publishedModels())
-            index[folded(model.id)] = index[folded(huggingFaceId(model))] = &model;
+        for (const AtlasModel& model : publishedModels()) {
+            index[folded(model.id)] = &model;
+            index.emplace(folded(huggingFaceId(model)), &model);
+        }
         return index;
     }();
     const auto found = byId.find(folded(id));
@@ -122,6 +124,9 @@ const AtlasModel* findPublishedModel(std::string_view id)
 
 std::string huggingFaceId(const AtlasModel& model)
 {
+    // OLMo's original format needs code of its own.
+    if (model.type == "hf_olmo")
+        return model.id + "-hf";
     const bool ownerless = model.id.find('/') == std::string::npos;
     return ownerless && model.id.starts_with("gpt2") ? "openai-community/" + model.id : model.id;
 }

@@ -19,7 +19,7 @@ const std::vector<Measurement>& publishedMeasurements();
 /// The published model with this id or Hugging Face id, in any letter case; null if there is none.
 const AtlasModel* findPublishedModel(std::string_view id);
 
-/// The id under which a model is downloaded: "gpt2" is "openai-community/gpt2".
+/// The id under which a model is downloaded: "gpt2" is "openai-community/gpt2", and OLMo-7B is its -hf twin.
 std::string huggingFaceId(const AtlasModel& model);
 
 } // namespace ga

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace ga {
 namespace {
@@ -30,10 +31,19 @@ double meanGamma(const Group& group, std::optional<Corpus> corpus)
 /// In the order in which the models first appear.
 std::vector<Group> groupsOf(std::span<const Measurement> measurements)
 {
+    std::vector<const ModelIdentity*> identities;
+    for (const Measurement& measurement : measurements)
+        identities.push_back(&measurement.model.identity);
+    const std::vector<std::size_t> firsts = firstWithSameWeights(identities);
+
     std::vector<Group> groups;
-    std::map<std::string_view, std::vector<std::size_t>> groupsOfId;
-    for (const Measurement& measurement : measurements) {
-        std::vector<std::size_t>& candidates = groupsOfId[measurement.model.id];
+    // By the weights where they are known, and otherwise by the id.
+    std::map<std::pair<std::size_t, std::string_view>, std::vector<std::size_t>> groupsOfModel;
+    for (std::size_t index = 0; index < measurements.size(); ++index) {
+        const Measurement& measurement = measurements[index];
+        std::vector<std::size_t>& candidates =
+            measurement.model.identity.known() ? groupsOfModel[{firsts[index], {}}]
+                                               : groupsOfModel[{measurements.size(), measurement.model.id}];
         const auto found = std::ranges::find_if(
             candidates, [&](std::size_t group) { return sameModel(*groups[group][0], measurement); });
         if (found != candidates.end()) {
@@ -44,6 +54,64 @@ std::vector<Group> groupsOf(std::span<const Measurement> measurements)
         }
     }
     return groups;
+}
+
+/// The greater is the better: the wider range, then the longer sequences, then the wider anchor.
+auto protocolOf(const Measurement* measurement)
+{
+    const Range range = measurement->range.value_or(Range{});
+    return std::tuple(range.high, -range.low, measurement->length, measurement->anchorWidth);
+}
+
+template <typename Wanted>
+Group those(const Group& group, const Wanted& wanted)
+{
+    Group kept;
+    std::ranges::copy_if(group, std::back_inserter(kept), wanted);
+    return kept;
+}
+
+Group ofBestProtocol(const Group& group)
+{
+    const auto best = std::ranges::max_element(group, {}, protocolOf);
+    return those(group, [&](const Measurement* one) { return protocolOf(one) == protocolOf(*best); });
+}
+
+/// Those of the user's measurements of a model that may be averaged, and whether the two corpora are alike.
+std::pair<Group, bool> comparable(const Group& group)
+{
+    const auto on = [&](Corpus corpus) {
+        return those(group,
+                     [&](const Measurement* one) { return one->corpus == corpus && one->caveat.empty(); });
+    };
+    const Group text = on(Corpus::Text);
+    const Group random = on(Corpus::Random);
+    const auto matching = [](const Group& these, const Group& others) {
+        std::set<decltype(protocolOf(nullptr))> protocols;
+        for (const Measurement* other : others)
+            protocols.insert(protocolOf(other));
+        return those(these, [&](const Measurement* one) { return protocols.contains(protocolOf(one)); });
+    };
+    const bool alike = !matching(text, random).empty();
+    Group chosen = ofBestProtocol(alike ? matching(text, random) : text);
+    std::ranges::copy(ofBestProtocol(alike ? matching(random, text) : random), std::back_inserter(chosen));
+    return {chosen.empty() ? ofBestProtocol(group) : chosen, alike};
+}
+
+/// The published rows are of one protocol, but a curve may end early. Then the other is cut to its range.
+void shareRange(ModelGammas& model, const Group& group)
+{
+    constexpr double slack = 1.05; // one curve ends at 1950
+    const Group curves = those(group, [](const Measurement* one) { return one->range.has_value(); });
+    if (curves.size() != 2 || curves[0]->corpus == curves[1]->corpus)
+        return;
+    const auto [shorter, longer] = std::minmax(
+        curves[0], curves[1], [](auto* one, auto* other) { return one->range->high < other->range->high; });
+    if (longer->range->high <= slack * shorter->range->high)
+        return;
+    model.range = shorter->range;
+    (longer->corpus == Corpus::Text ? model.text : model.random) =
+        fitPoints(longer->curve, *model.range).gamma;
 }
 
 double uniformAtlasGamma()
@@ -59,14 +127,20 @@ double uniformAtlasGamma()
 std::vector<ModelGammas> gammasByModel(std::span<const Measurement> measurements)
 {
     std::vector<ModelGammas> models;
-    for (const Group& group : groupsOf(measurements)) {
+    for (const Group& all : groupsOf(measurements)) {
+        const bool published = all[0]->source == Source::Published;
+        const auto [group, alike] = published ? std::pair(all, true) : comparable(all);
         ModelGammas model{.name = group[0]->name,
                           .model = group[0]->model,
                           .source = group[0]->source,
                           .grade = Grade::Good,
                           .mean = meanGamma(group, {}),
                           .text = meanGamma(group, Corpus::Text),
-                          .random = meanGamma(group, Corpus::Random)};
+                          .random = meanGamma(group, Corpus::Random),
+                          .alike = alike,
+                          .range = alike && !published ? group[0]->range : std::nullopt};
+        if (published)
+            shareRange(model, group);
         for (const Measurement* measurement : group) {
             model.keys.push_back(measurement->key);
             model.grade = std::min(model.grade, measurement->grade());
@@ -83,10 +157,12 @@ AtlasSummary summarise(std::span<const Measurement> measurements)
     std::vector<double> fits;
     for (const Measurement& measurement : measurements) {
         ++summary.measurements;
-        ++(measurement.corpus == Corpus::Text ? summary.text : summary.random);
+        summary.text += measurement.corpus == Corpus::Text;
+        summary.random += measurement.corpus == Corpus::Random;
+        summary.tokenIds += measurement.corpus == Corpus::TokenIds;
         summary.goodFits += measurement.grade() == Grade::Good;
-        summary.intervals += measurement.ciFit.valid();
-        summary.undecided += measurement.ciFit.spans(1);
+        summary.intervals += measurement.interval().ends.valid();
+        summary.undecided += measurement.interval().ends.spans(1);
         gammas.push_back(measurement.gamma);
         fits.push_back(measurement.r2);
     }

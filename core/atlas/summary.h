@@ -6,19 +6,23 @@
 /// Figures computed from any set of measurements, so that they follow a filter.
 namespace ga {
 
-/// One model's measurements, averaged. The user's are kept apart from the published ones of the same model.
+/// One model's measurements, averaged. The user's are kept apart from the published ones of the same model,
+/// and only those of one protocol (range, length and anchor width) are averaged: the widest that has both
+/// corpora.
 struct ModelGammas {
     std::string name;
     AtlasModel model;
     Source source = Source::Published;
-    std::vector<std::string> keys; ///< of its measurements
+    std::vector<std::string> keys; ///< of the measurements that were averaged
     Grade grade = Grade::None;     ///< the worst of theirs
     double mean = noValue;
     double text = noValue;
     double random = noValue;
+    bool alike = true;          ///< `text` and `random` are of one protocol
+    std::optional<Range> range; ///< that they share, where it is known
 
     /// Δγ: what real text changes.
-    double delta() const { return text - random; }
+    double delta() const { return alike ? text - random : noValue; }
 };
 
 std::vector<ModelGammas> gammasByModel(std::span<const Measurement> measurements);
@@ -36,6 +40,7 @@ struct AtlasSummary {
     Quartiles gamma;        ///< over measurements
     Quartiles modelGamma;   ///< over the models' means
     Quartiles r2;
+    int tokenIds = 0;
 };
 
 AtlasSummary summarise(std::span<const Measurement> measurements);

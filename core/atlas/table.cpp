@@ -10,20 +10,37 @@
 namespace ga {
 namespace {
 
-constexpr std::string_view protocol = "Anchored γ, with 95% intervals from resampling the fitted points.";
-
 std::string csvTable(std::span<const Measurement> measurements)
 {
-    std::string text =
-        csvLine({"model", "name", "corpus", "source", "gamma", "r2", "grade", "ci_low", "ci_high", "phase",
-                 "delta_r2", "range_low", "range_high", "position", "theta"});
+    std::vector<CsvCell> header{"model",    "name",      "corpus",     "source",   "gamma",
+                                "r2",       "grade",     "ci_low",     "ci_high",  "phase",
+                                "delta_r2", "range_low", "range_high", "position", "theta"};
+    // Without it, two models of one name would be taken for one when the table is imported again.
+    const bool fingerprints = std::ranges::any_of(
+        measurements, [](const Measurement& row) { return !row.model.identity.fingerprint.empty(); });
+    if (fingerprints)
+        header.emplace_back("fingerprint");
+    std::string text = csvLine(header);
     const auto word = [](auto choice) { return CsvCell(std::string(nameOf(choice))); };
     for (const Measurement& row : measurements) {
-        text += csvLine({row.model.id, row.name, word(row.corpus), word(row.source), row.gamma, row.r2,
-                         word(row.grade()), row.ciFit.low, row.ciFit.high, word(row.phase()), row.deltaR2,
-                         row.range ? CsvCell(row.range->low) : CsvCell(),
-                         row.range ? CsvCell(row.range->high) : CsvCell(),
-                         row.model.position ? word(*row.model.position) : CsvCell(), row.model.theta});
+        std::vector<CsvCell> cells{row.model.id,
+                                   row.name,
+                                   word(row.corpus),
+                                   word(row.source),
+                                   row.gamma,
+                                   row.r2,
+                                   word(row.grade()),
+                                   row.ciFit.low,
+                                   row.ciFit.high,
+                                   word(row.phase()),
+                                   row.deltaR2,
+                                   row.range ? CsvCell(row.range->low) : CsvCell(),
+                                   row.range ? CsvCell(row.range->high) : CsvCell(),
+                                   row.model.position ? word(*row.model.position) : CsvCell(),
+                                   row.model.theta};
+        if (fingerprints)
+            cells.emplace_back(row.model.identity.fingerprint);
+        text += csvLine(cells);
     }
     return text;
 }
@@ -39,8 +56,9 @@ std::vector<std::vector<std::string>> printedRows(std::span<const Measurement> m
     std::vector<std::vector<std::string>> rows{
         {"Model", "Input", "θ", "γ", "Interval", "R²", "Grade", "Distances"}};
     for (const Measurement& row : measurements) {
-        const Interval interval = row.ciFit;
-        rows.push_back({row.name + (row.source == Source::Mine ? " (mine)" : ""),
+        const Interval interval = row.interval().ends;
+        rows.push_back({row.name + (row.caveat.empty() ? "" : ", repetitive input") +
+                            (row.source == Source::Mine ? " (mine)" : ""),
                         std::string(nameOf(row.corpus)), fixed(row.model.theta, 0), fixed(row.gamma, 3),
                         interval.valid() ? fixed(interval.low, 2) + " to " + fixed(interval.high, 2) : "–",
                         fixed(row.r2, 3), std::string(nameOf(row.grade())),
@@ -115,7 +133,8 @@ std::string atlasTable(std::span<const Measurement> measurements, TableFormat fo
         return csvTable(measurements);
 
     const bool latex = format == TableFormat::Latex;
-    const std::string caption = formatted("{} {}.", protocol, atlasCredit);
+    const std::string caption =
+        formatted("Anchored γ, with 95% intervals {}. {}.", intervalsOf(measurements), atlasCredit);
     std::string text = latex
                            ? formatted("% Needs \\usepackage{{booktabs,longtable}}\n"
                                        "\\begin{{longtable}}{{llrrrrlr}}\n\\caption{{{}}} \\\\\n\\toprule\n",

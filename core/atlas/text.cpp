@@ -22,6 +22,8 @@ std::optional<Corpus> corpusNamed(std::string_view word)
         return Corpus::Text;
     if (name == "random" || name == "randomtokens")
         return Corpus::Random;
+    if (name == "tokenids")
+        return Corpus::TokenIds;
     return {};
 }
 

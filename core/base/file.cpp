@@ -67,12 +67,17 @@ void File::checkUnchanged() const
         fail("{}: the file changed while it was being read. Run again once it is complete.", m_path.string());
 }
 
+void checkSize(const File& file, std::uint64_t limit)
+{
+    if (file.size() > limit)
+        fail("{}: at {} it is past the limit of {} for a file of this kind.", file.name(),
+             formatBytes(file.size()), formatBytes(limit));
+}
+
 std::string readFile(const std::filesystem::path& path, std::uint64_t limit)
 {
     const File file(path);
-    if (file.size() > limit)
-        fail("{}: at {} it is past the limit of {} for a file of this kind.", path.string(),
-             formatBytes(file.size()), formatBytes(limit));
+    checkSize(file, limit);
     std::string bytes(file.size(), '\0');
     file.read(0, bytes.size(), bytes.data());
     return bytes;

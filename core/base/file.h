@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/byte_source.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -7,19 +9,16 @@
 namespace ga {
 
 /// An open regular file. It is read, never mapped, so one that is cut short meanwhile gives an Error.
-class File {
+class File : public ByteSource {
 public:
     explicit File(std::filesystem::path path);
-    ~File();
-    File(const File&) = delete;
-    File& operator=(const File&) = delete;
+    ~File() override;
 
-    const std::filesystem::path& path() const { return m_path; }
-    std::uint64_t size() const { return m_size; }
-    /// Reads exactly `count` bytes. Safe on several threads at once.
-    void read(std::uint64_t offset, std::uint64_t count, void* out) const;
+    std::string name() const override { return m_path.string(); }
+    std::uint64_t size() const override { return m_size; }
+    void read(std::uint64_t offset, std::uint64_t count, void* out) const override;
     /// Fails if the file was written to, replaced or removed since it was opened.
-    void checkUnchanged() const;
+    void checkUnchanged() const override;
 
 private:
     std::filesystem::path m_path;
@@ -29,6 +28,8 @@ private:
     std::int64_t m_modified = 0;
 };
 
+/// Fails, stating the limit, if the file is larger.
+void checkSize(const File& file, std::uint64_t limit);
 /// A whole file's bytes. One larger than `limit` is refused unread.
 std::string readFile(const std::filesystem::path& path, std::uint64_t limit);
 

@@ -28,6 +28,11 @@ json::value orNull(const std::optional<T>& value)
     return value ? json::value(*value) : json::value();
 }
 
+inline json::value textOrNull(std::string_view text)
+{
+    return text.empty() ? json::value() : json::value(text);
+}
+
 /// Typed reads of untrusted JSON: a value of the wrong kind gives an Error that names the file and the key.
 /// A view does not own its value.
 class JsonView {

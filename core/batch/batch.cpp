@@ -3,7 +3,9 @@
 #include "core/base/error.h"
 #include "core/batch/model_list.h"
 #include "core/corpus/documents.h"
+#include "core/outputs/room.h"
 #include "core/profile/profile_file.h"
+#include "core/profile/profile_run.h"
 
 #include <QCryptographicHash>
 #include <QRegularExpression>
@@ -20,6 +22,15 @@ namespace fs = std::filesystem;
 std::string digestOf(const std::string& text)
 {
     return QCryptographicHash::hash(text, QCryptographicHash::Sha256).toHex().toStdString();
+}
+
+std::string digestOfDocuments(const std::vector<fs::path>& paths, const Job& job)
+{
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    DocumentReader reader(paths, job);
+    for (std::string piece; reader.appendTo(piece); piece.clear())
+        hash.addData(piece);
+    return hash.result().toHex().toStdString();
 }
 
 std::string shortNameOf(const ModelReference& model)
@@ -47,7 +58,7 @@ std::string fileNameOf(const ProfileRequest& request, const std::string& textDig
                      digestOf(settings).substr(0, 10), profileExtension);
 }
 
-void makeFolder(const fs::path& folder)
+void prepareFolder(const fs::path& folder)
 {
     std::error_code problem;
     fs::create_directories(folder, problem);
@@ -56,20 +67,52 @@ void makeFolder(const fs::path& folder)
              folder.string());
 }
 
+/// Nothing if there is no such file.
+std::optional<Profile> earlierProfile(const fs::path& file)
+{
+    try {
+        return fs::exists(file) ? std::optional(loadProfileOutline(file)) : std::nullopt;
+    } catch (const Error& damage) {
+        fail("{} It was left alone; move it away to measure again.", damage.what());
+    }
+}
+
 void perform(BatchRun& run, const ProfileRequest& request, const Job& job)
 {
-    if (fs::exists(run.file)) {
-        try {
-            loadProfileOutline(run.file);
-        } catch (const Error& damage) {
-            fail("{} It was left alone; move it away to measure again.", damage.what());
-        }
-        run.status = BatchStatus::Skipped;
+    const std::optional<Profile> earlier = earlierProfile(run.file);
+    run.status = BatchStatus::Skipped;
+    std::optional<ModelSource> source;
+    try {
+        source.emplace(request.model, job);
+        if (earlier && changeSince(earlier->identity, earlier->run.created, *source, job) == Change::None)
+            return;
+    } catch (const Error& failure) {
+        // People delete a model once it is measured.
+        if (!earlier)
+            throw;
+        run.notes.push_back(formatted("whether the model has changed cannot be told: {}", failure.what()));
         return;
     }
-    const Profile profile = profileModel(request, job);
-    saveProfile(profile, run.file);
-    run.notes = profile.notes;
+    if (earlier) {
+        // The earlier profile is still true of the earlier weights, and stays.
+        run.file.replace_filename(formatted("{}-{:.8}{}", run.file.stem().string(),
+                                            source->identity(job).fingerprint, profileExtension));
+        if (earlierProfile(run.file))
+            return;
+        run.notes.emplace_back("the model has changed since its earlier profile, which is kept.");
+    }
+
+    ProfileRun measurement(*source, request, job);
+    checkRoom(run.file.parent_path(), profileBytes(measurement.facts(), measurement.shape()));
+    const Profile profile = measurement.profile(job);
+    const auto save = [&](const fs::path& path) { saveProfile(profile, path); };
+    try {
+        save(run.file);
+    } catch (const Error& failure) {
+        fail("{} {}", failure.what(), rescue(run.file.stem().string(), profileExtension, save));
+    }
+    run.status = BatchStatus::Done;
+    run.notes.insert(run.notes.end(), profile.notes.begin(), profile.notes.end());
 }
 
 std::string errorOf(const std::exception& failure)
@@ -91,7 +134,7 @@ std::vector<BatchRun> runBatch(const BatchRequest& request, const Job& job,
     if (index < 1 || index > count)
         fail("there is no shard {} of {}. Shards are counted from 1.", index, count);
     const std::vector<fs::path>& texts = request.settings.input.files;
-    const std::string textDigest = texts.empty() ? "sample" : digestOf(readDocuments(texts, job));
+    const std::string textDigest = texts.empty() ? "sample" : digestOfDocuments(texts, job);
 
     const auto requestFor = [&](const BatchRun& run) {
         ProfileRequest one = request.settings;
@@ -108,7 +151,7 @@ std::vector<BatchRun> runBatch(const BatchRequest& request, const Job& job,
             run.file = request.folder / fileNameOf(requestFor(run), textDigest);
         }
     }
-    makeFolder(request.folder);
+    prepareFolder(request.folder);
 
     const auto total = static_cast<double>(runs.size());
     for (int done = 0; BatchRun& run : runs) {

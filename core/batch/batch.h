@@ -27,14 +27,15 @@ struct BatchRun {
     ModelReference model;
     InputKind input = InputKind::Text;
     /// Its name depends on the model and on every setting that changes the result, and on nothing else.
+    /// If that file is of weights that have since changed, the new fingerprint is added to the name.
     std::filesystem::path file;
     BatchStatus status = BatchStatus::Done;
     std::string error;
-    std::vector<std::string> notes; ///< those of a new profile
+    std::vector<std::string> notes; ///< among them those of a new profile
 };
 
-/// Profiles each model on each input whose file is not there yet, and carries on past a run that fails.
-/// It fails as a whole only on what would fail every run. `onRun` gets each run as it ends.
+/// Profiles each model on each input that has no profile of its present weights yet, and carries on past a
+/// run that fails. It fails as a whole only on what would fail every run. `onRun` gets each run as it ends.
 std::vector<BatchRun> runBatch(const BatchRequest& request, const Job& job = {},
                                const std::function<void(const BatchRun&)>& onRun = {});
 

@@ -56,6 +56,8 @@ std::optional<Entries> readTable(std::string_view text, char separator, const fs
         while (reader.next()) {
             if (reader.unclosedQuote())
                 reader.reject("a quote is never closed");
+            if (startsWithSpreadsheetError(reader.cell(model)))
+                reader.reject("the model is a spreadsheet's error. Correct the cell or remove the row.");
             if (!isComment(reader.cell(0)) && !reader.cell(model).empty())
                 entries.push_back({std::string(reader.cell(model)), std::string(reader.cell(revision))});
         }

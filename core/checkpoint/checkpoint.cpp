@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 
 Checkpoint openWeights(const fs::path& path)
 {
-    return path.extension() == ".bin" ? openPytorch(path) : openSafetensors(path).tensors;
+    const auto file = std::make_shared<const File>(path);
+    return path.extension() == ".bin" ? openPytorch(file) : openSafetensors(file).tensors;
 }
 
 Checkpoint openShards(const fs::path& indexPath)
@@ -62,10 +63,10 @@ Checkpoint openCheckpoint(const fs::path& folder)
 
 void checkUnchanged(const Checkpoint& checkpoint)
 {
-    std::set<const File*> checked;
+    std::set<const ByteSource*> checked;
     for (const auto& [name, tensor] : checkpoint) {
-        if (checked.insert(tensor.file.get()).second)
-            tensor.file->checkUnchanged();
+        if (checked.insert(tensor.source.get()).second)
+            tensor.source->checkUnchanged();
     }
 }
 

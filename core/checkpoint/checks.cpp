@@ -7,14 +7,14 @@
 
 namespace ga {
 
-std::string firstBytes(const File& file, std::uint64_t count)
+std::string firstBytes(const ByteSource& file, std::uint64_t count)
 {
     std::string bytes(std::min(count, file.size()), '\0');
     file.read(0, bytes.size(), bytes.data());
     return bytes;
 }
 
-bool isLfsPointer(const File& file)
+bool isLfsPointer(const ByteSource& file)
 {
     constexpr std::string_view start = "version https://git-lfs";
     return firstBytes(file, start.size()) == start;
@@ -27,31 +27,30 @@ void rejectGguf(const std::filesystem::path& path)
          path.string());
 }
 
-void rejectStandIn(const File& file)
+void rejectStandIn(const ByteSource& file)
 {
-    const std::string path = file.path().string();
+    const std::string path = file.name();
     const std::string start = firstBytes(file, 16);
     if (start.empty())
         fail("{}: the file is empty. Copy or download it again.", path);
     if (isLfsPointer(file))
         fail("{}: this is a Git LFS pointer, not the file itself. Run `git lfs pull` in its folder.", path);
     if (start.starts_with("GGUF"))
-        rejectGguf(file.path());
+        rejectGguf(file.name());
     if (start.starts_with("<!doctype") || start.starts_with("<!DOCTYPE") || start.starts_with("<html"))
         fail("{}: this is a web page, not the file that it describes. Download the file itself.", path);
 }
 
-void failDamaged(const File& file, std::string_view problem)
+void failDamaged(const ByteSource& file, std::string_view problem)
 {
-    fail("{}: the file is damaged or truncated ({}). Copy or download it again.", file.path().string(),
-         problem);
+    fail("{}: the file is damaged or truncated ({}). Copy or download it again.", file.name(), problem);
 }
 
-void checkHeaderSize(const File& file, std::uint64_t bytes)
+void checkHeaderSize(const ByteSource& file, std::uint64_t bytes)
 {
     if (bytes > limits::headerBytes)
-        fail("{}: its header is past the limit of {}. The file is damaged or of another kind.",
-             file.path().string(), formatBytes(limits::headerBytes));
+        fail("{}: its header is past the limit of {}. The file is damaged or of another kind.", file.name(),
+             formatBytes(limits::headerBytes));
 }
 
 void checkTensorCount(const std::filesystem::path& path, std::uint64_t count)
@@ -60,10 +59,11 @@ void checkTensorCount(const std::filesystem::path& path, std::uint64_t count)
         fail("{}: it is past the limit of {} tensors.", path.string(), limits::tensors);
 }
 
-std::int64_t checkShape(const File& file, const std::string& name, const std::vector<std::int64_t>& shape)
+std::int64_t checkShape(const ByteSource& file, const std::string& name,
+                        const std::vector<std::int64_t>& shape)
 {
     if (shape.size() > limits::tensorRank)
-        fail("{}: the tensor \"{}\" is past the limit of {} dimensions.", file.path().string(), name,
+        fail("{}: the tensor \"{}\" is past the limit of {} dimensions.", file.name(), name,
              limits::tensorRank);
     constexpr std::int64_t most = std::int64_t{1} << 48;
     std::int64_t product = 1;

@@ -16,21 +16,22 @@ struct NamedType {
 };
 
 /// The first bytes of a file, or all of a shorter one.
-std::string firstBytes(const File& file, std::uint64_t count);
+std::string firstBytes(const ByteSource& file, std::uint64_t count);
 
-bool isLfsPointer(const File& file);
+bool isLfsPointer(const ByteSource& file);
 
 /// Fails, saying what it is, if this is one of the files that people have in place of the real one: a Git
 /// LFS pointer, a web page, GGUF, or an empty file.
-void rejectStandIn(const File& file);
+void rejectStandIn(const ByteSource& file);
 
 [[noreturn]] void rejectGguf(const std::filesystem::path& path);
-[[noreturn]] void failDamaged(const File& file, std::string_view problem);
+[[noreturn]] void failDamaged(const ByteSource& file, std::string_view problem);
 
-void checkHeaderSize(const File& file, std::uint64_t bytes);
+void checkHeaderSize(const ByteSource& file, std::uint64_t bytes);
 void checkTensorCount(const std::filesystem::path& path, std::uint64_t count);
 
 /// The number of elements. Fails unless it, and any product of some of the sizes, is far from overflow.
-std::int64_t checkShape(const File& file, const std::string& name, const std::vector<std::int64_t>& shape);
+std::int64_t checkShape(const ByteSource& file, const std::string& name,
+                        const std::vector<std::int64_t>& shape);
 
 } // namespace ga

@@ -1,6 +1,7 @@
 #include "core/checkpoint/safetensors.h"
 
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/checkpoint/checks.h"
 
@@ -18,13 +19,13 @@ constexpr std::array<NamedType, 5> dtypes{{{"F64", ElementType::F64, 8},
                                            {"BF16", ElementType::Bf16, 2},
                                            {"I32", ElementType::I32, 4}}};
 
-std::string readHeader(const File& file)
+std::string readHeader(const ByteSource& file)
 {
     rejectStandIn(file);
     const std::string start = firstBytes(file, lengthBytes + 1);
     if (start.size() <= lengthBytes || start.back() != '{')
         fail("{}: this is not a safetensors file, or it is damaged. Check the path, or get the file again.",
-             file.path().string());
+             file.name());
     std::uint64_t length = 0;
     file.read(0, lengthBytes, &length);
     checkHeaderSize(file, length);
@@ -37,7 +38,7 @@ std::string readHeader(const File& file)
     constexpr std::string_view key = "\"data_offsets\"";
     std::uint64_t count = 0;
     for (auto at = header.find(key); at != std::string::npos; at = header.find(key, at + key.size()))
-        checkTensorCount(file.path(), ++count);
+        checkTensorCount(file.name(), ++count);
     return header;
 }
 
@@ -57,7 +58,7 @@ using Extent = std::pair<std::uint64_t, std::uint64_t>;
 
 Extent describe(StoredTensor& tensor, const JsonView& entry, std::uint64_t dataStart)
 {
-    const File& file = *tensor.file;
+    const ByteSource& file = *tensor.source;
     tensor.shape = sizesOf(entry["shape"]);
     const std::int64_t elements = checkShape(file, tensor.name, tensor.shape);
     const std::vector<std::int64_t> offsets = sizesOf(entry["data_offsets"]);
@@ -73,6 +74,7 @@ Extent describe(StoredTensor& tensor, const JsonView& entry, std::uint64_t dataS
         failDamaged(file, formatted("the size of the tensor \"{}\" does not match its shape", tensor.name));
     tensor.type = dtype == dtypes.end() ? ElementType::Other : dtype->type;
     tensor.offset = dataStart + offsets[0];
+    tensor.elementBytes = elements > 0 ? bytes / elements : 0;
     return {tensor.offset, tensor.offset + bytes};
 }
 
@@ -86,17 +88,21 @@ std::string_view bytesOf(const TensorToWrite& tensor)
 
 SafetensorsFile openSafetensors(const std::filesystem::path& path)
 {
-    const auto file = std::make_shared<const File>(path);
+    return openSafetensors(std::make_shared<const File>(path));
+}
+
+SafetensorsFile openSafetensors(const std::shared_ptr<const ByteSource>& file)
+{
     const std::string text = readHeader(*file);
-    const json::value value = parseJson(text, path.string());
-    const JsonView header(value, path.string());
+    const json::value value = parseJson(text, file->name());
+    const JsonView header(value, file->name());
 
     SafetensorsFile opened;
     std::vector<Extent> extents;
     for (const auto& member : header.object()) {
         const JsonView entry = header[member.key()];
         if (member.key() != "__metadata__") {
-            StoredTensor tensor{.name = member.key(), .file = file};
+            StoredTensor tensor{.name = member.key(), .source = file};
             extents.push_back(describe(tensor, entry, lengthBytes + text.size()));
             opened.tensors.emplace(member.key(), std::move(tensor));
         } else if (entry) {
@@ -104,7 +110,7 @@ SafetensorsFile openSafetensors(const std::filesystem::path& path)
                 opened.metadata.emplace(item.key(), entry[item.key()].text());
         }
     }
-    checkTensorCount(path, extents.size());
+    checkTensorCount(file->name(), extents.size());
     std::ranges::sort(extents);
     const auto overlap = [](const Extent& one, const Extent& next) { return one.second > next.first; };
     if (std::ranges::adjacent_find(extents, overlap) != extents.end())

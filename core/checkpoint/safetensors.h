@@ -2,6 +2,7 @@
 
 #include "core/checkpoint/tensor.h"
 
+#include <filesystem>
 #include <map>
 #include <span>
 #include <variant>
@@ -14,6 +15,7 @@ struct SafetensorsFile {
 };
 
 /// Reads and checks the header; the values stay on disk.
+SafetensorsFile openSafetensors(const std::shared_ptr<const ByteSource>& file);
 SafetensorsFile openSafetensors(const std::filesystem::path& path);
 
 struct TensorToWrite {

@@ -47,7 +47,7 @@ void readConverted(const StoredTensor& tensor, std::int64_t first, std::int64_t 
     const Stored* stored = buffer.data();
     while (count > 0) {
         const auto part = std::min<std::int64_t>(count, buffer.size());
-        tensor.file->read(tensor.offset + first * sizeof(Stored), part * sizeof(Stored), buffer.data());
+        tensor.source->read(tensor.offset + first * sizeof(Stored), part * sizeof(Stored), buffer.data());
         std::int64_t done = 0;
         for (; done + block <= part; done += block) {
             for (std::int64_t i = 0; i < block; ++i)
@@ -66,7 +66,7 @@ void readRun(const StoredTensor& tensor, std::int64_t first, std::int64_t count,
 {
     switch (tensor.type) {
     case ElementType::F32:
-        return tensor.file->read(tensor.offset + first * sizeof(float), count * sizeof(float), out);
+        return tensor.source->read(tensor.offset + first * sizeof(float), count * sizeof(float), out);
     case ElementType::F16:
         return readConverted<std::uint16_t, fromHalf>(tensor, first, count, out);
     case ElementType::Bf16:
@@ -77,7 +77,7 @@ void readRun(const StoredTensor& tensor, std::int64_t first, std::int64_t count,
     case ElementType::Other:
         fail("{}: the tensor \"{}\" is not fp32, fp16 or bf16, so the model seems to be quantised. Load the "
              "original model instead.",
-             tensor.file->path().string(), tensor.name);
+             tensor.source->name(), tensor.name);
     }
 }
 
@@ -161,7 +161,7 @@ void readFloats(const StoredTensor& tensor, std::int64_t first, std::int64_t cou
 {
     if (first < 0 || count < 0 || count > tensor.elements() - first)
         fail("{}: the tensor \"{}\" is smaller than expected. Check that the files belong together.",
-             tensor.file->path().string(), tensor.name);
+             tensor.source->name(), tensor.name);
     if (tensor.strides.empty())
         return readRun(tensor, first, count, out);
 
@@ -182,10 +182,10 @@ std::vector<float> readFloats(const StoredTensor& tensor)
 std::vector<std::int32_t> readIntegers(const StoredTensor& tensor)
 {
     if (tensor.type != ElementType::I32 || !tensor.strides.empty())
-        fail("{}: the tensor \"{}\" must hold contiguous 32-bit integers.", tensor.file->path().string(),
+        fail("{}: the tensor \"{}\" must hold contiguous 32-bit integers.", tensor.source->name(),
              tensor.name);
     std::vector<std::int32_t> values(tensor.elements());
-    tensor.file->read(tensor.offset, values.size() * sizeof(std::int32_t), values.data());
+    tensor.source->read(tensor.offset, values.size() * sizeof(std::int32_t), values.data());
     return values;
 }
 

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/base/limits.h"
-#include "core/io/files.h"
 #include "core/tokenizer/unicode.h"
 
 #include <QString>
@@ -44,69 +43,84 @@ std::vector<fs::path> filesIn(const fs::path& folder, const Job& job)
     return files;
 }
 
-/// Goes by the first line too, since such files are often named .json or .txt.
-bool isJsonLines(const fs::path& file, std::string_view content)
+/// Such files are often named .json or .txt, so their first line counts as well as their ending.
+bool isRecord(std::string_view line)
 {
-    const std::string extension = text::lowercase(file.extension().string());
-    if (extension == ".jsonl" || extension == ".ndjson")
-        return true;
-    content = text::withoutLeadingSpace(content);
-    if (!content.starts_with('{'))
-        return false;
     try {
-        return parseJson(text::takeLine(content), "").as_object().contains("text");
+        return parseJson(line, "").as_object().contains("text");
     } catch (const Error&) {
         return false;
     }
 }
 
-void appendDocument(std::string& all, std::string_view document)
+bool isJsonLines(const fs::path& file)
 {
-    if (!document.empty())
-        all.append(all.empty() ? "" : "\n\n").append(document);
-}
-
-void appendJsonLines(std::string& all, const fs::path& file, std::string_view content, const Job& job)
-{
-    for (int number = 1; !content.empty(); ++number) {
-        job.check();
-        const std::string_view line = text::withoutLeadingSpace(text::takeLine(content));
-        if (line.empty())
-            continue;
-        const std::string source = formatted("{}, line {}", file.string(), number);
-        const json::value record = parseJson(line, source);
-        // Line ends inside a record are made plain as those of a file are.
-        QString document = QString::fromStdString(JsonView(record, source)["text"].text());
-        appendDocument(all, document.replace("\r\n", "\n").replace('\r', '\n').toStdString());
-    }
+    const std::string extension = text::lowercase(file.extension().string());
+    if (extension == ".jsonl" || extension == ".ndjson")
+        return true;
+    TextReader reader(file, limits::textBytes);
+    if (!text::withoutLeadingSpace(reader.peek()).starts_with('{'))
+        return false;
+    std::string_view line;
+    while (line.empty())
+        line = text::withoutLeadingSpace(*reader.line());
+    return isRecord(line);
 }
 
 } // namespace
 
-std::string readDocuments(const std::vector<fs::path>& paths, const Job& job)
+DocumentReader::DocumentReader(const std::vector<fs::path>& paths, Job job) : m_job(std::move(job))
 {
-    std::vector<fs::path> files;
     std::uint64_t bytes = 0;
     for (const fs::path& path : paths) {
-        std::error_code problem; // reading the file will name it
-        for (const fs::path& file : is_directory(path, problem) ? filesIn(path, job) : std::vector{path}) {
-            const std::uintmax_t size = file_size(file, problem);
-            bytes += problem ? 0 : size;
-            files.push_back(file);
+        std::error_code problem; // opening the file will name it
+        for (const fs::path& file : is_directory(path, problem) ? filesIn(path, m_job) : std::vector{path}) {
+            bytes += File(file).size();
+            m_files.push_back(file);
         }
         if (bytes > limits::textBytes)
             fail("{}: this brings the text to {}, past the limit of {}. Give a part of it.", path.string(),
                  formatBytes(bytes), formatBytes(limits::textBytes));
     }
+}
 
+std::string DocumentReader::nextRecord()
+{
+    const std::string_view line = text::withoutLeadingSpace(*m_reader->line());
+    const std::string source = formatted("{}, line {}", m_files[m_opened - 1].string(), ++m_line);
+    if (line.empty())
+        return {};
+    const json::value record = parseJson(line, source);
+    // Line ends inside a record are made plain as those of a file are.
+    QString document = QString::fromStdString(JsonView(record, source)["text"].text());
+    return document.replace("\r\n", "\n").replace('\r', '\n').toStdString();
+}
+
+bool DocumentReader::appendTo(std::string& text)
+{
+    for (;;) {
+        m_job.check();
+        if (!m_reader || m_reader->peek().empty()) {
+            if (m_opened == m_files.size())
+                return false;
+            m_jsonLines = isJsonLines(m_files[m_opened]);
+            m_reader.emplace(m_files[m_opened++], limits::textBytes);
+            m_line = 0;
+            m_inDocument = false;
+        } else if (const std::string piece = m_jsonLines ? nextRecord() : std::string(m_reader->piece());
+                   !piece.empty()) {
+            text.append(m_anyText && !m_inDocument ? "\n\n" : "").append(piece);
+            m_anyText = true;
+            m_inDocument = !m_jsonLines;
+            return true;
+        }
+    }
+}
+
+std::string readDocuments(const std::vector<fs::path>& paths, const Job& job)
+{
     std::string all;
-    for (const fs::path& file : files) {
-        job.check();
-        const std::string content = readText(file, limits::textBytes);
-        if (isJsonLines(file, content))
-            appendJsonLines(all, file, content, job);
-        else
-            appendDocument(all, content);
+    for (DocumentReader reader(paths, job); reader.appendTo(all);) {
     }
     return all;
 }

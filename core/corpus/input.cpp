@@ -5,6 +5,8 @@
 #include "core/base/random.h"
 #include "core/corpus/documents.h"
 #include "core/corpus/id_file.h"
+#include "core/corpus/repeats.h"
+#include "core/corpus/sequences.h"
 #include "core/io/files.h"
 #include "core/tokenizer/files/tokenizer_config.h"
 
@@ -19,8 +21,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t searchedBytes = 1 << 16;
 constexpr int shortestText = 64;
 constexpr int shortestSequence = 16; ///< the fit range, 8 … n/2, is empty below this
+
+/// What input needs of a model beside its facts. Each is called only if the kind of input takes it.
+struct ModelTokens {
+    std::string origin; ///< what messages call the model
+    std::function<const Tokenizer&()> tokenizer;
+    std::function<const Tokenizer*()> tokenizerIfAny;
+    std::function<json::value()> config;
+};
 
 InputShape presetShape(Preset preset)
 {
@@ -85,19 +96,35 @@ TokenIds cutSequences(std::span<const std::int32_t> ids, InputShape shape, const
     return out;
 }
 
-/// Tokenises no more of a long text than the sequences need. It stops at the end of a word and drops the
-/// last tokens before that, which alone could depend on what follows.
-TokenIds sequencesOfText(std::string_view text, const Tokenizer& tokenizer, InputShape shape, bool encoder,
-                         const Job& job)
+/// The first end of a word from `place` on. Where none is near, as in Chinese, it is the next character's
+/// start.
+std::size_t breakAfter(std::string_view text, std::size_t place)
+{
+    constexpr std::string_view spaces = " \n";
+    const std::string_view near = text.substr(0, place + searchedBytes);
+    if (const std::size_t end = near.find_first_of(spaces, near.find_first_not_of(spaces, place));
+        end != std::string_view::npos)
+        return end;
+    std::size_t end = near.size();
+    while (end < text.size() && (text[end] & 0xC0) == 0x80)
+        ++end;
+    return end;
+}
+
+/// Reads and tokenises no more of a long text than the sequences need. It stops at the end of a word and
+/// drops the last tokens before that, which alone could depend on what follows.
+TokenIds sequencesOfText(std::string text, DocumentReader& more, const Tokenizer& tokenizer, InputShape shape,
+                         bool encoder, const Job& job)
 {
     constexpr std::size_t unsettled = 1000;
     constexpr std::size_t bytesPerToken = 6;
-    constexpr std::string_view spaces = " \n";
     const std::size_t wanted = static_cast<std::size_t>(shape.length) * shape.sequences;
     for (std::size_t end = (wanted + unsettled) * bytesPerToken;; end *= 2) {
         job.check();
-        end = std::min(text.find_first_of(spaces, text.find_first_not_of(spaces, end)), text.size());
-        TokenIds ids = tokenizer.encode(text.substr(0, end));
+        while (text.size() < end + 2 * searchedBytes && more.appendTo(text)) {
+        }
+        end = breakAfter(text, end);
+        TokenIds ids = tokenizer.encode(std::string_view(text).substr(0, end));
         if (end < text.size())
             ids.resize(ids.size() - std::min(unsettled, ids.size()));
         TokenIds out =
@@ -108,15 +135,16 @@ TokenIds sequencesOfText(std::string_view text, const Tokenizer& tokenizer, Inpu
 }
 
 Input textInput(const InputRequest& request, InputShape shape, const ModelFacts& model,
-                const fs::path& folder, std::vector<std::string>& notes, const Job& job)
+                const ModelTokens& tokens, std::vector<std::string>& notes, const Job& job)
 {
     const bool builtIn = request.files.empty();
-    const std::string text = builtIn ? builtInData("sample.txt") : readDocuments(request.files, job);
-    const std::unique_ptr<Tokenizer> tokenizer = loadTokenizer(folder);
-    if (std::ssize(tokenizer->prefix()) + std::ssize(tokenizer->suffix()) >= shape.length)
-        fail("{}: the model has only {} positions, too few for any text.", folder.string(), shape.length);
+    DocumentReader documents(request.files, job);
+    const Tokenizer& tokenizer = tokens.tokenizer();
+    if (std::ssize(tokenizer.prefix()) + std::ssize(tokenizer.suffix()) >= shape.length)
+        fail("{}: the model has only {} positions, too few for any text.", tokens.origin, shape.length);
     Input input{.description = builtIn ? "built-in sample (model-written)" : describeFiles(request.files),
-                .ids = sequencesOfText(text, *tokenizer, shape, model.encoder, job)};
+                .ids = sequencesOfText(builtIn ? builtInData("sample.txt") : "", documents, tokenizer, shape,
+                                       model.encoder, job)};
 
     const auto count = static_cast<int>(input.ids.size());
     if (count < std::min(shortestText, shape.length))
@@ -131,17 +159,17 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     if (const std::int32_t highest = std::ranges::max(input.ids); highest >= model.vocabulary)
         fail("{}: the tokenizer gives the id {}, but the model has only {} tokens. Use the model's own "
              "tokenizer files.",
-             folder.string(), highest, model.vocabulary);
+             tokens.origin, highest, model.vocabulary);
     return input;
 }
 
 /// The special ids that a model's config names, singly or in lists.
-TokenIds specialIdsOfConfig(const fs::path& folder)
+TokenIds specialIdsOfConfig(const ModelTokens& tokens)
 {
-    const json::value config = text::readOptionalJson(folder / "config.json");
+    const json::value config = tokens.config();
     TokenIds ids;
     for (const std::string_view key : {"bos_token_id", "eos_token_id", "pad_token_id"}) {
-        const JsonView entry = JsonView(config, folder / "config.json")[key];
+        const JsonView entry = JsonView(config, tokens.origin + "/config.json")[key];
         if (!entry)
             continue;
         for (const JsonView& id : entry.raw().is_array() ? entry.items() : std::vector{entry})
@@ -150,15 +178,13 @@ TokenIds specialIdsOfConfig(const fs::path& folder)
     return ids;
 }
 
-Input randomInput(std::uint64_t seed, InputShape shape, const ModelFacts& model, const fs::path& folder,
+Input randomInput(std::uint64_t seed, InputShape shape, const ModelFacts& model, const ModelTokens& tokens,
                   std::vector<std::string>& notes)
 {
-    std::unique_ptr<Tokenizer> tokenizer;
+    const Tokenizer* tokenizer = tokens.tokenizerIfAny();
     TokenIds special;
-    try {
-        tokenizer = loadTokenizer(folder);
-    } catch (const Error&) {
-        special = specialIdsOfConfig(folder);
+    if (!tokenizer) {
+        special = specialIdsOfConfig(tokens);
         notes.emplace_back(
             "The model has no usable tokenizer, so the random ids avoid only the special tokens "
             "that its config names.");
@@ -173,7 +199,7 @@ Input randomInput(std::uint64_t seed, InputShape shape, const ModelFacts& model,
             ordinary.push_back(id);
     }
     if (ordinary.empty())
-        fail("{}: the vocabulary has no ordinary tokens to draw from. Use token ids.", folder.string());
+        fail("{}: the vocabulary has no ordinary tokens to draw from. Use token ids.", tokens.origin);
 
     Input input{.description = "random tokens", .length = shape.length, .sequences = shape.sequences};
     input.ids.resize(static_cast<std::size_t>(shape.length) * shape.sequences);
@@ -189,7 +215,8 @@ Input idInput(const InputRequest& request, const ModelFacts& model, std::vector<
     if (request.files.size() != 1)
         fail("token ids are read from one file, but {} were given.", request.files.size());
     const std::string file = request.files[0].string();
-    const std::vector<text::IdSequence> rows = text::readIdFile(file, model.vocabulary);
+    const std::vector<text::IdSequence> rows =
+        text::readIdFile(file, model.vocabulary, request.sequences.value_or(limits::sequences), notes);
     const auto rowCount = static_cast<int>(rows.size());
     Input input{.description = describeFiles(request.files),
                 .length = request.length.value_or(static_cast<int>(rows[0].ids.size())),
@@ -203,7 +230,7 @@ Input idInput(const InputRequest& request, const ModelFacts& model, std::vector<
              file, input.length, model.contextLimit);
 
     bool cut = false;
-    for (const auto& [line, ids] : std::span(rows).first(input.sequences)) {
+    for (const auto& [line, ids, bracketed] : std::span(rows).first(input.sequences)) {
         if (std::ssize(ids) < input.length || (!request.length && std::ssize(ids) > input.length))
             fail("{}, line {}: there are {} ids, not {}. Make all sequences equally long, or set a length "
                  "that all reach.",
@@ -225,6 +252,34 @@ std::string digestOf(const TokenIds& ids)
     QByteArray bytes(std::ssize(ids) * qsizetype{sizeof(std::int32_t)}, Qt::Uninitialized);
     qToLittleEndian<std::int32_t>(ids.data(), std::ssize(ids), bytes.data());
     return QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex().toStdString();
+}
+
+Input inputOf(const InputRequest& request, const ModelFacts& model, const ModelTokens& tokens,
+              std::vector<std::string>& notes, const Job& job)
+{
+    job.check();
+    const InputShape asked = askedShape(request);
+    Input input;
+    if (request.kind == InputKind::TokenIds) {
+        input = idInput(request, model, notes);
+    } else {
+        const InputShape shape = plannedShape(request, model);
+        if (shape.length < asked.length)
+            notes.push_back(formatted("The model has only {} positions, so {} × {} tokens became {} × {}.",
+                                      shape.length, asked.sequences, asked.length, shape.sequences,
+                                      shape.length));
+        input = request.kind == InputKind::Text ? textInput(request, shape, model, tokens, notes, job)
+                                                : randomInput(request.seed, shape, model, tokens, notes);
+    }
+    if (model.contextLimit > 0 && input.length > model.contextLimit)
+        notes.push_back(formatted("Sequences of {} tokens run past the model's training length of {}.",
+                                  input.length, model.contextLimit));
+    input.kind = request.kind;
+    input.seed = request.seed;
+    input.digest = digestOf(input.ids);
+    if (const std::string remark = remarkOnRepeats(input); !remark.empty())
+        notes.push_back(remark);
+    return input;
 }
 
 } // namespace
@@ -251,27 +306,26 @@ InputShape plannedShape(const InputRequest& request, const ModelFacts& model)
 Input makeInput(const InputRequest& request, const ModelFacts& model, const fs::path& modelFolder,
                 std::vector<std::string>& notes, const Job& job)
 {
-    job.check();
-    const InputShape asked = askedShape(request);
-    Input input;
-    if (request.kind == InputKind::TokenIds) {
-        input = idInput(request, model, notes);
-    } else {
-        const InputShape shape = plannedShape(request, model);
-        if (shape.length < asked.length)
-            notes.push_back(formatted("The model has only {} positions, so {} × {} tokens became {} × {}.",
-                                      shape.length, asked.sequences, asked.length, shape.sequences,
-                                      shape.length));
-        input = request.kind == InputKind::Text ? textInput(request, shape, model, modelFolder, notes, job)
-                                                : randomInput(request.seed, shape, model, modelFolder, notes);
-    }
-    if (model.contextLimit > 0 && input.length > model.contextLimit)
-        notes.push_back(formatted("Sequences of {} tokens run past the model's training length of {}.",
-                                  input.length, model.contextLimit));
-    input.kind = request.kind;
-    input.seed = request.seed;
-    input.digest = digestOf(input.ids);
-    return input;
+    std::unique_ptr<Tokenizer> loaded;
+    const auto load = [&]() -> const Tokenizer& { return *(loaded = loadTokenizer(modelFolder)); };
+    const auto loadIfAny = [&]() -> const Tokenizer* {
+        try {
+            return &load();
+        } catch (const Error&) {
+            return nullptr;
+        }
+    };
+    const auto config = [&] { return text::readOptionalJson(modelFolder / "config.json"); };
+    return inputOf(request, model, {modelFolder, load, loadIfAny, config}, notes, job);
+}
+
+Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
+                   std::vector<std::string>& notes, const Job& job)
+{
+    const ModelTokens tokens{
+        source.config().path.parent_path(), [&]() -> const Tokenizer& { return source.tokenizer(job); },
+        [&] { return source.tokenizerIfAny(job); }, [&] { return source.config().value; }};
+    return inputOf(request, model, tokens, notes, job);
 }
 
 } // namespace ga

@@ -9,6 +9,11 @@ std::string_view nameOf(CurveKind kind)
     return kind == CurveKind::Pairs ? "pairs" : "anchored";
 }
 
+ShownInterval shownInterval(Interval ci, Interval ciFit)
+{
+    return ci.valid() ? ShownInterval{ci, "sequences"} : ShownInterval{ciFit, "fitted points"};
+}
+
 Phase phaseOf(const Decay& decay)
 {
     return phaseOf(decay.fit.gamma, decay.ci.spans(1) ? decay.ci : decay.ciFit);

@@ -16,9 +16,18 @@ struct Decay {
     Fit fit;
     Curve uniform;                 ///< what evenly spread attention gives at the same distances
     double uniformGamma = noValue; ///< on the same range
-    Interval ci;                   ///< from resampling sequences: would other text give another γ?
+    Interval ci;                   ///< over sequences: would other text give another γ?
     Interval ciFit;                ///< from resampling the fitted points: how straight is the line?
 };
+
+/// The one interval that stands beside a γ, and what it is over.
+struct ShownInterval {
+    Interval ends;
+    std::string_view over; ///< "sequences" or "fitted points"
+};
+
+/// That over sequences if there is one, and otherwise that over the fitted points.
+ShownInterval shownInterval(Interval ci, Interval ciFit);
 
 /// Undecided if either interval spans 1. Only an anchored curve gives a model its phase.
 Phase phaseOf(const Decay& decay);

@@ -99,8 +99,7 @@ public:
             }
         }
         fail("{}: this model has no model.safetensors or pytorch_model.bin, whole or sharded. Choose a "
-             "version "
-             "in the format of transformers.",
+             "version in the format of transformers.",
              id);
     }
 
@@ -120,6 +119,9 @@ private:
         fetcher.downloadPlanned(job);
         rejectAdapter(cache.snapshot(adapter->commit) / adapter->name);
     }
+    // A mirror may answer with a bare 404, whether it lacks the model or the revision.
+    if (!exists && revision != "main" && remote.find("main", "config.json").file)
+        remote.failWithoutRevision(revision);
     if (!exists)
         remote.failMissing();
     if (QString::fromStdString(id).contains("gguf", Qt::CaseInsensitive))
@@ -131,62 +133,89 @@ private:
          id);
 }
 
-/// `commit` starts as what the revision named when it was cached, and becomes what it names now.
-void fetchOnline(const HubSettings& settings, const std::string& id, const std::string& revision, Need need,
-                 std::string& commit, const Job& job)
+/// Asks which commit a revision names now, and fetches its config.
+std::string fetchConfig(const HubSettings& settings, const std::string& id, const std::string& revision,
+                        Need need, const Job& job)
 {
+    using enum RemoteModel::Retry;
     const ModelCache cache(settings.cache, id);
-    const std::string cached = commit;
+    const std::string cached = cache.commitOf(revision);
     job.report(formatted("Looking up {}", id), 0);
     RemoteModel remote(settings, id, job);
-    const Lookup config =
-        remote.find(revision, "config.json", isUsable(cache, cached, need) ? 1 : RemoteModel::usualAttempts);
+    const Lookup config = remote.find(revision, "config.json", isUsable(cache, cached, need) ? No : Yes);
     if (!config.file)
         failWithoutConfig(remote, cache, id, revision, config.surelyAbsent, job);
 
-    commit = config.file->commit;
-    Fetcher fetcher(remote, cache, commit);
+    Fetcher fetcher(remote, cache, config.file->commit);
     fetcher.plan(*config.file, limits::configBytes);
     fetcher.downloadPlanned(job.step(0, 0));
     // A branch keeps pointing at weights that are here until those of its new commit are.
     if (!hasWeights(cache, cached))
-        cache.setCommit(revision, commit);
-    if (need == Need::Config)
-        return;
+        cache.setCommit(revision, config.file->commit);
+    return config.file->commit;
+}
 
+void fetchFiles(const HubSettings& settings, const ModelLocation& pinned, const std::string& revision,
+                Need need, const Job& job)
+{
+    const ModelCache cache(settings.cache, pinned.name);
     if (need == Need::Weights)
-        readConfig(cache.snapshot(commit)); // refuses a quantised model before its weights are fetched
+        readConfig(pinned.folder); // refuses a quantised model before its weights are fetched
+    RemoteModel remote(settings, pinned.name, job);
+    Fetcher fetcher(remote, cache, pinned.commit);
     const double tokenizerShare = need == Need::Weights ? 0.02 : 1;
     fetcher.wantTokenizer();
     fetcher.downloadPlanned(job.step(0, tokenizerShare));
     if (need == Need::Weights) {
-        if (!hasWeights(cache, commit))
-            fetcher.wantWeights(id, job.step(tokenizerShare, tokenizerShare));
+        if (!hasWeights(cache, pinned.commit))
+            fetcher.wantWeights(pinned.name, job.step(tokenizerShare, tokenizerShare));
         fetcher.downloadPlanned(job.step(tokenizerShare, 1));
-        cache.setCommit(revision, commit);
+        cache.setCommit(revision, pinned.commit);
     }
+}
+
+void checkCached(const HubSettings& settings, const std::string& id, const std::string& revision,
+                 const std::string& commit, Need need)
+{
+    if (!isUsable({settings.cache, id}, commit, need))
+        fail("{}: there is no such folder, HF_HUB_OFFLINE is set, and the cache in {} lacks {} revision "
+             "\"{}\". Unset HF_HUB_OFFLINE to download it.",
+             id, settings.cache.string(), commit.empty() ? "the model's" : "some files of its", revision);
 }
 
 } // namespace
 
-ModelLocation fetchModel(const std::string& id, const std::string& revision, Need need, const Job& job)
+Pin pinCommit(const std::string& id, const std::string& revision, Need need, const Job& job)
 {
     const HubSettings settings = hubSettings();
     const ModelCache cache(settings.cache, id);
     std::string commit = cache.commitOf(revision);
-    if (settings.offline && !isUsable(cache, commit, need))
-        fail("{}: there is no such folder, HF_HUB_OFFLINE is set, and the cache in {} lacks {} revision "
-             "\"{}\". "
-             "Unset HF_HUB_OFFLINE to download it.",
-             id, settings.cache.string(), commit.empty() ? "the model's" : "some files of its", revision);
     try {
-        if (!settings.offline)
-            fetchOnline(settings, id, revision, need, commit, job);
+        if (settings.offline)
+            checkCached(settings, id, revision, commit, Need::Config);
+        else
+            commit = fetchConfig(settings, id, revision, need, job);
     } catch (const RemoteError&) {
         if (!isUsable(cache, commit, need))
             throw;
+        return {{cache.snapshot(commit), id, commit}, false};
     }
-    return {cache.snapshot(commit), id, commit};
+    return {{cache.snapshot(commit), id, commit}};
+}
+
+void fetchPinned(const Pin& pin, const std::string& revision, Need need, const Job& job)
+{
+    const ModelLocation& pinned = pin.location;
+    const HubSettings settings = hubSettings();
+    try {
+        if (settings.offline)
+            checkCached(settings, pinned.name, revision, pinned.commit, need);
+        else if (need != Need::Config && pin.hubAnswered)
+            fetchFiles(settings, pinned, revision, need, job);
+    } catch (const RemoteError&) {
+        if (!isUsable({settings.cache, pinned.name}, pinned.commit, need))
+            throw;
+    }
 }
 
 } // namespace ga

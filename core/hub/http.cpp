@@ -2,61 +2,130 @@
 
 #include "core/io/version.h"
 
-#include <QCoreApplication>
-#include <QDeadlineTimer>
-#include <QEventLoop>
-#include <QNetworkAccessManager>
-#include <QNetworkReply>
-#include <QTimer>
+#include <QUrl>
+#include <curl/curl.h>
 
-#include <clocale>
 #include <condition_variable>
+#include <filesystem>
 #include <mutex>
-#include <optional>
 
 namespace ga {
-
-using namespace std::chrono_literals;
-
-/// Qt's network code needs an application object, which a command or a user of the library may not have.
-class BorrowedApplication {
-public:
-    BorrowedApplication()
-    {
-        if (QCoreApplication::instance() != nullptr) {
-            m_turn.unlock();
-            return;
-        }
-        // Qt would leave the whole process in the user's locale.
-        const std::string locale = std::setlocale(LC_ALL, nullptr);
-        m_application.emplace(m_count, &m_arguments);
-        std::setlocale(LC_ALL, locale.c_str());
-    }
-
-private:
-    static inline std::mutex owner;
-    std::unique_lock<std::mutex> m_turn{owner};
-    int m_count = 0;
-    char* m_arguments = nullptr;
-    std::optional<QCoreApplication> m_application;
-};
-
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 auto originOf(const QUrl& url)
 {
     return std::tuple(url.scheme(), url.host(), url.port(url.scheme() == "https" ? 443 : 80));
 }
 
-void readHead(const QNetworkReply& reply, HttpResponse& response)
+/// libcurl reads none of these variables itself, and a conda build does not know the system's certificates.
+void trustUsualCertificates(CURL* handle)
 {
-    response.status = reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
-    for (const auto& [name, value] : reply.rawHeaderPairs())
-        response.headers[name.toLower().toStdString()] = value.toStdString();
-    if (response.status / 100 == 3 && reply.hasRawHeader("Location"))
-        response.redirect =
-            reply.url().resolved(QUrl::fromEncoded(reply.rawHeader("Location"))).toEncoded().toStdString();
+    const char* const bundles[] = {std::getenv("SSL_CERT_FILE"), std::getenv("REQUESTS_CA_BUNDLE"),
+                                   std::getenv("CURL_CA_BUNDLE"), "/etc/ssl/certs/ca-certificates.crt",
+                                   "/etc/pki/tls/certs/ca-bundle.crt"};
+    for (const char* bundle : bundles) {
+        if (std::error_code unreadable; bundle && std::filesystem::is_regular_file(bundle, unreadable)) {
+            curl_easy_setopt(handle, CURLOPT_CAINFO, bundle);
+            break;
+        }
+    }
+    curl_easy_setopt(handle, CURLOPT_CAPATH, std::getenv("SSL_CERT_DIR"));
 }
+
+/// One request and its response. Connections outlive it, in the session.
+class Exchange {
+public:
+    Exchange(CURLM* session, const HttpRequest& request, const std::string& token,
+             HttpClient::Receiver receive)
+        : m_session(session), m_timeout(request.timeout), m_receive(std::move(receive))
+    {
+        CURL* handle = m_handle.get();
+        curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
+        curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+        curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+        curl_easy_setopt(handle, CURLOPT_NOBODY, m_receive ? 0L : 1L);
+        curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, 512L << 10);
+        curl_easy_setopt(handle, CURLOPT_USERAGENT, formatted("gamma-atlas/{}", programVersion()).c_str());
+        curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "identity");
+        curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, &Exchange::onBody);
+        curl_easy_setopt(handle, CURLOPT_WRITEDATA, this);
+        if (request.from > 0)
+            curl_easy_setopt(handle, CURLOPT_RANGE, formatted("{}-", request.from).c_str());
+        m_response.tokenSent = !token.empty();
+        if (m_response.tokenSent) {
+            curl_easy_setopt(handle, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+            curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, token.c_str());
+        }
+        trustUsualCertificates(handle);
+        curl_multi_add_handle(m_session, handle);
+    }
+
+    ~Exchange() { curl_multi_remove_handle(m_session, m_handle.get()); }
+    Exchange(const Exchange&) = delete;
+    Exchange& operator=(const Exchange&) = delete;
+
+    HttpResponse await(const Job& job)
+    {
+        constexpr int pollMilliseconds = 50;
+        for (int running = 1;; curl_multi_poll(m_session, nullptr, 0, pollMilliseconds, nullptr)) {
+            job.check();
+            curl_multi_perform(m_session, &running);
+            if (running == 0 || Clock::now() - m_heard > m_timeout)
+                break;
+        }
+        if (m_failure)
+            std::rethrow_exception(m_failure);
+        readHead();
+        int left = 0;
+        const CURLMsg* end = curl_multi_info_read(m_session, &left);
+        if (m_response.status < 300 && (!end || end->data.result != CURLE_OK))
+            m_response.problem = end ? curl_easy_strerror(end->data.result) : "the server does not answer";
+        return m_response;
+    }
+
+private:
+    void readHead()
+    {
+        if (m_response.status != 0)
+            return;
+        CURL* handle = m_handle.get();
+        long status = 0;
+        curl_off_t retryAfter = 0;
+        curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+        curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retryAfter);
+        m_response.status = static_cast<int>(status);
+        m_response.retryAfter = std::chrono::seconds(retryAfter);
+        for (curl_header* line = nullptr; (line = curl_easy_nextheader(handle, CURLH_HEADER, -1, line));)
+            m_response.headers[QByteArray(line->name).toLower().toStdString()] = line->value;
+    }
+
+    /// No exception may pass through libcurl, so one is kept for await(). The body of a refusal is not read.
+    static std::size_t onBody(const char* bytes, std::size_t /*size*/, std::size_t count, void* self)
+    {
+        Exchange& exchange = *static_cast<Exchange*>(self);
+        try {
+            exchange.readHead();
+            if (exchange.m_response.status / 100 != 2)
+                return CURL_WRITEFUNC_ERROR;
+            exchange.m_receive(exchange.m_response, {bytes, count});
+            exchange.m_heard = Clock::now();
+            return count;
+        } catch (...) {
+            exchange.m_failure = std::current_exception();
+            return CURL_WRITEFUNC_ERROR;
+        }
+    }
+
+    CURLM* m_session;
+    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> m_handle{curl_easy_init(), curl_easy_cleanup};
+    std::chrono::milliseconds m_timeout;
+    HttpClient::Receiver m_receive;
+    HttpResponse m_response;
+    std::exception_ptr m_failure;
+    Clock::time_point m_heard = Clock::now();
+};
 
 } // namespace
 
@@ -64,59 +133,22 @@ struct HttpClient::State {
     QUrl origin;
     std::string token;
     Job job;
-    BorrowedApplication application;
-    QNetworkAccessManager manager;
+    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> session{curl_multi_init(), curl_multi_cleanup};
 
-    QNetworkRequest prepare(const HttpRequest& request) const
+    /// Without a receiver it is a HEAD request.
+    HttpResponse send(HttpRequest request, const Receiver& receive) const
     {
+        // libcurl gets the address as we have read it, so that both agree on whose it is.
         const QUrl url = QUrl::fromEncoded(QByteArray::fromStdString(request.url));
         if (url.scheme() != "https" && url.scheme() != "http")
             fail("{}: this is not an http or https address. Check HF_ENDPOINT.", request.url);
-        QNetworkRequest prepared(url);
-        prepared.setAttribute(QNetworkRequest::RedirectPolicyAttribute,
-                              QNetworkRequest::ManualRedirectPolicy);
-        prepared.setRawHeader("User-Agent", formatted("gamma-atlas/{}", programVersion()).c_str());
-        prepared.setRawHeader("Accept-Encoding", "identity");
-        if (request.from > 0)
-            prepared.setRawHeader("Range", formatted("bytes={}-", request.from).c_str());
-        if (!token.empty() && originOf(url) == originOf(origin))
-            prepared.setRawHeader("Authorization", ("Bearer " + token).c_str());
-        return prepared;
-    }
-
-    /// The work is done between turns of the event loop, since no exception may pass through one.
-    HttpResponse await(std::unique_ptr<QNetworkReply> reply, const HttpRequest& request,
-                       const Receiver& receive) const
-    {
-        reply->setReadBufferSize(4 << 20);
-        QEventLoop loop;
-        QTimer tick;
-        QObject::connect(&tick, &QTimer::timeout, &loop, &QEventLoop::quit);
-        QObject::connect(reply.get(), &QNetworkReply::readyRead, &loop, &QEventLoop::quit);
-        QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);
-        tick.start(50ms);
-
-        HttpResponse response;
-        QDeadlineTimer silence(request.patience);
-        for (bool finished = false; !finished;) {
-            loop.exec(QEventLoop::ExcludeUserInputEvents);
-            job.check();
-            finished = reply->isFinished();
-            if (response.status == 0)
-                readHead(*reply, response);
-            if (reply->bytesAvailable() > 0) {
-                if (response.status / 100 != 2 || !receive)
-                    return response;
-                const QByteArray bytes = reply->readAll();
-                receive(response, std::string_view(bytes.constData(), bytes.size()));
-                silence.setRemainingTime(request.patience);
-            } else if (!finished && silence.hasExpired()) {
-                response.problem = "the server does not answer";
-                return response;
-            }
-        }
-        if (reply->error() != QNetworkReply::NoError && response.status < 300)
-            response.problem = reply->errorString().toStdString();
+        request.url = url.toEncoded().toStdString();
+        HttpResponse response =
+            Exchange(session.get(), request, originOf(url) == originOf(origin) ? token : "", receive)
+                .await(job);
+        if (const std::string target = response.header("location");
+            response.status / 100 == 3 && !target.empty())
+            response.redirect = url.resolved(QUrl::fromEncoded(target.c_str())).toEncoded().toStdString();
         return response;
     }
 };
@@ -128,25 +160,28 @@ std::string HttpResponse::header(const std::string& name) const
 }
 
 HttpClient::HttpClient(const std::string& origin, const std::string& token, const Job& job)
-    : m_state(std::make_unique<State>())
 {
-    m_state->origin = QUrl(QString::fromStdString(origin));
-    m_state->token = token;
-    m_state->job = job;
+    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    if (started != CURLE_OK)
+        throw RemoteError(formatted("libcurl cannot start ({}).", curl_easy_strerror(started)));
+    m_state = std::make_unique<State>(QUrl(QString::fromStdString(origin)), token, job);
 }
 
 HttpClient::~HttpClient() = default;
 
+void HttpClient::forgetToken()
+{
+    m_state->token.clear();
+}
+
 HttpResponse HttpClient::head(const HttpRequest& request)
 {
-    return m_state->await(std::unique_ptr<QNetworkReply>(m_state->manager.head(m_state->prepare(request))),
-                          request, {});
+    return m_state->send(request, {});
 }
 
 HttpResponse HttpClient::get(const HttpRequest& request, const Receiver& receive)
 {
-    return m_state->await(std::unique_ptr<QNetworkReply>(m_state->manager.get(m_state->prepare(request))),
-                          request, receive);
+    return m_state->send(request, receive);
 }
 
 void pause(const Job& job, std::chrono::milliseconds time)

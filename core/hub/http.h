@@ -19,7 +19,7 @@ struct HttpRequest {
     std::string url;
     std::uint64_t from = 0; ///< the first byte wanted
     /// How long the server may be silent.
-    std::chrono::milliseconds patience{};
+    std::chrono::milliseconds timeout{};
 };
 
 struct HttpResponse {
@@ -27,16 +27,21 @@ struct HttpResponse {
     std::map<std::string, std::string> headers; ///< by lower-case name
     std::string problem;                        ///< why the exchange broke off; empty if it did not
     std::string redirect;                       ///< where it leads; empty if nowhere
+    std::chrono::seconds retryAfter{}; ///< how long the server asks to be left alone; 0 if it does not
+    bool tokenSent = false;
 
     std::string header(const std::string& name) const;
 };
 
-/// Blocking HTTP on any thread, with or without a QCoreApplication. It follows no redirect by itself.
+/// Blocking HTTP through libcurl, on any thread. It follows no redirect by itself.
 class HttpClient {
 public:
     /// The token goes only to the scheme, host and port of `origin`.
     HttpClient(const std::string& origin, const std::string& token, const Job& job);
     ~HttpClient();
+
+    /// Later requests are anonymous.
+    void forgetToken();
 
     HttpResponse head(const HttpRequest& request);
 

@@ -1,6 +1,7 @@
 #include "core/hub/remote.h"
 
 #include "core/hub/cache.h"
+#include "core/hub/retry.h"
 
 #include <QRegularExpression>
 #include <QUrl>
@@ -8,20 +9,7 @@
 namespace ga {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr int mostRedirects = 10;
-
-/// Whether asking again might go better.
-bool isPassing(const HttpResponse& response)
-{
-    return !response.problem.empty() || response.status == 429 || response.status / 100 == 5;
-}
-
-std::chrono::milliseconds delayAfter(int failures)
-{
-    return 100ms * (1 << (2 * (failures - 1)));
-}
 
 /// An address with no password in it.
 std::string shown(const std::string& url)
@@ -58,25 +46,45 @@ std::string RemoteModel::urlOf(const std::string& revision, const std::string& n
                      QByteArray::fromStdString(name).toPercentEncoding("/").toStdString());
 }
 
-HttpResponse RemoteModel::head(const std::string& url, int attempts)
+bool RemoteModel::dropsToken(const HttpResponse& response)
 {
-    for (int failures = 1;; ++failures) {
-        HttpResponse response = m_http.head({url, 0, m_settings.lookupPatience});
-        if (!isPassing(response) || failures == attempts)
+    if (response.status != 401 || !response.tokenSent)
+        return false;
+    m_tokenRefused = response.header("x-error-code").empty();
+    m_http.forgetToken();
+    return true;
+}
+
+bool RemoteModel::waitsToRetry(const HttpResponse& response, int failures) const
+{
+    const std::optional<std::chrono::milliseconds> delay = retryDelay(response, failures);
+    if (delay && response.problem.empty())
+        m_job.report(formatted("The Hub is busy (HTTP {}); asking again in {}", response.status,
+                               formatSeconds(std::chrono::duration<double>(*delay).count())),
+                     0);
+    if (delay)
+        pause(m_job, *delay);
+    return delay.has_value();
+}
+
+HttpResponse RemoteModel::head(const std::string& url, Retry retry)
+{
+    for (int failures = 0;;) {
+        HttpResponse response = m_http.head({url, 0, m_settings.lookupTimeout});
+        if (!dropsToken(response) && (retry == Retry::No || !waitsToRetry(response, ++failures)))
             return response;
-        pause(m_job, delayAfter(failures));
     }
 }
 
 // The redirect to a large file's storage already describes it, so that host is not asked.
-Lookup RemoteModel::find(const std::string& revision, const std::string& name, int attempts)
+Lookup RemoteModel::find(const std::string& revision, const std::string& name, Retry retry)
 {
     std::string url = urlOf(revision, name);
     std::string commit = isCommit(revision) ? revision : "";
     std::string etag;
     std::string size;
     for (int hop = 0; hop < mostRedirects && !url.empty() && (etag.empty() || size.empty()); ++hop) {
-        const HttpResponse response = head(url, attempts);
+        const HttpResponse response = head(url, retry);
         const std::string code = response.header("x-error-code");
         if (response.status == 404 && (code.empty() || code == "EntryNotFound"))
             return {std::nullopt, !code.empty()};
@@ -121,7 +129,7 @@ HttpResponse RemoteModel::readOnce(const RemoteFile& file, std::uint64_t& place,
     };
     HttpResponse response{.redirect = urlOf(file.commit, file.name)};
     for (int hop = 0; hop < mostRedirects && !response.redirect.empty(); ++hop)
-        response = m_http.get({response.redirect, place, m_settings.downloadPatience}, take);
+        response = m_http.get({response.redirect, place, m_settings.downloadTimeout}, take);
     return response;
 }
 
@@ -129,6 +137,7 @@ void RemoteModel::read(const RemoteFile& file, std::uint64_t from, const Receive
 {
     std::uint64_t place = from;
     std::uint64_t furthest = from;
+    bool restarted = false;
     for (int failures = 0; place < file.size;) {
         HttpResponse response = readOnce(file, place, receive);
         if (place == file.size)
@@ -137,16 +146,26 @@ void RemoteModel::read(const RemoteFile& file, std::uint64_t from, const Receive
             response.problem = "the connection closed early";
         failures = place > furthest ? 1 : failures + 1;
         furthest = std::max(furthest, place);
-        if (response.status == 416 && place > 0)
+        if (response.status == 416 && place > 0 && !std::exchange(restarted, true))
             place = 0;
-        else if (!isPassing(response) || failures >= usualAttempts)
+        else if (!dropsToken(response) && !waitsToRetry(response, failures))
             failWith(response, file.commit);
-        pause(m_job, delayAfter(failures));
     }
+}
+
+void RemoteModel::failWithoutRevision(const std::string& revision) const
+{
+    throw RemoteError(formatted("{}: there is no revision \"{}\". Its branches and tags are at {}/{}.", m_id,
+                                revision, shown(m_settings.endpoint), m_id));
 }
 
 void RemoteModel::failMissing() const
 {
+    if (m_tokenRefused)
+        throw RemoteError(
+            formatted("{}: {} refuses your token, which may have expired, and without one it shows "
+                      "no such model. Set HF_TOKEN to a new token, or check the spelling.",
+                      m_id, shown(m_settings.endpoint)));
     throw RemoteError(formatted("{}: there is no such folder here, and {} has no such model{}. Check the "
                                 "spelling; a private model needs HF_TOKEN set to a token that may read it.",
                                 m_id, shown(m_settings.endpoint),
@@ -163,10 +182,13 @@ void RemoteModel::failWith(const HttpResponse& response, const std::string& revi
                           "downloaded so far is kept.",
                           hub, response.problem);
     else if (code == "RevisionNotFound")
-        cause = formatted("there is no revision \"{}\". Its branches and tags are at {}/{}.", revision, hub,
-                          m_id);
+        failWithoutRevision(revision);
     else if (code == "RepoNotFound")
         failMissing();
+    else if (m_tokenRefused && (response.status == 401 || response.status == 403))
+        cause = formatted("{} refuses your token, which may have expired, and this model needs one. Set "
+                          "HF_TOKEN to a new token, or log in again.",
+                          hub);
     else if (code == "GatedRepo")
         cause =
             formatted("this model is gated. Accept its terms at {}/{}, and set HF_TOKEN to {}.", hub, m_id,
@@ -177,6 +199,9 @@ void RemoteModel::failWith(const HttpResponse& response, const std::string& revi
             formatted("there is no such folder here, and {} refuses access (HTTP {}). Check the spelling. "
                       "If the model is gated or private, ask for access on its page and {} HF_TOKEN.",
                       hub, response.status, m_token.empty() ? "set" : "check");
+    else if (const auto wait = static_cast<double>(requestedWait(response).count()); wait > 0)
+        cause = formatted("{} is busy or limits your requests (HTTP {}). Try again in {}.", hub,
+                          response.status, formatSeconds(wait));
     else
         cause = formatted("{} answered HTTP {}. Try again later.", hub, response.status);
     throw RemoteError(m_id + ": " + cause);

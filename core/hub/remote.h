@@ -26,8 +26,9 @@ class RemoteModel {
 public:
     RemoteModel(HubSettings settings, std::string id, const Job& job);
 
-    /// `attempts` counts the first, for a server that is busy or out of reach.
-    Lookup find(const std::string& revision, const std::string& name, int attempts = usualAttempts);
+    /// Whether to ask again a server that is busy or out of reach.
+    enum class Retry { No, Yes };
+    Lookup find(const std::string& revision, const std::string& name, Retry retry = Retry::Yes);
 
     /// Gets a piece of a file with its place in it. The place goes back to 0 if the server cannot resume.
     using Receiver = std::function<void(std::uint64_t place, std::string_view bytes)>;
@@ -35,18 +36,21 @@ public:
     void read(const RemoteFile& file, std::uint64_t from, const Receiver& receive);
 
     [[noreturn]] void failMissing() const;
-
-    static constexpr int usualAttempts = 4;
+    [[noreturn]] void failWithoutRevision(const std::string& revision) const;
 
 private:
     std::string urlOf(const std::string& revision, const std::string& name) const;
-    HttpResponse head(const std::string& url, int attempts);
+    /// A token that the Hub refuses must not keep a public model out of reach, so it is not sent again.
+    bool dropsToken(const HttpResponse& response);
+    bool waitsToRetry(const HttpResponse& response, int failures) const;
+    HttpResponse head(const std::string& url, Retry retry);
     HttpResponse readOnce(const RemoteFile& file, std::uint64_t& place, const Receiver& receive);
     [[noreturn]] void failWith(const HttpResponse& response, const std::string& revision) const;
 
     HubSettings m_settings;
     std::string m_id;
     std::string m_token;
+    bool m_tokenRefused = false;
     Job m_job;
     HttpClient m_http;
 };

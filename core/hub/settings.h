@@ -12,8 +12,8 @@ struct HubSettings {
     std::string endpoint; ///< with no slash at the end
     bool offline = false;
     /// How long the server may be silent when asked about a file, and when sending one.
-    std::chrono::milliseconds lookupPatience{};
-    std::chrono::milliseconds downloadPatience{};
+    std::chrono::milliseconds lookupTimeout{};
+    std::chrono::milliseconds downloadTimeout{};
 };
 
 HubSettings hubSettings();

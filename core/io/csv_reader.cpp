@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace ga {
@@ -62,6 +64,14 @@ std::string CsvReader::readCell()
     text += take(m_rest.find_first_of(std::string_view(ends, 2)));
     text.erase(text.find_last_not_of(" \t\n") + 1);
     return text.erase(0, text.find_first_not_of(" \t\n"));
+}
+
+bool startsWithSpreadsheetError(std::string_view text)
+{
+    static const QRegularExpression pattern(
+        R"(\A(#[¡¿]?\p{Lu}[\p{Lu}/0_]+[!?]|#N/?[ADV]|#{4,}(?=[,;\t])|Err:\d{3})(?![\p{L}\d]))");
+    return (text.starts_with('#') || text.starts_with("Err:")) &&
+           pattern.match(QString::fromUtf8(text.substr(0, 64))).hasMatch();
 }
 
 } // namespace ga

@@ -35,4 +35,8 @@ private:
     bool m_unclosedQuote = false;
 };
 
+/// Whether a text starts with what a spreadsheet leaves of a failed formula, such as #DIV/0! or #REF!, in any
+/// of its languages.
+bool startsWithSpreadsheetError(std::string_view text);
+
 } // namespace ga

@@ -1,32 +1,75 @@
 #include "core/io/files.h"
 
 #include "core/base/error.h"
-#include "core/base/file.h"
+#include "core/io/text_reader.h"
 
+#include <QDateTime>
 #include <QResource>
 #include <QSaveFile>
-#include <QStringDecoder>
+#include <QUuid>
+
+#include <algorithm>
+#include <cerrno>
 
 namespace ga {
 
 void writeAtomically(const std::filesystem::path& path, std::string_view bytes)
 {
+    writeAtomically(path, [&](const Append& append) { append(bytes); });
+}
+
+void writeAtomically(const std::filesystem::path& path, const std::function<void(const Append&)>& produce)
+{
     QSaveFile file(QString::fromStdString(path));
-    if (!file.open(QIODevice::WriteOnly) ||
-        file.write(bytes.data(), static_cast<qint64>(bytes.size())) != std::ssize(bytes) || !file.commit())
-        fail("{}: cannot be written ({}). Check the folder and the free space.", path.string(),
-             file.errorString().toStdString());
+    // QSaveFile forgets some causes as it cleans up, but errno still has them.
+    const auto check = [&](bool done) {
+        if (!done)
+            fail("{}: cannot be written ({}). Check the folder and the free space.", path.string(),
+                 errno != 0 ? std::generic_category().message(errno) : file.errorString().toStdString());
+        errno = 0;
+    };
+    errno = 0;
+    check(file.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
+    produce([&](std::string_view bytes) {
+        check(file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
+    });
+    check(file.commit());
+}
+
+void makeFolder(const std::filesystem::path& folder)
+{
+    std::error_code problem;
+    if (std::filesystem::create_directories(folder, problem); problem)
+        fail("{}: the folder cannot be made ({}). Check the path and the free space.", folder.string(),
+             problem.message());
+}
+
+std::string uniqueWord()
+{
+    return QUuid::createUuid().toString(QUuid::Id128).right(12).toStdString();
+}
+
+std::string fileNameFor(std::string_view title, std::string_view word, std::string_view extension)
+{
+    std::string stem(title.substr(0, 60));
+    const auto unsafe = [](unsigned char byte) { return byte > 'z' || std::isalnum(byte) == 0; };
+    std::ranges::replace_if(stem, unsafe, '-');
+    stem.erase(0, stem.find_first_not_of('-'));
+    return formatted("{}{}{}{}", stem, stem.empty() ? "" : "-", word, extension);
+}
+
+std::string timestamp()
+{
+    return QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString();
 }
 
 std::string readText(const std::filesystem::path& path, std::uint64_t limit)
 {
-    const std::string bytes = readFile(path, limit);
-    QStringDecoder decoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8),
-                           QStringConverter::Flag::Stateless);
-    QString text = decoder(bytes);
-    if (decoder.hasError() || text.contains(QChar::Null))
-        fail("{}: this is not valid text. Save it as UTF-8.", path.string());
-    return text.replace("\r\n", "\n").replace('\r', '\n').toStdString();
+    TextReader reader(path, limit);
+    std::string text;
+    while (!reader.peek().empty())
+        text += reader.piece();
+    return text;
 }
 
 std::string builtInData(std::string_view name)

@@ -3,7 +3,8 @@
 #include "core/atlas/measurement.h"
 
 /// The library is a plain folder of profiles and imports. Every change is one atomic step, so a kill, a full
-/// disk or a second program leaves each file whole. Nothing is cached: read the folder again after a change.
+/// disk or a second program leaves each file whole. An index spares opening the files that have not changed;
+/// it holds nothing that they do not. Read the folder again after a change.
 namespace ga {
 
 struct Import;
@@ -20,12 +21,16 @@ enum class EntryKind {
 struct LibraryEntry {
     std::filesystem::path file;
     EntryKind kind = EntryKind::Profile;
-    std::string title;
+    std::string title; ///< lengthened where another model in the list has the same
     std::string model; ///< empty for a table of several
     std::string input; ///< such as "text, 4 × 2065 tokens" or "imported from runs.csv"
     std::string annotation;
     std::string created;                   ///< ISO 8601, UTC
     std::vector<Measurement> measurements; ///< its points in the atlas; none for an encoder's profile
+    std::string label;                     ///< the user's own name for it, if any
+    ModelIdentity identity;                ///< of a profile's model, without the config
+    std::string digest;                    ///< of the results, whatever they have since been named
+    std::string origin;                    ///< the path of an imported file, or its name alone
 };
 
 struct LibraryContents {
@@ -39,8 +44,15 @@ std::optional<Import> importIn(const std::filesystem::path& file);
 /// Reads any folder of profiles, such as a batch's. One that does not exist is empty.
 LibraryContents readLibrary(const std::filesystem::path& folder = libraryFolder());
 
+/// Lengthens the titles and the measurements' names that different models share. readLibrary() does so for
+/// its own; a list that is put together from several needs it again.
+void tellApart(std::vector<LibraryEntry>& entries);
+
 /// The published measurements, then the library's.
 std::vector<Measurement> atlasWith(const LibraryContents& library);
+
+/// Makes the folder, and fails unless a file of `bytes` can be written to it.
+void checkLibrary(std::uint64_t bytes, const std::filesystem::path& folder = libraryFolder());
 
 /// These never replace a file, and return the new one's path.
 std::filesystem::path addToLibrary(const Profile& profile,
@@ -50,7 +62,8 @@ std::filesystem::path addToLibrary(const Import& import,
 /// Fails if addFileToLibrary() could not read this file.
 void checkAddable(const std::filesystem::path& file);
 /// Adds a profile file, or anything that readImport() takes, unless the library holds it already. Whatever
-/// the user should know, such as what an import assumed, is appended to `notes`.
+/// the user should know, such as what an import assumed, is appended to `notes`. For several files, use one
+/// Intake.
 std::filesystem::path addFileToLibrary(const std::filesystem::path& file, std::vector<std::string>& notes,
                                        const std::filesystem::path& folder = libraryFolder());
 

@@ -1,22 +1,55 @@
 #include "core/model/backend.h"
 
 #include "core/base/error.h"
+#include "core/model/self_check.h"
+#include "core/model/torch_plugin.h"
 
 namespace ga {
+namespace {
 
-std::unique_ptr<Backend> makeBackend(const EngineOptions& options)
+std::unique_ptr<Backend> onCpu(Precision precision)
 {
-    if (options.device == Device::Cuda && !cudaIsAvailable())
-        fail("no CUDA device can be used: either there is no NVIDIA GPU and driver, or this libtorch was "
-             "built "
-             "without CUDA. Run on the CPU instead.");
-    if (options.device == Device::Cuda || (options.device == Device::Auto && cudaIsAvailable()))
-        return makeTorchBackend(true, options.precision);
 #ifdef GAMMA_ATLAS_CPU_KERNEL
-    if (options.device != Device::Reference)
-        return makeCpuBackend(options.precision);
+    return makeCpuBackend(precision);
+#else
+    return makeTorchBackend(Device::Reference, precision);
 #endif
-    return makeTorchBackend(false, options.precision);
+}
+
+std::unique_ptr<Backend> onGpu(Precision precision)
+{
+    return hasNvidiaGpu() ? makeTorchBackend(Device::Cuda, precision) : nullptr;
+}
+
+} // namespace
+
+std::unique_ptr<Backend> chooseBackend(const BackendMaker& makeGpu, Precision precision,
+                                       std::vector<std::string>& notes)
+{
+    try {
+        if (const std::unique_ptr<Backend> gpu = makeGpu(Precision::Fp32)) {
+            selfCheck(*gpu, *onCpu(Precision::Fp32));
+            return makeGpu(precision);
+        }
+    } catch (const std::exception& failure) {
+        const std::string_view cause = failure.what(); // libtorch's go on with a stack trace
+        notes.push_back(formatted("The GPU failed its self-check, so the CPU was used: {}",
+                                  cause.substr(0, cause.find('\n'))));
+    }
+    return onCpu(precision);
+}
+
+std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<std::string>& notes)
+{
+    if (options.device == Device::Auto)
+        return chooseBackend(onGpu, options.precision, notes);
+    if (options.device == Device::Cpu)
+        return onCpu(options.precision);
+    std::unique_ptr<Backend> backend = makeTorchBackend(options.device, options.precision);
+    if (!backend)
+        fail("no CUDA device can be used: either there is no NVIDIA GPU and driver, or this libtorch was "
+             "built without CUDA. Run on the CPU instead.");
+    return backend;
 }
 
 } // namespace ga

@@ -83,12 +83,15 @@ public:
                          const Matrix& out) const = 0;
 };
 
-/// The backend's precision is fp32 if the device has no bf16.
-std::unique_ptr<Backend> makeBackend(const EngineOptions& options);
+/// The backend's precision is fp32 if the device has no bf16. If `auto` passes over a GPU, `notes` says why.
+std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<std::string>& notes);
+
+/// Gives null where there is no such device.
+using BackendMaker = std::function<std::unique_ptr<Backend>(Precision)>;
+/// What `auto` does: takes the GPU if there is one and it passes selfCheck(), and otherwise the CPU.
+std::unique_ptr<Backend> chooseBackend(const BackendMaker& makeGpu, Precision precision,
+                                       std::vector<std::string>& notes);
 
 std::unique_ptr<Backend> makeCpuBackend(Precision precision);
-/// On the GPU, or on the CPU as the reference. There bf16 is had on any CPU, by rounding.
-std::unique_ptr<Backend> makeTorchBackend(bool cuda, Precision precision);
-bool cudaIsAvailable();
 
 } // namespace ga

@@ -6,9 +6,6 @@
 #include "core/model/mlp.h"
 
 #include <algorithm>
-#include <chrono>
-#include <map>
-#include <mutex>
 
 namespace ga {
 namespace {
@@ -42,35 +39,11 @@ double fixedBytes(const Architecture& architecture, const Workload& work)
            sizeof(float) * (layerFloats + tokenFloats * std::max(work.length, chunkTokens) + headFloats);
 }
 
-/// FLOP/s of the backend's linear maps.
-double productRate(const EngineOptions& options)
+/// The pairs of a query and a key that one head of a layer scores in one sequence.
+double pairsOf(const Architecture& architecture, const Layer& layer, double length)
 {
-    static std::mutex guard;
-    static std::map<std::tuple<Device, Precision, int>, double> rates;
-    const std::scoped_lock lock(guard);
-    double& rate = rates[{options.device, options.precision, options.threads}];
-    if (rate > 0)
-        return rate;
-
-    const ThreadCount threads(options.threads);
-    const auto backend = makeBackend(options);
-    const int size = backend->name() == "cuda" ? 4096 : 768;
-    std::vector<float> ones(static_cast<std::size_t>(size) * size, 1);
-    const auto linear = backend->prepare({{ones.data(), size, size}});
-    const Buffer in = backend->allocate(size, size);
-    const Buffer out = backend->allocate(size, size);
-    backend->upload(ones.data(), in.matrix);
-    // New threads take some tens of milliseconds to spread over the cores.
-    double spent = 0;
-    for (int round = 0; round < 3 || spent < 0.12; ++round) {
-        const auto start = std::chrono::steady_clock::now();
-        linear->apply(in.matrix, out.matrix, {});
-        backend->download(out.matrix.slice(0, 1), ones.data()); // waits for a GPU
-        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-        spent += taken.count();
-        rate = std::max(rate, 2.0 * size * size * size / taken.count());
-    }
-    return rate;
+    const double reach = layer.window > 0 ? std::min<double>(layer.window, length) : length;
+    return architecture.facts.encoder ? length * length : reach * (length - reach / 2);
 }
 
 } // namespace
@@ -101,8 +74,7 @@ double profileFlops(const Architecture& architecture, const Workload& work)
     const double length = work.length;
     double flops = 0;
     for (const Layer& layer : architecture.layers) {
-        const double reach = layer.window > 0 ? std::min<double>(layer.window, length) : length;
-        const double pairs = architecture.facts.encoder ? length * length : reach * (length - reach / 2);
+        const double pairs = pairsOf(architecture, layer, length);
         // The values and the output cost as much as the scores and the two maps that make them.
         const double scores = length * attentionWeights(layer) + 2 * pairs * layer.query.outputs;
         const double mlp = 2 * length * static_cast<double>(layer.mlp.weights()) *
@@ -112,18 +84,27 @@ double profileFlops(const Architecture& architecture, const Workload& work)
     return flops * work.sequences;
 }
 
-RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options)
+RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options,
+                        const Rates& rates)
 {
-    // A whole pass reaches about this share of the product rate, and weights load at about this many a
-    // second.
+    // A pass reaches about this share of the product rate, and weights load at about this many a second.
     constexpr double efficiency = 0.85;
     constexpr double loadRate = 500e6;
+    // What one thread spends on each point of a head's curve: to collect it from a sequence, and to fit it.
+    constexpr double secondsToCollect = 15e-9;
+    constexpr double secondsToFit = 60e-9;
+
     const MemoryPlan plan = planMemory(architecture, work, options);
     const int parts = (work.sequences + plan.sequencesPerPart - 1) / plan.sequencesPerPart;
-    return {plan.bytes,
-            profileFlops(architecture, work) / (efficiency * productRate(options)) +
-                parts * static_cast<double>(architecture.facts.parameters) / loadRate,
-            parts};
+    double seconds = profileFlops(architecture, work) / (efficiency * rates.flops) +
+                     parts * static_cast<double>(architecture.facts.parameters) / loadRate;
+    for (const AttentionLayer& layer : attentionLayers(architecture.facts)) {
+        const double pairs = pairsOf(architecture, architecture.layers[layer.number], work.length);
+        const double perSequence =
+            pairs * rates.secondsPerPair + work.length * (rates.secondsPerQuery + secondsToCollect);
+        seconds += layer.heads * (work.sequences * perSequence + work.length * secondsToFit);
+    }
+    return {plan.bytes, seconds, parts};
 }
 
 } // namespace ga

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/architecture.h"
-#include "core/model/engine_options.h"
+#include "core/model/rates.h"
 
 namespace ga {
 
@@ -25,7 +25,8 @@ MemoryPlan planMemory(const Architecture& architecture, const Workload& work, co
 /// each pair that a head scores and each of its dimensions (two in the last layer, which mixes no values).
 double profileFlops(const Architecture& architecture, const Workload& work);
 
-/// Memory and time for a profile. The first call times a small product on the device.
-RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options);
+/// Memory and time for a profile, its fits included.
+RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options,
+                        const Rates& rates);
 
 } // namespace ga

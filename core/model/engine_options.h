@@ -5,7 +5,7 @@
 namespace ga {
 
 enum class Device {
-    Auto, ///< CUDA if there is one, else Cpu
+    Auto, ///< CUDA if there is a GPU that passes a self-check, else Cpu
     Cpu,  ///< the fused kernel
     Cuda,
     Reference, ///< the tiled libtorch path on the CPU: slow, and the check on the other two

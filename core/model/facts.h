@@ -10,11 +10,23 @@ namespace ga {
 
 enum class PositionScheme { Rotary, Alibi, Learned };
 
+/// How a layer mixes tokens. Only attention has heads, and a γ.
+enum class Mixer { Attention, Recurrence, Convolution };
+
+struct LayerFacts {
+    Mixer mixer = Mixer::Attention;
+    int heads = 0;
+    int kvHeads = 0;
+    int headSize = 0;
+
+    bool operator==(const LayerFacts&) const = default;
+};
+
 /// What a model's config says about its attention.
 struct ModelFacts {
     std::string type; ///< the config's model_type
     int layers = 0;
-    int heads = 0;
+    int heads = 0; ///< of the layer that has the most, as are the next two
     int kvHeads = 0;
     int headSize = 0;
     int hiddenSize = 0;
@@ -29,7 +41,30 @@ struct ModelFacts {
     /// The training length, or 0 if unknown. With learned positions no sequence can be longer.
     int contextLimit = 0;
     std::vector<int> windows; ///< per layer: W keeps distances 0 … W − 1, and 0 means no window
+    /// Per layer. If it is empty, every layer has attention of the sizes above.
+    std::vector<LayerFacts> layerFacts;
 };
+
+/// A layer that has attention.
+struct AttentionLayer {
+    int number = 0; ///< among all the model's layers
+    int heads = 0;
+    int kvHeads = 0;
+    int headSize = 0;
+    int window = 0;
+};
+
+LayerFacts factsOfLayer(const ModelFacts& model, int layer);
+/// In order. A profile has one LayerCurves for each.
+std::vector<AttentionLayer> attentionLayers(const ModelFacts& model);
+/// The heads of all layers together.
+int headCount(const ModelFacts& model);
+/// Whether every layer has attention, with as many heads as every other.
+bool layersAreAlike(const ModelFacts& model);
+/// Each layer's number of heads, 0 for one without attention. Empty if the layers are alike.
+std::vector<int> headsByLayer(const ModelFacts& model);
+/// "12 layers × 12 heads", or "24 layers, 6 with attention, 48 heads in all".
+std::string describeLayers(const ModelFacts& model);
 
 /// Reads a folder's config.json, or a config file. Fails on whatever the forward pass cannot follow exactly.
 ModelFacts readModelFacts(const std::filesystem::path& folderOrFile);

@@ -12,7 +12,7 @@ namespace {
 
 /// A prediction that has seen only part of the vocabulary.
 struct Answer {
-    const Question* question = nullptr;
+    const LogitRequest* request = nullptr;
     NextToken* prediction = nullptr;
     float top = -std::numeric_limits<float>::infinity();
     double sum = 0; ///< of exp(logit − top)
@@ -29,8 +29,8 @@ struct Answer {
         for (const float logit : logits)
             sum += std::exp(logit - top);
         prediction->logNormaliser = top + std::log(sum);
-        for (std::size_t index = 0; index < question->tokens.size(); ++index) {
-            if (const int at = question->tokens[index] - firstToken; at >= 0 && at < std::ssize(logits))
+        for (std::size_t index = 0; index < request->tokens.size(); ++index) {
+            if (const int at = request->tokens[index] - firstToken; at >= 0 && at < std::ssize(logits))
                 prediction->logits[index] = logits[at];
         }
     }
@@ -58,12 +58,12 @@ void predict(const Engine& engine, const Batch& batch, Predictions& predictions,
     std::vector<int> rows;
     std::vector<Answer> answers;
     for (int index = 0; index < batch.size(); ++index) {
-        const std::vector<Question>& questions = batch.sequence(index).questions;
-        NextToken* prediction = predictions.emplace_back(questions.size()).data();
-        for (const Question& question : questions) {
-            prediction->logits.resize(question.tokens.size());
-            rows.push_back(batch.starts[index] + question.position);
-            answers.push_back({&question, prediction++});
+        const std::vector<LogitRequest>& requests = batch.sequence(index).questions;
+        NextToken* prediction = predictions.emplace_back(requests.size()).data();
+        for (const LogitRequest& request : requests) {
+            prediction->logits.resize(request.tokens.size());
+            rows.push_back(batch.starts[index] + request.position);
+            answers.push_back({&request, prediction++});
         }
     }
     if (rows.empty())

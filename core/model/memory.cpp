@@ -29,6 +29,31 @@ std::uint64_t numberOr(const std::string& word, std::uint64_t fallback)
     return number > 0 ? number : fallback;
 }
 
+constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+
+/// Where one version of control groups keeps a group's limit, and its use apart from the page cache.
+struct GroupFiles {
+    const char* mount;
+    const char* limit;
+    const char* used;
+};
+
+constexpr GroupFiles version1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"};
+constexpr GroupFiles version2{"sys/fs/cgroup", "memory.max", "anon"};
+
+/// The least room in a group and those above it. In a container only the top one may be there.
+std::uint64_t roomIn(const std::filesystem::path& root, const GroupFiles& files, std::filesystem::path group)
+{
+    for (std::uint64_t room = unlimited;; group = group.parent_path()) {
+        const std::filesystem::path folder = root / files.mount / group.relative_path();
+        const std::uint64_t limit = numberOr(valueOf(folder / files.limit, {}), unlimited);
+        const std::uint64_t used = numberOr(valueOf(folder / "memory.stat", files.used), 0);
+        room = std::min(room, limit - std::min(used, limit));
+        if (!group.has_relative_path())
+            return room;
+    }
+}
+
 } // namespace
 
 std::shared_ptr<void> allocateBytes(std::size_t count)
@@ -45,24 +70,19 @@ std::shared_ptr<void> allocateBytes(std::size_t count)
     return {memory, std::free};
 }
 
-std::uint64_t availableMemory()
+std::uint64_t availableMemory(const std::filesystem::path& root)
 {
-    constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
-    std::uint64_t bytes = numberOr(valueOf("/proc/meminfo", "MemAvailable:"), unlimited >> 10) << 10;
+    std::uint64_t bytes = numberOr(valueOf(root / "proc/meminfo", "MemAvailable:"), unlimited >> 10) << 10;
 
-    // Containers and cluster jobs are limited by a control group, or by one above it.
-    std::ifstream groups("/proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        if (!line.starts_with("0::/"))
-            continue;
-        for (std::filesystem::path group = line.substr(3);; group = group.parent_path()) {
-            const std::filesystem::path folder = "/sys/fs/cgroup" / group.relative_path();
-            const std::uint64_t limit = numberOr(valueOf(folder / "memory.max", {}), unlimited);
-            const std::uint64_t used = numberOr(valueOf(folder / "memory.stat", "anon"), 0);
-            bytes = std::min(bytes, limit - std::min(used, limit));
-            if (!group.has_relative_path())
-                break;
-        }
+    // Containers and cluster jobs are limited by a control group. Each line is "number:controllers:group".
+    std::ifstream groups(root / "proc/self/cgroup");
+    for (std::string number, controllers, group; std::getline(groups, number, ':') &&
+                                                 std::getline(groups, controllers, ':') &&
+                                                 std::getline(groups, group);) {
+        if (controllers.empty())
+            bytes = std::min(bytes, roomIn(root, version2, group));
+        else if ((',' + controllers + ',').find(",memory,") != std::string::npos)
+            bytes = std::min(bytes, roomIn(root, version1, group));
     }
     return bytes;
 }

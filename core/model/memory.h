@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 
 namespace ga {
@@ -9,7 +10,8 @@ namespace ga {
 std::shared_ptr<void> allocateBytes(std::size_t count);
 
 /// How much more this process can take without swapping, within its control group's limit if it has one.
-std::uint64_t availableMemory();
+/// `root` is where proc/ and sys/ are.
+std::uint64_t availableMemory(const std::filesystem::path& root = "/");
 
 bool allFinite(const float* values, std::int64_t count);
 

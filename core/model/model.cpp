@@ -31,13 +31,13 @@ void checkSequence(const Sequence& sequence, const ModelFacts& model)
     };
     const auto outside = [&](int position) { return position < 0 || position >= length; };
     checkIds(sequence.ids);
-    for (const Question& question : sequence.questions) {
+    for (const LogitRequest& request : sequence.questions) {
         if (model.encoder)
             fail("a {} model is an encoder, and does not predict the next token. Use a causal model.",
                  model.type);
-        if (outside(question.position))
-            fail("a question is about position {} of a sequence of {} tokens.", question.position, length);
-        checkIds(question.tokens);
+        if (outside(request.position))
+            fail("logits are asked for at position {} of a sequence of {} tokens.", request.position, length);
+        checkIds(request.tokens);
     }
     if (!std::ranges::is_sorted(sequence.taps, {}, &Tap::query) ||
         std::ranges::any_of(sequence.taps,
@@ -48,9 +48,9 @@ void checkSequence(const Sequence& sequence, const ModelFacts& model)
 Workload checkedWorkload(const Pass& pass, const ModelFacts& model)
 {
     if (pass.map && (pass.map->layer < 0 || pass.map->layer >= model.layers || pass.map->head < 0 ||
-                     pass.map->head >= model.heads))
-        fail("there is no head {}.{}: the model has layers 0 to {} and heads 0 to {}.", pass.map->layer,
-             pass.map->head, model.layers - 1, model.heads - 1);
+                     pass.map->head >= factsOfLayer(model, pass.map->layer).heads))
+        fail("there is no head {}.{}: the model has {}, counted from 0.", pass.map->layer, pass.map->head,
+             describeLayers(model));
     if (pass.restriction.window < 0 || !(pass.restriction.decay > 0 && pass.restriction.decay <= 1))
         fail("a window cannot be negative, and a decay must be above 0 and at most 1.");
     Workload work{.sequences = static_cast<int>(pass.sequences.size()), .reservedBytes = pass.reservedBytes};
@@ -75,24 +75,23 @@ Architecture scaled(Architecture architecture, double thetaScale)
 } // namespace
 
 struct Model::Parts {
-    Parts(const std::filesystem::path& folder, const ConfigFile& file, const EngineOptions& options,
+    Parts(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
           double thetaScale)
-        : options(options), config(toJsonText(file.value)),
-          architecture(scaled(describeModel(file), thetaScale)), backend(makeBackend(options)),
-          weights(folder, architecture)
+        : options(options), architecture(scaled(describeModel(config), thetaScale)),
+          backend(makeBackend(options, notes)), weights(config.path.parent_path(), tensors, architecture)
     {
     }
 
+    std::vector<std::string> notes;
     EngineOptions options;
-    std::string config;
     Architecture architecture;
     std::unique_ptr<Backend> backend;
     Weights weights;
-    std::vector<std::string> notes;
 };
 
-Model::Model(const std::filesystem::path& folder, const EngineOptions& options, double thetaScale)
-    : m_parts(std::make_unique<Parts>(folder, readConfig(folder), options, thetaScale))
+Model::Model(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
+             double thetaScale)
+    : m_parts(std::make_unique<Parts>(config, tensors, options, thetaScale))
 {
     if (options.precision != m_parts->backend->precision())
         m_parts->notes.emplace_back("This CPU has no bf16 instructions, so fp32 was used.");
@@ -107,11 +106,6 @@ Model::~Model() = default;
 const ModelFacts& Model::facts() const
 {
     return m_parts->architecture.facts;
-}
-
-const std::string& Model::config() const
-{
-    return m_parts->config;
 }
 
 std::string Model::device() const

@@ -1,26 +1,25 @@
 #pragma once
 
 #include "core/base/job.h"
+#include "core/checkpoint/checkpoint.h"
 #include "core/model/engine_options.h"
 #include "core/model/facts.h"
 #include "core/model/pass.h"
 
-#include <filesystem>
 #include <memory>
 #include <string>
 
 namespace ga {
 
-/// A model on disk, checked and ready to run. It holds no weights between passes.
+/// A model, checked and ready to run. It holds no weights between passes.
 class Model {
 public:
     /// `thetaScale` multiplies the rotary base.
-    Model(const std::filesystem::path& folder, const EngineOptions& options, double thetaScale = 1);
+    Model(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
+          double thetaScale = 1);
     ~Model();
 
     const ModelFacts& facts() const;
-    /// config.json, as JSON text.
-    const std::string& config() const;
     /// "cpu", "cuda" or "reference".
     std::string device() const;
     /// "fp32" or "bf16": what is really used.

@@ -10,14 +10,17 @@
 
 namespace ga {
 
-/// Asks what the model expects after one position.
-struct Question {
+/// Asks for the logits of the token that follows one position.
+struct LogitRequest {
     int position = 0;
     std::vector<std::int32_t> tokens; ///< whose logits are wanted
 };
 
+/// Its name in version 1.0.
+using Question = LogitRequest;
+
 struct NextToken {
-    std::vector<float> logits;  ///< of the question's tokens
+    std::vector<float> logits;  ///< of the tokens that were asked for
     double logNormaliser = 0;   ///< a logit less this is a log-probability
     std::int32_t likeliest = 0; ///< in the whole vocabulary
 };
@@ -25,7 +28,7 @@ struct NextToken {
 struct Sequence {
     std::span<const std::int32_t> ids;
     std::vector<Tap> taps; ///< in order of query; read in every layer
-    std::vector<Question> questions;
+    std::vector<LogitRequest> questions;
 };
 
 /// What to run through a model, and what to keep. Sequences may differ in length.
@@ -37,7 +40,7 @@ struct Pass {
         int layer = 0;
         int head = 0;
     };
-    /// The head whose whole map to keep. The pass ends at its layer, and answers no questions.
+    /// The head whose whole map to keep. The pass ends at its layer, and gives no logits.
     std::optional<Head> map;
 
     /// Called on the working thread with each layer's attention on each sequence. Within a layer, sequences
@@ -47,7 +50,7 @@ struct Pass {
     std::uint64_t reservedBytes = 0;
 };
 
-/// By sequence, then by question.
+/// By sequence, then by LogitRequest.
 using Predictions = std::vector<std::vector<NextToken>>;
 
 } // namespace ga

@@ -69,14 +69,13 @@ bool addUnstacked(Checkpoint& plain, const std::string& name, const StoredTensor
     const std::int64_t rows = stack.shape[1] / std::ssize(parts);
     const std::int64_t rowStride = stack.strides.empty() ? stack.shape[2] : stack.strides[1];
     const std::int64_t expertStride = stack.strides.empty() ? stack.shape[1] * rowStride : stack.strides[0];
-    const int bytes = stack.type == ElementType::F64 ? 8 : stack.type == ElementType::F32 ? 4 : 2;
     for (std::int64_t expert = 0; expert < stack.shape[0]; ++expert) {
         for (std::int64_t part = 0; part < std::ssize(parts); ++part) {
             StoredTensor matrix = stack;
             matrix.shape = {rows, stack.shape[2]};
             if (!matrix.strides.empty())
                 matrix.strides.erase(matrix.strides.begin());
-            matrix.offset += (expert * expertStride + part * rows * rowStride) * bytes;
+            matrix.offset += (expert * expertStride + part * rows * rowStride) * stack.elementBytes;
             plain[formatted("{}.{}.{}.weight", name.substr(0, name.rfind('.')), expert, parts[part])] =
                 matrix;
         }

@@ -48,9 +48,9 @@ std::vector<Piece> piecesOf(const Projection& projection, bool transposed)
 
 } // namespace
 
-Weights::Weights(const std::filesystem::path& folder, const Architecture& architecture)
-    : m_folder(folder), m_architecture(architecture),
-      m_tensors(withPlainNames(openCheckpoint(folder), architecture))
+Weights::Weights(std::string origin, const Checkpoint& stored, const Architecture& architecture)
+    : m_origin(std::move(origin)), m_architecture(architecture),
+      m_tensors(withPlainNames(stored, architecture))
 {
     checkEmbedding();
     for (int layer = 0; layer < architecture.facts.layers; ++layer)
@@ -70,7 +70,7 @@ void Weights::checkLanguageHead() const
         fail(
             "{}: the weights have no language-model head, so they can be profiled but cannot predict tokens. "
             "Load the whole causal model.",
-            m_folder.string());
+            m_origin);
 }
 
 std::string Weights::scope(int layer) const
@@ -85,16 +85,16 @@ const StoredTensor& Weights::find(const std::string& name, const Shape& shape) c
         fail("{}: the weights have no tensor \"{}\", which a {} model with this config.json needs. Check "
              "that the "
              "two belong together.",
-             m_folder.string(), name, m_architecture.facts.type);
+             m_origin, name, m_architecture.facts.type);
     const StoredTensor& tensor = found->second;
     if (tensor.type == ElementType::Other || tensor.type == ElementType::I32)
         fail("{}: the tensor \"{}\" is not fp32, fp16 or bf16, so the model is probably quantised. Load the "
              "model "
              "that it was made from.",
-             tensor.file->path().string(), tensor.name);
+             tensor.source->name(), tensor.name);
     if (tensor.shape != shape)
         fail("{}: the tensor \"{}\" is {}, but config.json calls for {}. Check that the two belong together.",
-             tensor.file->path().string(), tensor.name, describe(tensor.shape), describe(shape));
+             tensor.source->name(), tensor.name, describe(tensor.shape), describe(shape));
     return tensor;
 }
 
@@ -157,7 +157,7 @@ void Weights::checkLayer(int index) const
             fail("{}: the tensor \"{}\" has no place in a {} model with this config.json, and leaving it out "
                  "could "
                  "give a wrong γ. Load the unmodified model.",
-                 entry->second.file->path().string(), entry->second.name, m_architecture.facts.type);
+                 entry->second.source->name(), entry->second.name, m_architecture.facts.type);
     }
 }
 
@@ -169,7 +169,7 @@ void Weights::read(int layer, const StoredTensor& tensor, std::int64_t first, st
         fail(
             "{}: the tensor \"{}\"{} has NaN or infinite weights. The checkpoint is damaged, or its training "
             "diverged.",
-            tensor.file->path().string(), tensor.name, layer == base ? "" : formatted(" of layer {}", layer));
+            tensor.source->name(), tensor.name, layer == base ? "" : formatted(" of layer {}", layer));
 }
 
 LinearWeights Weights::linear(int layer, const Projection& projection, const Job& job)

@@ -12,7 +12,8 @@ public:
     static constexpr int base = -1;
 
     /// Fails if a tensor is missing or misshapen, or if a layer has one that the architecture has no use for.
-    Weights(const std::filesystem::path& folder, const Architecture& architecture);
+    /// `origin` is what messages call the model.
+    Weights(std::string origin, const Checkpoint& stored, const Architecture& architecture);
 
     /// The checkpoint has more layers than the config names.
     bool hasSpareLayers() const;
@@ -38,7 +39,7 @@ private:
     void read(int layer, const StoredTensor& tensor, std::int64_t first, std::int64_t count,
               float* out) const;
 
-    std::filesystem::path m_folder;
+    std::string m_origin;
     const Architecture& m_architecture;
     Checkpoint m_tensors;
     std::shared_ptr<void> m_staging;

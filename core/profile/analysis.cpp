@@ -13,12 +13,13 @@ namespace {
 constexpr int defaultFitStart = 8;
 
 /// The farthest distance at which any of these layers can attend.
-int reachOf(const Profile& profile, std::span<const int> windows)
+int reachOf(const Profile& profile, std::span<const AttentionLayer> layers)
 {
     const int last = profile.distances() - 1;
-    if (windows.empty() || std::ranges::min(windows) == 0)
-        return last;
-    return std::min(last, std::ranges::max(windows) - 1);
+    int reach = layers.empty() ? last : 0;
+    for (const AttentionLayer& layer : layers)
+        reach = std::max(reach, layer.window > 0 ? std::min(last, layer.window - 1) : last);
+    return reach;
 }
 
 Range rangeOf(const Profile& profile, const FitOptions& options)
@@ -28,9 +29,9 @@ Range rangeOf(const Profile& profile, const FitOptions& options)
     return {std::max(asked.low, widest.low), std::min(asked.high, widest.high)};
 }
 
-Range insideWindow(const Profile& profile, int layer, Range range)
+Range insideWindow(const Profile& profile, const AttentionLayer& layer, Range range)
 {
-    return {range.low, std::min(range.high, reachOf(profile, windowsOf(profile, layer, 1)))};
+    return {range.low, std::min(range.high, reachOf(profile, {&layer, 1}))};
 }
 
 /// Layers with the same window share a plan.
@@ -39,22 +40,23 @@ public:
     FitPlans(const Profile& profile, const FitOptions& options)
     {
         const Range range = rangeOf(profile, options);
-        for (int layer = 0; layer < std::ssize(profile.layers); ++layer) {
+        for (const AttentionLayer& layer : measuredLayers(profile)) {
             const Range own = insideWindow(profile, layer, range);
             m_ofLayer.push_back(&m_plans.try_emplace(own.high, profile, own, options.sampling).first->second);
         }
     }
 
-    const FitPlan& operator[](std::size_t layer) const { return *m_ofLayer[layer]; }
+    /// By a layer's place in the profile's `layers`.
+    const FitPlan& operator[](std::size_t place) const { return *m_ofLayer[place]; }
 
 private:
     std::map<int, FitPlan> m_plans;
     std::vector<const FitPlan*> m_ofLayer;
 };
 
-std::span<const int> windowsSoFar(const Profile& profile)
+std::vector<int> windowsSoFar(const Profile& profile)
 {
-    return windowsOf(profile, 0, static_cast<int>(profile.layers.size()));
+    return baselineWindows(measuredLayers(profile));
 }
 
 std::optional<Decay> fitAnchored(const Profile& profile, std::span<const float> values,
@@ -70,7 +72,7 @@ std::optional<Decay> fitAnchoredWithIntervals(const Profile& profile, std::span<
 {
     std::optional<Decay> decay = fitAnchored(profile, values, windows);
     if (decay) {
-        decay->ci = anchoredInterval(profile, SequenceBootstrap(profile.input.sequences), decay->fit, values);
+        decay->ci = anchoredInterval(profile, SequenceJackknife(profile.input.sequences), decay->fit, values);
         decay->ciFit = pointInterval(decay->fit);
     }
     return decay;
@@ -95,19 +97,21 @@ Range defaultFitRange(const Profile& profile)
 
 Range widestFitRange(const Profile& profile)
 {
-    return {1, reachOf(profile, profile.model.windows)};
+    return {1, reachOf(profile, attentionLayers(profile.model))};
 }
 
 const HeadResult* Analysis::head(int layer, int head) const
 {
-    const std::int64_t index = static_cast<std::int64_t>(layer) * headsPerLayer + head;
-    const bool inside = layer >= 0 && head >= 0 && head < headsPerLayer && index < std::ssize(heads);
-    return inside ? &heads[index] : nullptr;
+    const auto placeOf = [](const HeadResult& one) { return std::pair(one.layer, one.head); };
+    const auto found = std::ranges::lower_bound(heads, std::pair(layer, head), {}, placeOf);
+    return found != heads.end() && placeOf(*found) == std::pair(layer, head) ? &*found : nullptr;
 }
 
 /// What no fit range changes.
 struct Analyzer::Sums {
+    std::vector<AttentionLayer> layers; ///< as far as they are measured
     std::vector<HeadSums> heads;
+    std::vector<std::size_t> placeOf; ///< for each head, its layer's place in `layers`
     std::vector<double> meanCurve;
     std::vector<double> uniform;
     std::optional<Decay> anchored;
@@ -118,13 +122,15 @@ Analyzer::Analyzer(std::shared_ptr<const Profile> profile) : m_profile(std::move
 {
     const Profile& measured = *m_profile;
     const FitPlan all(measured, {1, measured.distances() - 1}, Sampling::EveryDistance);
-    const double share =
-        1.0 / measured.model.heads / std::max(1.0, static_cast<double>(measured.layers.size()));
-    Sums sums{.meanCurve = std::vector<double>(measured.distances())};
-    for (int layer = 0; layer < std::ssize(measured.layers); ++layer) {
-        for (int head = 0; head < measured.model.heads; ++head) {
-            sums.heads.emplace_back(measured, all, layer, head);
-            const std::span curve = headSlice(measured, measured.layers[layer].pairs, head);
+    Sums sums{.layers = measuredLayers(measured), .meanCurve = std::vector<double>(measured.distances())};
+    for (std::size_t place = 0; place < sums.layers.size(); ++place)
+        sums.placeOf.insert(sums.placeOf.end(), sums.layers[place].heads, place);
+    const double share = 1 / std::max(1.0, static_cast<double>(sums.placeOf.size()));
+    for (std::size_t place = 0; place < sums.layers.size(); ++place) {
+        const AttentionLayer& layer = sums.layers[place];
+        for (int head = 0; head < layer.heads; ++head) {
+            sums.heads.emplace_back(measured, all, layer, measured.layers[place], head);
+            const std::span curve = headSlice(layer, measured.layers[place].pairs, head);
             for (std::size_t distance = 0; distance < curve.size(); ++distance)
                 sums.meanCurve[distance] += share * curve[distance];
         }
@@ -143,13 +149,14 @@ Analysis Analyzer::fit(const FitOptions& options) const
                       .pairs = pairsDecay(m_sums->meanCurve, m_sums->uniform, rangeOf(profile(), options),
                                           options.sampling),
                       .anchored = m_sums->anchored,
-                      .prediction = m_sums->prediction};
+                      .prediction = m_sums->prediction,
+                      .headsByLayer = headsByLayer(model)};
 
     const FitPlans plans(profile(), options);
     std::vector<double> trusted;
     analysis.heads.reserve(m_sums->heads.size());
     for (std::size_t i = 0; i < m_sums->heads.size(); ++i) {
-        const HeadResult& head = analysis.heads.emplace_back(m_sums->heads[i].fit(plans[i / model.heads]));
+        const HeadResult& head = analysis.heads.emplace_back(m_sums->heads[i].fit(plans[m_sums->placeOf[i]]));
         if (head.pairs.grade() >= Grade::Coarse)
             trusted.push_back(head.pairs.gamma);
     }
@@ -160,9 +167,9 @@ Analysis Analyzer::fit(const FitOptions& options) const
 Analysis Analyzer::fitWithIntervals(const FitOptions& options, const Job& job) const
 {
     Analysis analysis = fit(options);
-    const SequenceBootstrap bootstrap(profile().input.sequences);
+    const SequenceJackknife jackknife(profile().input.sequences);
     Decay& pairs = analysis.pairs;
-    pairs.ci = pairsInterval(bootstrap, pairs.fit, meanBinned(profile(), pairs.fit.range));
+    pairs.ci = pairsInterval(jackknife, pairs.fit, meanBinned(profile(), pairs.fit.range));
     pairs.ciFit = pointInterval(pairs.fit);
     analysis.anchored = modelAnchoredDecay(profile());
 
@@ -170,33 +177,36 @@ Analysis Analyzer::fitWithIntervals(const FitOptions& options, const Job& job) c
     for (std::size_t i = 0; i < analysis.heads.size(); ++i) {
         job.report("Intervals", static_cast<double>(i) / static_cast<double>(analysis.heads.size()));
         HeadResult& head = analysis.heads[i];
-        const LayerCurves& layer = profile().layers[head.layer];
+        const std::size_t place = m_sums->placeOf[i];
+        const AttentionLayer& layer = m_sums->layers[place];
+        const LayerCurves& curves = profile().layers[place];
         Fit fit{head.pairs};
-        m_sums->heads[i].fit(plans[head.layer], &fit.points);
-        head.ci = pairsInterval(bootstrap, fit, headSlice(profile(), layer.binned, head.head));
-        const std::span anchored = headSlice(profile(), layer.anchored, head.head);
+        m_sums->heads[i].fit(plans[place], &fit.points);
+        head.ci = pairsInterval(jackknife, fit, headSlice(layer, curves.binned, head.head));
+        const std::span anchored = headSlice(layer, curves.anchored, head.head);
         head.anchoredCi =
-            anchoredInterval(profile(), bootstrap, fitPoints(anchoredCurve(profile(), anchored)), anchored);
+            anchoredInterval(profile(), jackknife, fitPoints(anchoredCurve(profile(), anchored)), anchored);
     }
     return analysis;
 }
 
 Decay Analyzer::headDecay(int layer, int head, CurveKind kind, const FitOptions& options) const
 {
-    if (layer < 0 || layer >= std::ssize(profile().layers) || head < 0 || head >= profile().model.heads)
+    const auto own = std::ranges::find(m_sums->layers, layer, &AttentionLayer::number);
+    if (own == m_sums->layers.end() || head < 0 || head >= own->heads)
         return {.kind = kind};
-    const LayerCurves& curves = profile().layers[layer];
-    const std::span window = windowsOf(profile(), layer, 1);
+    const LayerCurves& curves = profile().layers[own - m_sums->layers.begin()];
+    const std::span window(&own->window, 1);
     if (kind == CurveKind::Anchored)
-        return fitAnchoredWithIntervals(profile(), headSlice(profile(), curves.anchored, head), window)
+        return fitAnchoredWithIntervals(profile(), headSlice(*own, curves.anchored, head), window)
             .value_or(Decay{.kind = kind});
 
-    const std::span stored = headSlice(profile(), curves.pairs, head);
+    const std::span stored = headSlice(*own, curves.pairs, head);
     Decay decay = pairsDecay(std::vector<double>(stored.begin(), stored.end()),
                              uniformPairs(profile().input.length, profile().model.encoder, window),
-                             insideWindow(profile(), layer, rangeOf(profile(), options)), options.sampling);
-    decay.ci = pairsInterval(SequenceBootstrap(profile().input.sequences), decay.fit,
-                             headSlice(profile(), curves.binned, head));
+                             insideWindow(profile(), *own, rangeOf(profile(), options)), options.sampling);
+    decay.ci = pairsInterval(SequenceJackknife(profile().input.sequences), decay.fit,
+                             headSlice(*own, curves.binned, head));
     decay.ciFit = pointInterval(decay.fit);
     return decay;
 }

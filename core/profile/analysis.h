@@ -43,16 +43,20 @@ struct HeadResult {
 
 /// The conclusions from one profile on one fit range.
 struct Analysis {
-    int layers = 0; ///< of the model; `heads` has fewer while a run is under way
-    int headsPerLayer = 0;
+    int layers = 0;        ///< of the model; `heads` has fewer while a run is under way
+    int headsPerLayer = 0; ///< in the layer that has the most
     Decay pairs;
     std::optional<Decay> anchored; ///< absent for an encoder and for very short input
     Prediction prediction;         ///< from the anchored γ, at the largest anchored distance
-    std::vector<HeadResult> heads; ///< layer by layer
+    std::vector<HeadResult> heads; ///< of the attention layers, in order
     Quartiles headGammas;          ///< of the pairs γ of the heads whose R² ≥ 0.85
+    std::vector<int> headsByLayer; ///< as headsByLayer() gives it: empty if all layers are alike
 
-    /// Null if its layer is not measured yet.
+    /// By the model's own number for the layer. Null if there is no such head, or if it is not measured yet.
     const HeadResult* head(int layer, int head) const;
+    /// Figures and tables know a head by its cell in the layer × head grid.
+    int cellOf(const HeadResult& head) const { return head.layer * headsPerLayer + head.head; }
+    const HeadResult* headInCell(int cell) const { return head(cell / headsPerLayer, cell % headsPerLayer); }
 };
 
 /// Refits one profile, whole or partial. Making one reads every curve once; keep it while the range changes.
@@ -65,7 +69,7 @@ public:
 
     /// Everything but the intervals: quick enough to call on every step of a drag.
     Analysis fit(const FitOptions& options = {}) const;
-    /// The same with all intervals. It can take seconds for a large model, so it belongs on a worker thread.
+    /// The same with all intervals. It can take a second for a large model, so it belongs on a worker thread.
     Analysis fitWithIntervals(const FitOptions& options = {}, const Job& job = {}) const;
     /// One head's curve with its intervals. It is empty if the head has no curve of that kind yet.
     Decay headDecay(int layer, int head, CurveKind kind, const FitOptions& options = {}) const;

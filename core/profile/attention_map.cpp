@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/model/model.h"
-#include "core/tokenizer/tokenizer.h"
+#include "core/source/model_source.h"
 
 #include <algorithm>
 
@@ -38,14 +38,33 @@ TokenIds mapTokens(const Tokenizer& tokenizer, const std::string& text, const Mo
 
 } // namespace
 
+MapRequest mapRequestFor(const Profile& profile)
+{
+    return {.model = referenceTo(profile.identity),
+            .thetaScale = profile.run.thetaScale,
+            .profiled = profile.identity,
+            .profiledAt = profile.run.created};
+}
+
 AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
 {
-    const ModelLocation location = locateModel(request.model, Need::Weights, job);
-    Model model(location.folder, request.engine, request.thetaScale);
-    const auto tokenizer = loadTokenizer(location.folder);
-    AttentionMap map{location.name, request.layer, request.head, model.facts().encoder};
-    const TokenIds ids = mapTokens(*tokenizer, request.text, model.facts(), map.notes);
-    map.tokens = tokenizer->pieces(ids);
+    ModelSource source(request.model, job);
+    const Change change =
+        request.profiled ? changeSince(*request.profiled, request.profiledAt, source, job) : Change::None;
+    if (change == Change::Certain)
+        fail("{}: the model's weights or config have changed since this profile was made, so a map would be "
+             "of "
+             "another model. Profile it again, or put the earlier files back.",
+             request.model.model);
+
+    Model model(source.config(), source.tensors(job), request.engine, request.thetaScale);
+    AttentionMap map{source.name(), request.layer, request.head, model.facts().encoder};
+    if (change == Change::Possible)
+        map.notes.emplace_back(
+            "The weights may have changed since this profile was made: their files are newer, "
+            "and it has no fingerprint to tell by.");
+    const TokenIds ids = mapTokens(source.tokenizer(job), request.text, model.facts(), map.notes);
+    map.tokens = source.tokenizer(job).pieces(ids);
 
     Pass pass{.sequences = {{ids}}, .map = Pass::Head{request.layer, request.head}};
     pass.reservedBytes = 2 * sizeof(float) * ids.size() * ids.size();

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/hub/hub.h"
 #include "core/model/engine_options.h"
+#include "core/profile/profile.h"
 
 #include <string>
 #include <vector>
@@ -16,7 +16,14 @@ struct MapRequest {
     int head = 0;
     double thetaScale = 1;
     EngineOptions engine;
+    /// The model of the profile that the map is to illustrate, and when that was made. Other weights are
+    /// refused.
+    std::optional<ModelIdentity> profiled;
+    std::string profiledAt;
 };
+
+/// For the model, the weights and the θ that were profiled. The text and the head are left to set.
+MapRequest mapRequestFor(const Profile& profile);
 
 /// One head's attention on one text.
 struct AttentionMap {

@@ -1,17 +1,21 @@
 #include "core/profile/collector.h"
 
+#include "core/base/error.h"
+
 #include <algorithm>
+#include <utility>
 
 namespace ga {
 
 Collector::Collector(Profile& profile)
-    : m_profile(profile), m_heads(profile.model.heads), m_sequences(profile.input.sequences),
-      m_distances(profile.distances()), m_bins(profile.bins()), m_anchors(profile.anchors()),
-      m_binOf(m_distances), m_binSizes(m_bins), m_sequencePairs(m_sequences * m_distances)
+    : m_profile(profile), m_sequences(profile.input.sequences), m_distances(profile.distances()),
+      m_bins(profile.bins()), m_anchors(profile.anchors()), m_binOf(m_distances), m_binSizes(m_bins),
+      m_sequencePairs(m_sequences * m_distances)
 {
     for (std::size_t distance = 1; distance < m_distances; ++distance)
         ++m_binSizes[m_binOf[distance] = binOf(static_cast<int>(distance))];
 
+    // The kernel meets queries in order, so it wants the taps that way.
     for (const int distance : m_anchors.distances) {
         for (int key = m_anchors.firstKey; key < m_anchors.firstKey + m_anchors.width; ++key)
             m_taps.push_back({key + distance, key});
@@ -26,14 +30,16 @@ bool Collector::add(int layer, int sequence, const AttentionSums& sums)
 {
     OpenLayer& open = m_open[layer];
     if (sequence == 0) {
-        open.curves.binned.resize(m_heads * m_sequences * m_bins);
-        open.curves.anchored.resize(m_heads * m_sequences * m_anchors.distances.size());
-        open.pairs.resize(m_heads * m_distances);
-        open.peaks.resize(m_heads * m_distances);
-        open.sink.resize(m_heads);
-        open.entropy.resize(m_heads);
+        open.number = layer;
+        open.heads = factsOfLayer(m_profile.model, layer).heads;
+        open.curves.binned.resize(open.heads * m_sequences * m_bins);
+        open.curves.anchored.resize(open.heads * m_sequences * m_anchors.distances.size());
+        open.pairs.resize(open.heads * m_distances);
+        open.peaks.resize(open.heads * m_distances);
+        open.sink.resize(open.heads);
+        open.entropy.resize(open.heads);
     }
-    for (std::size_t head = 0; head < m_heads; ++head)
+    for (std::size_t head = 0; head < open.heads; ++head)
         addHead(open, head, sequence, sums);
     if (sequence + 1 < m_profile.input.sequences)
         return false;
@@ -46,6 +52,7 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
     const std::size_t place = head * m_sequences + sequence;
     std::vector<double> bins(m_bins);
     for (std::size_t distance = 0; distance < m_distances; ++distance) {
+        // A diagonal gets one pair shorter with each distance, and an encoder has two of them.
         const std::size_t pairs =
             (m_distances - distance) * (m_profile.model.encoder && distance > 0 ? 2 : 1);
         const double mean = sums.distance[head * m_distances + distance] / static_cast<double>(pairs);
@@ -67,6 +74,13 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
         const std::size_t at = head * m_profile.input.length + query;
         layer.sink[head] += sums.sink[at];
         layer.entropy[head] += sums.entropy[at];
+        // A row with no finite score beside the sink's has no strongest key, and the kernel's index means
+        // nothing.
+        if (sums.peak[at] < 0 || std::cmp_greater_equal(sums.peak[at], m_distances))
+            fail("layer {} gives attention scores that overflow, so there is nothing to fit. The checkpoint "
+                 "is "
+                 "damaged, or its training diverged.",
+                 layer.number);
         ++layer.peaks[head * m_distances + sums.peak[at]];
     }
 }
@@ -77,10 +91,11 @@ LayerCurves Collector::closed(OpenLayer layer) const
     for (const double sum : layer.pairs)
         curves.pairs.push_back(static_cast<float>(sum / static_cast<double>(m_sequences)));
     const std::size_t rows = m_sequences * m_distances;
-    for (std::size_t head = 0; head < m_heads; ++head) {
+    for (std::size_t head = 0; head < layer.heads; ++head) {
         curves.sinkMass.push_back(static_cast<float>(layer.sink[head] / static_cast<double>(rows)));
         curves.entropy.push_back(
             static_cast<float>(std::max(layer.entropy[head], 0.0) / static_cast<double>(rows)));
+        // The lower median, from the counts of rows that peak at each distance.
         std::size_t median = 0;
         for (std::size_t passed = 0; (passed += layer.peaks[head * m_distances + median]) <= (rows - 1) / 2;)
             ++median;
@@ -91,7 +106,7 @@ LayerCurves Collector::closed(OpenLayer layer) const
 
 void Collector::finish()
 {
-    const double heads = static_cast<double>(m_heads) * m_profile.model.layers;
+    const double heads = headCount(m_profile.model);
     for (const double sum : m_sequencePairs)
         m_profile.sequencePairs.push_back(static_cast<float>(sum / heads));
 }
@@ -102,7 +117,7 @@ std::uint64_t Collector::bytesFor(const ModelFacts& model, const InputShape& sha
     const std::uint64_t length = shape.length;
     const std::uint64_t perHead =
         12 * length + std::uint64_t{8} * shape.sequences * (binOf(shape.length) + 10);
-    return perHead * model.layers * model.heads + 20 * length * shape.sequences;
+    return perHead * headCount(model) + 20 * length * shape.sequences;
 }
 
 } // namespace ga

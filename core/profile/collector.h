@@ -8,6 +8,11 @@
 namespace ga {
 
 /// Turns the sums of each layer and sequence into a profile's curves.
+///
+/// The kernel gives, for one layer and one sequence, each head's total weight at each distance and a few
+/// numbers for each query. A layer is open from its first sequence to its last, and holds running sums in
+/// double; then they are divided through, and only fp32 curves stay. Normally one layer is open at a time. If
+/// the batch is split into parts, all of them are, until the last part.
 class Collector {
 public:
     /// `profile` must have its model, input and run. Its curves are filled in as they are completed.
@@ -15,7 +20,7 @@ public:
 
     /// The weights that the anchored curve is made of, for every sequence.
     const std::vector<Tap>& taps() const { return m_taps; }
-    /// Returns whether that completed the layer.
+    /// `layer` is the model's own number. Returns whether that completed the layer.
     bool add(int layer, int sequence, const AttentionSums& sums);
     /// Call once every layer is complete.
     void finish();
@@ -25,6 +30,8 @@ public:
 
 private:
     struct OpenLayer {
+        int number = 0;
+        std::size_t heads = 0;
         LayerCurves curves;
         std::vector<double> pairs;   ///< [H, D]
         std::vector<double> sink;    ///< [H]
@@ -36,12 +43,12 @@ private:
     LayerCurves closed(OpenLayer layer) const;
 
     Profile& m_profile;
-    std::size_t m_heads, m_sequences, m_distances, m_bins;
+    std::size_t m_sequences, m_distances, m_bins;
     Anchors m_anchors;
     std::vector<Tap> m_taps;
     std::vector<std::size_t> m_tapDistances; ///< which anchored distance each tap belongs to
     std::vector<int> m_binOf, m_binSizes;
-    std::vector<double> m_sequencePairs;
+    std::vector<double> m_sequencePairs; ///< [B, D], summed over all heads so far
     std::map<int, OpenLayer> m_open;
 };
 

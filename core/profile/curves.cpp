@@ -1,5 +1,6 @@
 #include "core/profile/curves.h"
 
+#include "core/base/error.h"
 #include "core/decay/bins.h"
 
 #include <algorithm>
@@ -7,10 +8,35 @@
 
 namespace ga {
 
+std::vector<AttentionLayer> measuredLayers(const Profile& profile)
+{
+    std::vector<AttentionLayer> layers = attentionLayers(profile.model);
+    layers.resize(std::min(layers.size(), profile.layers.size()));
+    return layers;
+}
+
+std::vector<int> baselineWindows(std::span<const AttentionLayer> layers)
+{
+    int common = 0;
+    for (const AttentionLayer& layer : layers)
+        common = std::gcd(common, layer.heads);
+    std::vector<int> windows;
+    for (const AttentionLayer& layer : layers)
+        windows.insert(windows.end(), layer.heads / common, layer.window);
+    return windows;
+}
+
+std::span<const float> headSlice(const AttentionLayer& layer, const std::vector<float>& values, int head)
+{
+    const std::size_t size = values.size() / layer.heads;
+    return std::span(values).subspan(head * size, size);
+}
+
 std::span<const float> headSlice(const Profile& profile, const std::vector<float>& values, int head)
 {
-    const std::size_t size = values.size() / profile.model.heads;
-    return std::span(values).subspan(head * size, size);
+    if (!layersAreAlike(profile.model))
+        fail("{}: its layers differ, so headSlice() needs to be told the layer.", profile.title());
+    return headSlice(AttentionLayer{.heads = profile.model.heads}, values, head);
 }
 
 std::span<const int> windowsOf(const Profile& profile, int first, int count)
@@ -32,7 +58,9 @@ Curve anchoredCurve(const Profile& profile, std::span<const float> values)
 std::vector<float> meanAnchored(const Profile& profile)
 {
     std::vector<double> mean(profile.input.sequences * profile.anchors().distances.size());
-    const double heads = static_cast<double>(profile.layers.size()) * profile.model.heads;
+    double heads = 0;
+    for (const AttentionLayer& layer : measuredLayers(profile))
+        heads += layer.heads;
     for (const LayerCurves& layer : profile.layers) {
         for (std::size_t i = 0; i < layer.anchored.size(); ++i)
             mean[i % mean.size()] += layer.anchored[i] / heads;
@@ -69,7 +97,7 @@ Decay pairsDecay(std::span<const double> attention, std::span<const double> unif
             .uniformGamma = fitCurve(uniform, range, sampling).gamma};
 }
 
-Interval pairsInterval(const SequenceBootstrap& bootstrap, const Fit& fit, std::span<const float> binned)
+Interval pairsInterval(const SequenceJackknife& jackknife, const Fit& fit, std::span<const float> binned)
 {
     if (binned.empty())
         return {};
@@ -77,10 +105,10 @@ Interval pairsInterval(const SequenceBootstrap& bootstrap, const Fit& fit, std::
     columns.reserve(fit.points.size());
     for (const CurvePoint& point : fit.points)
         columns.push_back(binOf(static_cast<int>(std::lround(point.distance))));
-    return bootstrap.interval(fit, columns, binned);
+    return jackknife.interval(fit, columns, binned);
 }
 
-Interval anchoredInterval(const Profile& profile, const SequenceBootstrap& bootstrap, const Fit& fit,
+Interval anchoredInterval(const Profile& profile, const SequenceJackknife& jackknife, const Fit& fit,
                           std::span<const float> values)
 {
     const std::vector<int> distances = profile.anchors().distances;
@@ -88,7 +116,7 @@ Interval anchoredInterval(const Profile& profile, const SequenceBootstrap& boots
     columns.reserve(fit.points.size());
     for (const CurvePoint& point : fit.points)
         columns.push_back(static_cast<int>(std::ranges::find(distances, point.distance) - distances.begin()));
-    return bootstrap.interval(fit, columns, values);
+    return jackknife.interval(fit, columns, values);
 }
 
 } // namespace ga

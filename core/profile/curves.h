@@ -7,7 +7,15 @@
 /// A profile's stored values, read as curves. Analyzer is built on these.
 namespace ga {
 
+/// The attention layers that have curves so far, in the order of the profile's `layers`.
+std::vector<AttentionLayer> measuredLayers(const Profile& profile);
+/// The windows to average a model's uniform baseline over. Each layer counts by its number of heads, as it
+/// does in the model's curve.
+std::vector<int> baselineWindows(std::span<const AttentionLayer> layers);
+
 /// One head's part of a layer's [H, …] values.
+std::span<const float> headSlice(const AttentionLayer& layer, const std::vector<float>& values, int head);
+/// The same for a model whose layers are alike. It fails on any other.
 std::span<const float> headSlice(const Profile& profile, const std::vector<float>& values, int head);
 /// The sliding windows of `count` layers from `first`; empty if the model has none.
 std::span<const int> windowsOf(const Profile& profile, int first, int count);
@@ -24,9 +32,9 @@ Decay pairsDecay(std::span<const double> attention, std::span<const double> unif
                  Sampling sampling);
 
 /// The sequence interval of a pairs fit, from binned values [B, K].
-Interval pairsInterval(const SequenceBootstrap& bootstrap, const Fit& fit, std::span<const float> binned);
+Interval pairsInterval(const SequenceJackknife& jackknife, const Fit& fit, std::span<const float> binned);
 /// The sequence interval of an anchored fit, from anchored values [B, A].
-Interval anchoredInterval(const Profile& profile, const SequenceBootstrap& bootstrap, const Fit& fit,
+Interval anchoredInterval(const Profile& profile, const SequenceJackknife& jackknife, const Fit& fit,
                           std::span<const float> values);
 
 } // namespace ga

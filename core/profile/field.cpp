@@ -117,8 +117,14 @@ double valueOf(const HeadResult& head, Measure measure)
 
 Field fieldOf(const Analysis& analysis, Measure measure)
 {
-    Field field{.quantity = quantityOf(measure), .layers = analysis.layers, .heads = analysis.headsPerLayer};
-    field.layersDone = static_cast<int>(analysis.heads.size()) / std::max(1, field.heads);
+    Field field{.quantity = quantityOf(measure),
+                .layers = analysis.layers,
+                .heads = analysis.headsPerLayer,
+                .headsByLayer = analysis.headsByLayer};
+    field.cells.resize(static_cast<std::size_t>(field.layers) * field.heads);
+    field.layersDone = analysis.heads.empty() ? 0 : analysis.heads.back().layer + 1;
+    while (field.layersDone < field.layers && field.headsIn(field.layersDone) == 0)
+        ++field.layersDone;
     const std::optional<CurveKind> kind = field.quantity.curve;
     if (kind == CurveKind::Pairs || measure == Measure::TailMass)
         field.range = analysis.pairs.fit.range;
@@ -126,12 +132,12 @@ Field fieldOf(const Analysis& analysis, Measure measure)
         field.range = analysis.anchored->fit.range;
 
     for (const HeadResult& head : analysis.heads) {
-        FieldCell& cell = field.cells.emplace_back(valueOf(head, measure));
+        FieldCell& cell = field.cells[analysis.cellOf(head)];
+        cell.value = valueOf(head, measure);
         if (kind)
             cell.r2 = kind == CurveKind::Pairs ? head.pairs.r2 : head.anchored.r2;
         cell.thinTail = kind == CurveKind::Pairs && head.thinTail();
     }
-    field.cells.resize(static_cast<std::size_t>(field.layers) * field.heads);
     return field;
 }
 
@@ -158,6 +164,9 @@ Field difference(const Field& first, const Field& second)
     if (first.layers != second.layers || first.heads != second.heads)
         fail("a field of {} × {} heads cannot be subtracted from one of {} × {}. Choose models of one shape.",
              second.layers, second.heads, first.layers, first.heads);
+    if (first.headsByLayer != second.headsByLayer)
+        fail("these models have their heads in different layers, so one field cannot be subtracted from the "
+             "other. Choose models of one shape.");
 
     Field result = first;
     result.quantity.key = "delta_" + first.quantity.key;

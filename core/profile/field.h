@@ -61,7 +61,11 @@ struct Field {
     int layersDone = 0;           ///< the cells of later layers are still empty
     std::optional<Range> range;   ///< the fit range, where the values depend on one
     std::vector<FieldCell> cells; ///< [layers, heads]
+    /// Empty if every cell is a head. Otherwise a layer has only its first so many cells, and the rest stay
+    /// empty.
+    std::vector<int> headsByLayer;
 
+    int headsIn(int layer) const { return headsByLayer.empty() ? heads : headsByLayer[layer]; }
     const FieldCell& at(int layer, int head) const { return cells[std::size_t(layer) * heads + head]; }
 };
 

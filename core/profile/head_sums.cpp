@@ -16,17 +16,17 @@ FitPlan::FitPlan(const Profile& profile, Range range, Sampling sampling)
         logDistances.push_back(std::log(distance));
 }
 
-HeadSums::HeadSums(const Profile& profile, const FitPlan& all, int layer, int head)
-    : m_curve(headSlice(profile, profile.layers[layer].pairs, head)), m_encoder(profile.model.encoder),
-      m_sums(profile.bins()), m_totalWeight(weightAt(0))
+HeadSums::HeadSums(const Profile& profile, const FitPlan& all, const AttentionLayer& layer,
+                   const LayerCurves& curves, int head)
+    : m_curve(headSlice(layer, curves.pairs, head)), m_encoder(profile.model.encoder), m_sums(profile.bins()),
+      m_totalWeight(weightAt(0))
 {
     for (const Bin& bin : all.bins) {
         m_sums[bin.index] = sumOver(bin.distances, all);
         m_totalWeight += m_sums[bin.index].weight;
     }
-    const LayerCurves& curves = profile.layers[layer];
-    const Fit anchored = fitPoints(anchoredCurve(profile, headSlice(profile, curves.anchored, head)));
-    m_result = {.layer = layer,
+    const Fit anchored = fitPoints(anchoredCurve(profile, headSlice(layer, curves.anchored, head)));
+    m_result = {.layer = layer.number,
                 .head = head,
                 .anchored = static_cast<const PowerLaw&>(anchored),
                 .sinkMass = curves.sinkMass[head],

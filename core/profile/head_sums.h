@@ -17,11 +17,17 @@ struct FitPlan {
 };
 
 /// One head's pairs curve, summed by bin, so that a refit reads only the two bins at the ends of its range.
+///
+/// A least-squares line needs only the Moments of its points, and those add up. With bins, each bin is one
+/// point, at the log of its mean attention. Without them, each bin keeps the Moments of its own distances.
+/// Either way a refit adds some forty terms, however long the curve is.
+///
 /// Differences of prefix sums would be no quicker, and would lose a tail of 1e-20 behind a peak of 0.5.
 class HeadSums {
 public:
-    /// `all` takes every distance of the profile, which must outlive this object.
-    HeadSums(const Profile& profile, const FitPlan& all, int layer, int head);
+    /// `all` takes every distance of the profile, which must outlive this object. `curves` are the layer's.
+    HeadSums(const Profile& profile, const FitPlan& all, const AttentionLayer& layer,
+             const LayerCurves& curves, int head);
 
     /// The head's result without its intervals. The fitted points are appended to `points`, if given.
     HeadResult fit(const FitPlan& plan, Curve* points = nullptr) const;
@@ -33,8 +39,10 @@ private:
         Moments logs;      ///< of each distance's own point, if the plan has no bins
     };
 
+    /// A(d) times the number of pairs at d: the share of all attention that goes that far, up to a factor.
     double weightAt(int distance) const;
     Sum sumOver(Range distances, const FitPlan& plan) const;
+    /// Sets the mean distance and the span, which no range changes.
     void describeDistances();
 
     std::span<const float> m_curve;

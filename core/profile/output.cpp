@@ -1,12 +1,15 @@
 #include "core/profile/output.h"
 
 #include "core/base/format.h"
+#include "core/io/files.h"
 #include "core/profile/curves.h"
-#include "core/profile/profile_file.h"
 #include "core/profile/wording.h"
 
 namespace ga {
 namespace {
+
+/// Of this object, which has only ever gained keys. The file has a number of its own.
+constexpr int reportFormat = 1;
 
 json::value wholeJson(double value)
 {
@@ -71,13 +74,14 @@ json::object profileJson(const Profile& profile, const Analysis& analysis)
     json::array heads;
     for (const HeadResult& head : analysis.heads)
         heads.emplace_back(headJson(head));
-    return {{"format", profileFormat},
+    return {{"format", reportFormat},
             {"model",
              {{"name", profile.identity.name},
               {"type", model.type},
               {"layers", model.layers},
               {"heads", model.heads},
-              {"theta", prediction.theta}}},
+              {"theta", prediction.theta},
+              {"fingerprint", textOrNull(profile.identity.fingerprint)}}},
             {"title", profile.title()},
             {"input",
              {{"kind", nameOf(input.kind)},
@@ -135,16 +139,21 @@ json::object unvalidatedJson(const Prediction& prediction)
             {"share", prediction.share}};
 }
 
-std::string curvesCsv(const Profile& profile)
+void writeCurves(const Profile& profile, const std::filesystem::path& path)
 {
-    std::string text = "layer,head,distance,attention\n";
-    const std::size_t distances = profile.distances();
-    for (std::size_t layer = 0; layer < profile.layers.size(); ++layer) {
-        const std::vector<float>& pairs = profile.layers[layer].pairs;
-        for (std::size_t i = 0; i < pairs.size(); ++i)
-            text += formatted("{},{},{},{:.9g}\n", layer, i / distances, i % distances, pairs[i]);
-    }
-    return text;
+    const std::vector<AttentionLayer> layers = measuredLayers(profile);
+    writeAtomically(path, [&](const Append& append) {
+        append(curvesHeader);
+        for (std::size_t place = 0; place < layers.size(); ++place) {
+            for (int head = 0; head < layers[place].heads; ++head) {
+                std::string rows;
+                for (int distance = 0;
+                     const float attention : headSlice(layers[place], profile.layers[place].pairs, head))
+                    rows += formatted("{},{},{},{:.9g}\n", layers[place].number, head, distance++, attention);
+                append(rows);
+            }
+        }
+    });
 }
 
 } // namespace ga

@@ -19,7 +19,8 @@ json::value phaseJson(Phase phase);
 /// The horizon and D_f, which always go under the key "unvalidated".
 json::object unvalidatedJson(const Prediction& prediction);
 
-/// layer,head,distance,attention for every pairs curve.
-std::string curvesCsv(const Profile& profile);
+constexpr std::string_view curvesHeader = "layer,head,distance,attention\n";
+/// Every pairs curve as CSV.
+void writeCurves(const Profile& profile, const std::filesystem::path& path);
 
 } // namespace ga

@@ -42,14 +42,16 @@ struct ProfileWithPredictions {
     Predictions predictions;
 };
 
-/// What to ask the model about a sequence.
-using QuestionMaker = std::function<std::vector<Question>(std::span<const std::int32_t> ids)>;
+/// Which logits are wanted of a sequence.
+using LogitChooser = std::function<std::vector<LogitRequest>(std::span<const std::int32_t> ids)>;
+/// Its name in version 1.0.
+using QuestionMaker = LogitChooser;
 
-/// The same profile, with the model's answers from the same pass.
-ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const QuestionMaker& questionsFor,
+/// The same profile, with those logits from the same pass.
+ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const LogitChooser& logitsFor,
                                          const Job& job = {}, const LayerCallback& onLayer = {});
 
-/// How a result names its model. The config is left empty.
+/// How a result names its model. The config and the fingerprint are left empty.
 ModelIdentity identityOf(const ModelReference& reference, const ModelLocation& location);
 
 } // namespace ga

@@ -4,20 +4,13 @@
 #include "core/corpus/input.h"
 #include "core/decay/range.h"
 #include "core/model/facts.h"
+#include "core/source/identity.h"
 
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace ga {
-
-struct ModelIdentity {
-    std::string name;     ///< the id or the folder's name
-    std::string source;   ///< what finds the model again: its id or its folder's absolute path
-    std::string revision; ///< as asked for; may be empty
-    std::string commit;   ///< empty outside the Hugging Face cache
-    std::string config;   ///< config.json, as JSON text
-};
 
 struct RunFacts {
     int anchorWidth = Anchors::defaultWidth;
@@ -30,8 +23,8 @@ struct RunFacts {
     double measureSeconds = 0;
 };
 
-/// One layer's measurement. H is heads, B sequences, D pairDistances(), K binOf(D − 1) + 1, and A the number
-/// of anchored distances.
+/// One attention layer's measurement. H is its heads, B sequences, D pairDistances(), K binOf(D − 1) + 1, and
+/// A the number of anchored distances.
 struct LayerCurves {
     std::vector<float> pairs;    ///< [H, D]: A(d) over all pairs and sequences
     std::vector<float> binned;   ///< [H, B, K]: one sequence's mean of A(d) over each bin; 0 if it is empty
@@ -52,7 +45,7 @@ struct Profile {
     std::string annotation;         ///< the user's own notes
     std::optional<Range> fitRange;  ///< the user's choice for the pairs fit
 
-    std::vector<LayerCurves> layers;
+    std::vector<LayerCurves> layers;  ///< one for each of attentionLayers(model)
     std::vector<float> sequencePairs; ///< [B, D]: each sequence's A(d), averaged over all heads
 
     const std::string& title() const { return label.empty() ? identity.name : label; }

@@ -1,8 +1,11 @@
 #include "core/profile/profile_file.h"
 
 #include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/checkpoint/checks.h"
 #include "core/checkpoint/safetensors.h"
 #include "core/io/files.h"
+#include "core/io/hash.h"
 #include "core/profile/profile_metadata.h"
 
 #include <algorithm>
@@ -13,38 +16,53 @@ namespace {
 using Shape = std::vector<std::int64_t>;
 
 constexpr const char* metadataKey = "gamma_atlas";
+/// Its value is the hash of the whole file, with zeros in place of that value. It comes first in the header.
+constexpr const char* checksumKey = "checksum";
+constexpr std::size_t checksumWithin = 128;
+constexpr int firstFormatWithChecksum = 2;
 /// A weight is at most 1, and this leaves room for rounding.
 constexpr float largestWeight = 1.01F;
 
-/// A tensor that stacks one member of every layer.
+/// A tensor that stacks one member of `count` layers, from the profile's `first` on.
 struct LayerTensor {
-    const char* name;
+    std::string name;
     std::vector<float> LayerCurves::* member;
+    int first;
+    int count;
     Shape shape;
     float largest;
 
-    std::int64_t perLayer() const
-    {
-        std::int64_t count = 1;
-        for (std::size_t axis = 1; axis < shape.size(); ++axis)
-            count *= shape[axis];
-        return count;
-    }
+    std::int64_t perLayer() const { return StoredTensor{.shape = shape}.elements() / count; }
 };
 
+/// Layers that are alike are stacked, as in format 1. Otherwise each has tensors of its own, under its
+/// number.
 std::vector<LayerTensor> layerTensorsOf(const Profile& profile)
 {
-    const std::int64_t layers = profile.model.layers;
-    const std::int64_t heads = profile.model.heads;
     const std::int64_t sequences = profile.input.sequences;
     const std::int64_t anchors = std::ssize(profile.anchors().distances);
     const auto length = static_cast<float>(profile.input.length);
-    return {{"pairs", &LayerCurves::pairs, {layers, heads, profile.distances()}, largestWeight},
-            {"binned", &LayerCurves::binned, {layers, heads, sequences, profile.bins()}, largestWeight},
-            {"anchored", &LayerCurves::anchored, {layers, heads, sequences, anchors}, largestWeight},
-            {"sink_mass", &LayerCurves::sinkMass, {layers, heads}, largestWeight},
-            {"entropy", &LayerCurves::entropy, {layers, heads}, length},
-            {"peak_distance", &LayerCurves::peakDistance, {layers, heads}, length}};
+    std::vector<LayerTensor> tensors;
+    const auto addAll = [&](const std::string& prefix, int first, int count, const Shape& heads) {
+        const auto add = [&](const char* name, auto member, Shape ofHead, float largest) {
+            ofHead.insert(ofHead.begin(), heads.begin(), heads.end());
+            tensors.push_back({prefix + name, member, first, count, std::move(ofHead), largest});
+        };
+        add("pairs", &LayerCurves::pairs, {profile.distances()}, largestWeight);
+        add("binned", &LayerCurves::binned, {sequences, profile.bins()}, largestWeight);
+        add("anchored", &LayerCurves::anchored, {sequences, anchors}, largestWeight);
+        add("sink_mass", &LayerCurves::sinkMass, {}, largestWeight);
+        add("entropy", &LayerCurves::entropy, {}, length);
+        add("peak_distance", &LayerCurves::peakDistance, {}, length);
+    };
+    const ModelFacts& model = profile.model;
+    if (layersAreAlike(model)) {
+        addAll("", 0, model.layers, {model.layers, model.heads});
+    } else {
+        for (int place = 0; const AttentionLayer& layer : attentionLayers(model))
+            addAll(formatted("layers.{}.", layer.number), place++, 1, {layer.heads});
+    }
+    return tensors;
 }
 
 Shape sequencePairsShape(const Profile& profile)
@@ -65,7 +83,10 @@ bool arePlausible(const std::vector<float>& values, float largest)
 
 class ProfileReader {
 public:
-    explicit ProfileReader(const std::filesystem::path& path) : m_path(path), m_file(openSafetensors(path)) {}
+    explicit ProfileReader(const std::filesystem::path& path)
+        : m_path(path), m_bytes(std::make_shared<const File>(path)), m_file(openSafetensors(m_bytes))
+    {
+    }
 
     Profile read(bool outline) const
     {
@@ -74,15 +95,19 @@ public:
             fail("{}: this is not a Gamma Atlas profile. If it holds a model's weights, profile its folder.",
                  m_path.string());
         const json::value metadata = parseJson(text->second, m_path.string());
-        Profile profile = profileFrom(JsonView(metadata, m_path.string()));
+        const JsonView root(metadata, m_path.string());
+        checkFormat(root, profileFormat);
+        if (root["format"].integer() >= firstFormatWithChecksum || m_file.metadata.contains(checksumKey))
+            verifyChecksum();
+        Profile profile = profileFrom(root);
 
-        profile.layers.resize(profile.model.layers);
+        profile.layers.resize(attentionLayers(profile.model).size());
         for (const LayerTensor& tensor : layerTensorsOf(profile)) {
             const StoredTensor& stored = find(tensor.name, ElementType::F32, tensor.shape);
             if (outline && tensor.member != &LayerCurves::anchored)
                 continue;
-            for (int layer = 0; layer < profile.model.layers; ++layer)
-                profile.layers[layer].*tensor.member =
+            for (int layer = 0; layer < tensor.count; ++layer)
+                profile.layers[tensor.first + layer].*tensor.member =
                     values(stored, layer * tensor.perLayer(), tensor.perLayer(), tensor.largest);
         }
         const StoredTensor& pairs = find("sequence_pairs", ElementType::F32, sequencePairsShape(profile));
@@ -97,6 +122,19 @@ public:
     }
 
 private:
+    void verifyChecksum() const
+    {
+        const auto entry = m_file.metadata.find(checksumKey);
+        const std::string stated = entry == m_file.metadata.end() ? "" : entry->second;
+        std::string start = firstBytes(*m_bytes, checksumWithin);
+        const std::size_t place = start.find(stated);
+        if (stated.size() != Hash::digits || place == std::string::npos)
+            damaged(checksumKey, "is missing or out of place");
+        start.replace(place, Hash::digits, Hash::digits, '0');
+        if (Hash().add(start).add(*m_bytes, start.size(), m_bytes->size() - start.size()).hex() != stated)
+            damaged(checksumKey, "does not match its contents");
+    }
+
     const StoredTensor& find(const std::string& name, ElementType type, const Shape& shape) const
     {
         const auto found = m_file.tensors.find(name);
@@ -125,6 +163,7 @@ private:
     }
 
     std::filesystem::path m_path;
+    std::shared_ptr<const File> m_bytes;
     SafetensorsFile m_file;
 };
 
@@ -146,8 +185,9 @@ void saveProfile(const Profile& profile, const std::filesystem::path& path)
     std::vector<TensorToWrite> tensors;
     for (std::size_t i = 0; i < layout.size(); ++i) {
         const LayerTensor& tensor = layout[i];
-        check(std::ssize(profile.layers) == profile.model.layers, tensor.name);
-        for (const LayerCurves& layer : profile.layers) {
+        check(profile.layers.size() == attentionLayers(profile.model).size(), tensor.name);
+        stacks[i].reserve(tensor.perLayer() * tensor.count);
+        for (const LayerCurves& layer : std::span(profile.layers).subspan(tensor.first, tensor.count)) {
             const std::vector<float>& values = layer.*tensor.member;
             check(std::ssize(values) == tensor.perLayer() && arePlausible(values, tensor.largest),
                   tensor.name);
@@ -165,7 +205,28 @@ void saveProfile(const Profile& profile, const std::filesystem::path& path)
     tensors.push_back({"sequence_pairs", sequencePairsShape(profile), std::span(profile.sequencePairs)});
     tensors.push_back({"token_ids", tokenIdsShape(profile), std::span(profile.input.ids)});
     tensors.push_back({"anchored_distances", {std::ssize(distances)}, std::span(distances)});
-    writeAtomically(path, encodeSafetensors({{metadataKey, storedJsonText(metadata)}}, tensors));
+    const std::string zeros(Hash::digits, '0');
+    std::string bytes =
+        encodeSafetensors({{checksumKey, zeros}, {metadataKey, storedJsonText(metadata)}}, tensors);
+    bytes.replace(bytes.find(zeros), zeros.size(), Hash().add(bytes).hex());
+    writeAtomically(path, bytes);
+}
+
+std::uint64_t profileBytes(const ModelFacts& model, InputShape shape)
+{
+    constexpr std::uint64_t header = 8192;
+    const std::uint64_t length = shape.length;
+    const std::uint64_t perHead = length + std::uint64_t{1} * shape.sequences * (binOf(shape.length) + 10);
+    return header + sizeof(float) * (perHead * headCount(model) + 2 * length * shape.sequences);
+}
+
+bool isProfile(const std::filesystem::path& path)
+{
+    try {
+        return openSafetensors(path).metadata.contains(metadataKey);
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 Profile loadProfile(const std::filesystem::path& path)

@@ -7,16 +7,22 @@
 /// docs/profile-format.md describes the file.
 namespace ga {
 
-constexpr int profileFormat = 1;
+constexpr int profileFormat = 2;
 constexpr std::string_view profileExtension = ".safetensors";
 
 /// Writes a finished profile in one step.
 void saveProfile(const Profile& profile, const std::filesystem::path& path);
 
+/// About how large the file of such a profile is.
+std::uint64_t profileBytes(const ModelFacts& model, InputShape shape);
+
+/// Goes by the header alone, and never fails.
+bool isProfile(const std::filesystem::path& path);
+
 /// Reads a profile and checks all of it, so that whatever is returned can be analysed.
 Profile loadProfile(const std::filesystem::path& path);
 
-/// For lists: checks the header, and reads the facts and each layer's `anchored` values alone.
+/// Checks the header and the checksum, and keeps the facts and each layer's `anchored` values alone.
 Profile loadProfileOutline(const std::filesystem::path& path);
 
 } // namespace ga

@@ -15,6 +15,7 @@ constexpr int shortestSequence = 4;
 // The stored names, in the order of their enums.
 constexpr std::array<std::string_view, 3> positions{"rotary", "alibi", "learned"};
 constexpr std::array<std::string_view, 3> inputKinds{"text", "random", "token-ids"};
+constexpr std::array<std::string_view, 3> mixers{"attention", "recurrence", "convolution"};
 
 template <typename Enum>
 Enum choiceOf(const JsonView& view, const std::array<std::string_view, 3>& names)
@@ -32,12 +33,43 @@ double positive(const JsonView& view)
     return view.finite();
 }
 
+json::array layersJson(const ModelFacts& model)
+{
+    json::array layers;
+    for (int number = 0; number < model.layers; ++number) {
+        const LayerFacts layer = factsOfLayer(model, number);
+        layers.emplace_back(json::object{{"mixer", mixers[static_cast<int>(layer.mixer)]},
+                                         {"heads", layer.heads},
+                                         {"kv_heads", layer.kvHeads},
+                                         {"head_size", layer.headSize}});
+    }
+    return layers;
+}
+
+std::vector<LayerFacts> layersFrom(const JsonView& list, const ModelFacts& model)
+{
+    if (std::ssize(list.array()) != model.layers)
+        list.reject("must have one entry for each layer");
+    std::vector<LayerFacts> layers;
+    for (const JsonView& view : list.items()) {
+        const auto mixer = choiceOf<Mixer>(view["mixer"], mixers);
+        const bool attends = mixer == Mixer::Attention;
+        layers.push_back({mixer, view["heads"].integer(attends ? 1 : 0, attends ? model.heads : 0),
+                          view["kv_heads"].integer(0, limits::heads),
+                          view["head_size"].integer(0, limits::headSize)});
+    }
+    if (std::ranges::count(layers, model.heads, &LayerFacts::heads) == 0)
+        list.reject("must have a layer with as many heads as the model states");
+    return layers;
+}
+
 json::object modelJson(const ModelIdentity& identity, const ModelFacts& model)
 {
     return {{"name", identity.name},
             {"source", identity.source},
             {"revision", identity.revision},
             {"commit", identity.commit},
+            {"fingerprint", identity.fingerprint},
             {"config", identity.config},
             {"type", model.type},
             {"layers", model.layers},
@@ -54,7 +86,8 @@ json::object modelJson(const ModelIdentity& identity, const ModelFacts& model)
             {"rotary_fraction", model.rotaryFraction},
             {"rotary_scaling", model.rotaryScaling},
             {"context_limit", model.contextLimit},
-            {"windows", json::array(model.windows.begin(), model.windows.end())}};
+            {"windows", json::array(model.windows.begin(), model.windows.end())},
+            {"layer_kinds", layersJson(model)}};
 }
 
 ModelFacts modelFrom(const JsonView& view)
@@ -80,6 +113,8 @@ ModelFacts modelFrom(const JsonView& view)
         windows.reject("must have one entry for each layer");
     for (const JsonView& window : windows.items())
         model.windows.push_back(window.integer());
+    if (view["layer_kinds"])
+        model.layerFacts = layersFrom(view["layer_kinds"], model);
     return model;
 }
 
@@ -140,8 +175,8 @@ Profile profileFrom(const JsonView& metadata)
     checkFormat(metadata, profileFormat);
     const JsonView model = metadata["model"];
     Profile profile;
-    profile.identity = {model["name"].text(), model["source"].text(), model["revision"].text(),
-                        model["commit"].text(), model["config"].text()};
+    profile.identity = {model["name"].text(),   model["source"].text(), model["revision"].text(),
+                        model["commit"].text(), model["config"].text(), model["fingerprint"].textOr("")};
     profile.model = modelFrom(model);
     profile.input = inputFrom(metadata["input"]);
     profile.run = runFrom(metadata["run"]);

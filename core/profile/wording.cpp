@@ -34,11 +34,12 @@ std::string phaseSentence(const Decay& decay)
     if (phaseOf(decay) == Phase::B)
         return formatted("With γ = {:.2f} the model is in Phase B: its attention concentrates nearby.",
                          gamma);
-    const Interval interval = decay.ci.spans(1) ? decay.ci : decay.ciFit;
+    const auto [interval, over] = shownInterval(decay.ci.spans(1) ? decay.ci : Interval(), decay.ciFit);
     if (!interval.valid())
         return "With γ = 1 the model is on the boundary, so its phase is undecided.";
-    return formatted("γ is {:.2f}, but its interval ({:.2f} to {:.2f}) spans 1, so the phase is undecided.",
-                     gamma, interval.low, interval.high);
+    return formatted(
+        "γ is {:.2f}, but its interval over the {} ({:.2f} to {:.2f}) spans 1, so the phase is undecided.",
+        gamma, over, interval.low, interval.high);
 }
 
 std::string baselineSentence(const Decay& decay)
@@ -106,9 +107,8 @@ std::string explain(const Profile& profile, const Analysis& analysis)
     if (anchored && decay.fit.range != atlasRange)
         text += formatted(" The atlas fits distances {} to {}, and a shorter range can move γ.",
                           atlasRange.low, atlasRange.high);
-    if (std::ssize(profile.layers) < profile.model.layers)
-        text += formatted(" Only {} of {} layers are measured so far.", profile.layers.size(),
-                          profile.model.layers);
+    if (const std::size_t all = attentionLayers(profile.model).size(); profile.layers.size() < all)
+        text += formatted(" Only {} of {} layers are measured so far.", profile.layers.size(), all);
     return text;
 }
 
@@ -128,9 +128,10 @@ std::string describeInput(const Input& input)
 std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind)
 {
     std::vector<std::string> warnings;
-    const std::string models =
-        differences(results, [](const Compared& one) { return one.profile.identity.name; });
-    if (!models.empty())
+    const bool oneModel = std::ranges::all_of(results, [&](const Compared& one) {
+        return sameWeights(one.profile.identity, results[0].profile.identity);
+    });
+    if (!oneModel)
         warnings.emplace_back(
             "These are different models, and raw γ across models mixes θ, training data and "
             "architecture. The clean control changes θ within one model.");
@@ -139,7 +140,7 @@ std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results
         differences(results, [](const Compared& one) { return describeInput(one.profile.input); });
     // Two tokenizers turn one text into different ids, so across models only the description tells.
     const std::string contents = differences(results, [&](const Compared& one) {
-        return models.empty() ? one.profile.input.digest : one.profile.input.description;
+        return oneModel ? one.profile.input.digest : one.profile.input.description;
     });
     if (!inputs.empty())
         warnings.push_back(formatted("The inputs differ ({}).", inputs));

@@ -12,9 +12,12 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
+from collections import namedtuple
 from pathlib import Path
 
 HERE = Path(__file__).parent
+Run = namedtuple("Run", "out seconds cpu peak")
 
 
 def useful_flops(config, sequences, length):
@@ -35,17 +38,24 @@ class Bench:
         self.programs, self.folder = programs, folder
         self.environment = os.environ | {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)}
 
-    def run(self, *command):
-        """The JSON that a command prints, and its peak memory in GB."""
+    def measure(self, *command, **variables):
+        """What a command prints, its seconds by the clock and of CPU, and its peak memory in GB."""
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-            process = subprocess.Popen(command, stdout=out, stderr=err, env=self.environment)
+            start = time.perf_counter()
+            process = subprocess.Popen(command, stdout=out, stderr=err, env=self.environment | variables)
             _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(status)
             out.seek(0)
             err.seek(0)
             if process.returncode:
                 sys.exit(f"{command} failed:\n{err.read().decode()}")
-            return json.load(out), usage.ru_maxrss * 1024 / 1e9
+            return Run(out.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+
+    def run(self, *command):
+        """The JSON that a command prints, and its peak memory in GB."""
+        run = self.measure(*command)
+        return json.loads(run.out), run.peak
 
     def probe(self, *arguments):
         return self.run(self.programs / "bench-probe", *arguments)[0]
@@ -118,6 +128,37 @@ def refit(bench):
         yield f"refit of 32 × 32 heads on {how}: {1000 * bench.probe('refit', how):.1f} ms; a frame is 16.7"
 
 
+def library(bench):
+    def run(name, *arguments):
+        folder = str(bench.folder / name)
+        return bench.measure(bench.programs / "gamma-atlas", *arguments, GAMMA_ATLAS_LIBRARY=folder)
+
+    def median(name, *arguments):
+        return sorted((run(name, *arguments) for _ in range(21)), key=lambda one: one.seconds)[10]
+
+    for command in ("--version", "list"):
+        empty = median("none", command)
+        yield f"{command}: {empty.cpu:.3f} s of CPU; {1000 * empty.peak:.0f} MB"
+    bench.probe("profiles", bench.folder / "made")
+    files = sorted((bench.folder / "made").iterdir())
+    few, all_ = (run(str(count), "import", *files[:count]).seconds for count in (250, 1000))
+    yield f"import of 1000 profiles: {all_:.1f} s, {all_ / few:.1f}× that of 250"
+    full, empty = median("1000", "list"), median("none", "list")
+    yield f"list with them: {full.seconds:.3f} s, {full.seconds / empty.seconds:.1f}× that with none"
+
+
+def estimate(bench):
+    for name, sequences, length in (("gpt2", 8, 1024), ("many-heads", 4, 2065), ("many-heads", 32, 256)):
+        command = [bench.programs / "gamma-atlas", "profile", bench.model(name), "--random", "--json"]
+        command += ["--sequences", str(sequences), "--length", str(length), "--device", "cpu"]
+        expected = bench.run(*command, "--estimate")[0]["estimate"]
+        run = bench.measure(*command)
+        yield (
+            f"{name}, {sequences} × {length}: {run.seconds:.1f} s, {run.seconds / expected['seconds']:.2f}× the "
+            f"estimate; {run.peak:.2f} GB, {1e9 * run.peak / expected['bytes']:.2f}× the estimate"
+        )
+
+
 def long(bench):
     case = ("smollm2", 1, 32768)
     ours = bench.ours(*case)
@@ -126,7 +167,7 @@ def long(bench):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, memory, wide, refit, long)}
+    parts = {part.__name__: part for part in (speed, memory, wide, refit, library, estimate, long)}
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("programs", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -3,6 +3,7 @@
 //   bench-probe refit HOW     seconds to refit 32 × 32 heads on "bins" or "every distance", a drag's median
 //   bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
 #include "core/base/error.h"
+#include "core/library/library.h"
 #include "core/profile/analysis.h"
 #include "core/profile/pipeline.h"
 #include "tests/support/synthetic.h"
@@ -68,6 +69,21 @@ double refitSeconds(Sampling sampling)
     return times[times.size() / 2];
 }
 
+/// A thousand profiles of different models that share a name, as a trainer's outputs do.
+double writeProfiles(const std::filesystem::path& folder)
+{
+    constexpr int count = 1000;
+    for (int run = 0; run < count; ++run)
+        addToLibrary(test::syntheticProfile({.name = "final",
+                                             .layers = 2,
+                                             .heads = 4,
+                                             .seed = std::uint64_t(run),
+                                             .source = formatted("/runs/{}/final", run),
+                                             .fingerprint = formatted("{:032x}", run)}),
+                     folder);
+    return count;
+}
+
 double cancelSeconds(const std::string& model)
 {
     const ProfileRequest request{.model = {model}, .input = {.kind = InputKind::Random}};
@@ -92,7 +108,8 @@ int main(int argc, char** argv)
 try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const std::string& mode = arguments.at(0);
-    std::cout << (mode == "rate" ? productRate()
+    std::cout << (mode == "rate"       ? productRate()
+                  : mode == "profiles" ? writeProfiles(arguments.at(1))
                   : mode == "refit"
                       ? refitSeconds(arguments.at(1) == "bins" ? Sampling::Binned : Sampling::EveryDistance)
                       : cancelSeconds(arguments.at(1)))

@@ -10,3 +10,5 @@ include(../../core/engine.cmake)
 
 add_executable(engine-check check.cpp)
 target_link_libraries(engine-check PRIVATE gamma-atlas-engine)
+set_target_properties(engine-check PROPERTIES ENABLE_EXPORTS ON)
+add_torch_plugin(engine-check)

@@ -10,9 +10,9 @@
 #include <cmath>
 #include <iostream>
 
-std::map<std::string, ga::ZipEntry> ga::listZip(const File& file)
+std::map<std::string, ga::ZipEntry> ga::listZip(const ByteSource& file)
 {
-    fail("{}: this check is built without libzip. Give it a model in safetensors.", file.path().string());
+    fail("{}: this check is built without libzip. Give it a model in safetensors.", file.name());
 }
 
 namespace {
@@ -22,7 +22,7 @@ using namespace ga;
 /// Every head's sums by distance, on seeded random tokens.
 std::vector<double> measure(const std::string& folder, Device device, int length, int sequences)
 {
-    Model model(folder, {device});
+    Model model(readConfig(folder), openCheckpoint(folder), {device});
     Random random(0);
     std::vector<std::int32_t> ids(static_cast<std::size_t>(length) * sequences);
     std::ranges::generate(ids, [&] { return random.below(model.facts().vocabulary); });
@@ -51,8 +51,11 @@ try {
     };
     const std::vector<double> ours = run(Device::Auto);
     const std::vector<double> reference = run(Device::Reference);
-    if (Model(argv[1], {}).device() != "cuda")
-        std::cout << "No CUDA device was found, so the reference is only compared with itself.\n";
+    const Model chosen(readConfig(argv[1]), openCheckpoint(argv[1]), {});
+    for (const std::string& note : chosen.notes())
+        std::cout << note << '\n';
+    if (chosen.device() != "cuda")
+        std::cout << "No CUDA device was used, so the reference is only compared with itself.\n";
     double worst = 0;
     for (std::size_t at = 0; at < ours.size(); ++at)
         worst = std::max(worst, std::abs(ours[at] - reference[at]) / (reference[at] + 1e-6));

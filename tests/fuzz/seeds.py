@@ -24,11 +24,11 @@ TOKENIZER_FILES = [
 # The string literals of a parser's sources are the words that it looks for.
 SOURCES = {
     "safetensors": "checkpoint/safetensors.cpp",
-    "pytorch": "checkpoint/p*.cpp",
+    "pytorch": "checkpoint/pytorch/p*.cpp",
     "config": "model/families/*.cpp",
-    "tokenizer": "text/*.cpp",
+    "tokenizer": "tokenizer/**/*.cpp",
     "profile": "profile/profile_*.cpp",
-    "import": "atlas/import*.cpp",
+    "import": "library/imports/*.cpp",
 }
 DISTANCES = [10, 30, 50, 100, 500, 2000]
 IMPORTS = {

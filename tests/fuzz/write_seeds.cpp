@@ -16,6 +16,8 @@ try {
             saveProfile(test::syntheticProfile(options), formatted("profile/{}", count++));
         }
     }
+    saveProfile(test::syntheticProfile({.layers = 3, .heads = 2, .length = 24, .headsByLayer = {1, 0, 2}}),
+                "profile/hybrid");
     for (const std::filesystem::path& file : std::filesystem::directory_iterator("import-files")) {
         const std::string stored = formatted("import/stored-{}", count++);
         saveImport(readImport(file), stored);

@@ -15,6 +15,7 @@ import torch
 from safetensors.numpy import save_file
 
 LAYERS, HEADS, SEQUENCES, LENGTH, WIDTH = 3, 3, 10, 300, 31
+STUDENT_T = 2.262157  # 97.5%, with nine degrees of freedom
 CASES = {
     "causal": ("llama", [0, 0, 0]),
     "mixed": ("gemma2", [60, 0, 60]),
@@ -64,9 +65,11 @@ def anchored(model, sequence, distances):
 
 
 def interval(per_sequence, fit):
-    """The bootstrap done the plain way, with NumPy's own draws."""
-    draws = np.random.default_rng(0).integers(SEQUENCES, size=(1000, SEQUENCES))
-    return np.percentile([fit(per_sequence[draw].mean(0))["gamma"] for draw in draws], [2.5, 97.5]).tolist()
+    """The jackknife done the plain way."""
+    gammas = [fit(np.delete(per_sequence, left, 0).mean(0))["gamma"] for left in range(SEQUENCES)]
+    reach = STUDENT_T * np.sqrt((SEQUENCES - 1) * np.var(gammas))
+    gamma = fit(per_sequence.mean(0))["gamma"]
+    return [gamma - reach, gamma + reach]
 
 
 def metadata(model_type, windows):

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 import transformers
 from answers import write_answers, write_ids
-from huggingface_hub import hf_hub_download
+from hub_files import fetch, is_reachable
 from tokenizers import Tokenizer
 from transformers import AutoModel
 
@@ -33,12 +33,11 @@ def main(out):
     for name in MODELS:
         folder = out / name.split("/")[1]
         folder.mkdir(parents=True)
-        try:
-            for file in FILES:
-                (folder / file).symlink_to(hf_hub_download(name, file))
-        except OSError as error:
-            (folder / "skip.txt").write_text(f"{name} could not be downloaded: {type(error).__name__}")
+        if not fetch(name, FILES, folder):
             continue
+        (folder / "id.txt").write_text(name)
+        if not is_reachable(name):
+            (folder / "offline.txt").touch()
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.enable_truncation(LENGTH)
         ids = torch.tensor([tokenizer.encode(text).ids])

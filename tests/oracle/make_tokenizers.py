@@ -1,6 +1,6 @@
 """Writes tokenizer folders, each with an expected.json of the ids that the reference libraries give.
 
-A folder whose files could not be downloaded has a skipped.txt with the reason instead.
+A folder whose files could not be downloaded has a skip.txt with the reason instead.
 """
 
 import io
@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import sentencepiece
-from huggingface_hub import hf_hub_download
+from hub_files import fetch
 from sentencepiece import sentencepiece_model_pb2
 from tokenizer_families import families
 from tokenizer_texts import SAMPLE, texts, training_lines
@@ -136,14 +136,7 @@ def write_vocabulary_folders(out, made):
 
 def download(repository, files, folder):
     folder.mkdir(parents=True)
-    try:
-        for file in files:
-            shutil.copyfile(hf_hub_download(repository, file), folder / file)
-    except Exception as problem:  # the client raises many kinds, and each is a reason to skip
-        reason = f"{repository} could not be downloaded ({type(problem).__name__})"
-        (folder / "skipped.txt").write_text(reason, encoding="utf-8")
-        return False
-    return True
+    return fetch(repository, files, folder)
 
 
 def write_real_folders(out):

@@ -40,6 +40,11 @@ void compare(const json::value& ours, const json::value& theirs, const std::stri
 
 } // namespace
 
+Model modelIn(const std::filesystem::path& folder, const EngineOptions& options)
+{
+    return {readConfig(folder), openCheckpoint(folder), options};
+}
+
 ProfileRequest oracleRequest(const std::filesystem::path& folder)
 {
     return {.model = {folder.string()},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/model.h"
 #include "core/profile/pipeline.h"
 
 #include <QStringList>
@@ -8,6 +9,8 @@
 
 /// Comparisons with what tests/oracle/answers.py wrote into a model's folder.
 namespace ga::test {
+
+Model modelIn(const std::filesystem::path& folder, const EngineOptions& options);
 
 /// A request for the folder's model on its ids.txt, on the CPU.
 ProfileRequest oracleRequest(const std::filesystem::path& folder);

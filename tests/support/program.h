@@ -17,4 +17,7 @@ QString programPath();
 /// Runs gamma-atlas with no display, and with `variables` added to the environment.
 Outcome runProgram(const QStringList& arguments, const QProcessEnvironment& variables = {});
 
+/// Runs it in the same way, and returns the most memory that it held. A failure throws.
+double peakBytesOf(const QStringList& arguments, const QProcessEnvironment& variables = {});
+
 } // namespace ga::test

@@ -1,5 +1,6 @@
 #include "tests/support/scratch.h"
 
+#include <climits>
 #include <fstream>
 
 namespace ga::test {
@@ -16,6 +17,16 @@ std::filesystem::path Scratch::copy(const std::filesystem::path& folder, std::st
 {
     std::filesystem::copy(folder, path() / name, std::filesystem::copy_options::recursive);
     return path() / name;
+}
+
+std::filesystem::path Scratch::crampedFolder() const
+{
+    constexpr std::size_t length = PATH_MAX - 1 - 26;
+    std::string folder = path();
+    while (folder.size() < length)
+        folder += '/' + std::string(length - folder.size() > 200 ? 100 : length - folder.size() - 1, 'x');
+    std::filesystem::create_directories(folder);
+    return folder;
 }
 
 } // namespace ga::test

@@ -17,6 +17,10 @@ public:
     /// Copies a folder to `name`, so that a test can damage it, and returns the copy's path.
     std::filesystem::path copy(const std::filesystem::path& folder, std::string_view name) const;
 
+    /// A folder whose path is so long that a name of 25 bytes fits in it and none longer. So a trial file can
+    /// be made there and a profile cannot, as on a disk that fills up during a run.
+    std::filesystem::path crampedFolder() const;
+
 private:
     QTemporaryDir m_folder;
 };

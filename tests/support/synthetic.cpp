@@ -34,12 +34,12 @@ void addHead(Profile& profile, const SyntheticOptions& options, const std::vecto
 {
     const std::size_t distances = profile.distances();
     const std::vector<double> curve = curveOf(options, layer, head, profile.distances());
-    const double share = 1.0 / options.layers / options.heads;
+    const double share = 1.0 / headCount(profile.model);
     Random random = randomFor(options, layer, head);
     random.next();
     const auto wobble = [&] { return 1 + options.noise * (2 * random.unit() - 1); };
 
-    LayerCurves& curves = profile.layers[layer];
+    LayerCurves& curves = profile.layers.back();
     curves.pairs.resize(curves.pairs.size() + distances);
     float* pairs = &curves.pairs[head * distances];
     pairs[0] = static_cast<float>(curve[0]);
@@ -93,8 +93,14 @@ ModelFacts modelOf(const SyntheticOptions& options)
 Profile syntheticProfile(const SyntheticOptions& options)
 {
     Profile profile;
-    profile.identity = {.name = options.name, .source = options.name, .config = "{}"};
+    profile.identity = {.name = options.name,
+                        .source = options.source.empty() ? options.name : options.source,
+                        .config = "{}",
+                        .fingerprint = options.fingerprint};
     profile.model = modelOf(options);
+    for (const int heads : options.headsByLayer)
+        profile.model.layerFacts.push_back(heads > 0 ? LayerFacts{Mixer::Attention, heads, heads, 64}
+                                                     : LayerFacts{Mixer::Recurrence});
     profile.input = {.kind = options.input,
                      .description = "synthetic curves",
                      .length = options.length,
@@ -111,12 +117,12 @@ Profile syntheticProfile(const SyntheticOptions& options)
                    .loadSeconds = 0.25,
                    .measureSeconds = 4};
 
-    profile.layers.resize(options.layers);
     profile.sequencePairs.resize(static_cast<std::size_t>(options.sequences) * profile.distances());
     const std::vector<Bin> bins = binsOf({1, profile.distances() - 1});
-    for (int layer = 0; layer < options.layers; ++layer) {
-        for (int head = 0; head < options.heads; ++head)
-            addHead(profile, options, bins, layer, head);
+    for (const AttentionLayer& layer : attentionLayers(profile.model)) {
+        profile.layers.emplace_back();
+        for (int head = 0; head < layer.heads; ++head)
+            addHead(profile, options, bins, layer.number, head);
     }
     return profile;
 }

@@ -16,6 +16,9 @@ struct SyntheticOptions {
     double noise = 0.05; ///< how much sequences differ; at 0 the curves are exact power laws
     bool encoder = false;
     std::optional<double> theta = 10'000; ///< absent: learned positions
+    std::vector<int> headsByLayer;        ///< where layers differ; 0 makes a layer a recurrence
+    std::string source;                   ///< the name, if empty
+    std::string fingerprint;
 };
 
 /// A whole profile whose heads follow known power laws, except every seventh, which fits poorly.

@@ -1,11 +1,20 @@
 #include "tests/support/variant.h"
 
+#include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/checkpoint/safetensors.h"
+#include "core/io/files.h"
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
 
 namespace ga::test {
+
+void changeWeights(const std::filesystem::path& folder)
+{
+    std::string bytes = readFile(folder / "model.safetensors", limits::headerBytes);
+    bytes[bytes.size() - sizeof(float)] ^= 1;
+    writeAtomically(folder / "model.safetensors", bytes);
+}
 
 Variant::Variant(const std::string& name) : m_folder(m_scratch.copy(oracleFolder("families") / name, "model"))
 {

@@ -14,6 +14,9 @@ struct TensorValues {
 };
 using Tensors = std::map<std::string, TensorValues>;
 
+/// Flips the lowest bit of the last weight in a folder's model.safetensors: the least that training could do.
+void changeWeights(const std::filesystem::path& folder);
+
 /// A copy of a case of tests/oracle/family_cases.py for a test to change. Its config is in the old dialect.
 class Variant {
 public:

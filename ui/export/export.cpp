@@ -24,6 +24,12 @@ constexpr double millimetresPerInch = 25.4;
 constexpr double pointsPerInch = 72;
 constexpr double pointsPerMillimetre = pointsPerInch / millimetresPerInch;
 
+/// Every picture names it near its start, by which checkOutputs() knows one of ours.
+QString creator()
+{
+    return QString::fromStdString(formatted("Gamma Atlas {}", programVersion()));
+}
+
 Style styleOf(const ExportOptions& options, bool vector)
 {
     return {options.dark ? &darkTheme() : &lightTheme(), options.fontSize, options.title, options.caption,
@@ -54,7 +60,7 @@ QByteArray pdfOf(const Figure& figure, const ExportOptions& options)
     buffer.open(QIODevice::WriteOnly);
     QPdfWriter writer(&buffer);
     writer.setTitle(withoutScripts(figure.info().title).simplified());
-    writer.setCreator(QString::fromStdString(formatted("Gamma Atlas {}", programVersion())));
+    writer.setCreator(creator());
     writer.setPageSize(QPageSize(page.size(), QPageSize::Point, {}, QPageSize::ExactMatch));
     writer.setPageMargins({});
     writer.setResolution(static_cast<int>(pointsPerInch));
@@ -95,13 +101,16 @@ QByteArray svgOf(const Figure& figure, const ExportOptions& options)
     generator.setTitle(printable(figure.info().title));
     generator.setDescription(printable(figure.info().caption));
     paintOn(generator, 1, page, figure, options, true);
-    return portable(QString::fromUtf8(buffer.data())).toUtf8();
+    QString svg = portable(QString::fromUtf8(buffer.data()));
+    return svg.insert(svg.indexOf("<svg"), "<!-- " + creator() + " -->\n").toUtf8();
 }
 
 QByteArray pngOf(const Figure& figure, const ExportOptions& options)
 {
     QBuffer buffer;
-    figureImage(figure, options).save(&buffer, "PNG");
+    QImage image = figureImage(figure, options);
+    image.setText("Software", creator());
+    image.save(&buffer, "PNG");
     return buffer.data();
 }
 

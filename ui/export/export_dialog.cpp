@@ -1,5 +1,6 @@
 #include "ui/export/export_dialog.h"
 
+#include "core/outputs/guard.h"
 #include "ui/export/export_preview.h"
 
 #include <QCheckBox>
@@ -329,6 +330,7 @@ void ExportDialog::save()
 void ExportDialog::write(const QString& path)
 {
     try {
+        checkOutputs({{path.toStdString()}});
         exportFigure(*m_figure, path.toStdString(), options());
     } catch (const std::exception& failure) {
         showStatus(QString::fromUtf8(failure.what()), true);

@@ -1,5 +1,6 @@
 #include "ui/figures/phrases.h"
 
+#include "core/atlas/measurement.h"
 #include "ui/format.h"
 #include "ui/plots/figure.h"
 
@@ -8,9 +9,9 @@
 namespace ga::ui {
 namespace {
 
-QString runText(const Profile& profile)
+QString runText(const Profile& profile, const std::string& name)
 {
-    QString model = textOf(profile.identity.name);
+    QString model = textOf(name);
     if (!profile.identity.revision.empty())
         model += " at " + textOf(profile.identity.revision);
     if (profile.run.thetaScale != 1)
@@ -19,6 +20,19 @@ QString runText(const Profile& profile)
 }
 
 } // namespace
+
+std::vector<std::string> toldApart(const std::vector<Compared>& results,
+                                   std::string (*labelOf)(const Profile&))
+{
+    std::vector<std::string> labels;
+    std::vector<const ModelIdentity*> identities;
+    for (const Compared& result : results) {
+        labels.push_back(labelOf(result.profile));
+        identities.push_back(&result.profile.identity);
+    }
+    tellApart(labels, identities);
+    return labels;
+}
 
 QString padeName()
 {
@@ -62,7 +76,7 @@ QString protocolOf(CurveKind kind, const Profile& profile)
 QString originOf(const Profile& profile)
 {
     return QString("Measured with Gamma Atlas %1: %2.")
-        .arg(textOf(profile.run.programVersion), runText(profile));
+        .arg(textOf(profile.run.programVersion), runText(profile, profile.identity.name));
 }
 
 QString originOf(const std::vector<Compared>& results, CurveKind kind)
@@ -70,18 +84,24 @@ QString originOf(const std::vector<Compared>& results, CurveKind kind)
     QString warnings;
     for (const std::string& warning : comparisonWarnings(results, kind))
         warnings += textOf(warning) + u' ';
+    const std::vector<std::string> names =
+        toldApart(results, [](const Profile& profile) { return profile.identity.name; });
     QStringList runs;
-    for (const Compared& result : results)
-        runs << runText(result.profile);
+    for (std::size_t index = 0; index < results.size(); ++index)
+        runs << runText(results[index].profile, names[index]);
     return warnings + "Measured with Gamma Atlas: " + runs.join("; ") + u'.';
 }
 
 QStringList distinctNames(const std::vector<Compared>& results)
 {
+    const std::vector<std::string> labels = toldApart(results, [](const Profile& profile) {
+        const ModelIdentity& model = profile.identity;
+        const std::string revision = model.revision.empty() ? "" : '@' + model.revision;
+        return profile.label.empty() ? shortName(model.name) + revision : profile.label;
+    });
     QStringList names;
-    for (const auto& [profile, analysis] : results)
-        names << (profile.label.empty() ? textOf(profile.identity.name).section(u'/', -1)
-                                        : textOf(profile.label));
+    for (const std::string& label : labels)
+        names << textOf(label);
     // Each detail is added only to names that it tells apart.
     const auto refine = [&](const auto& detail) {
         const QStringList before = names;
@@ -94,7 +114,6 @@ QStringList distinctNames(const std::vector<Compared>& results)
         }
     };
     refine([&](int index) { return textOf(nameOf(results[index].profile.input.kind)); });
-    refine([&](int index) { return textOf(results[index].profile.identity.revision); });
     refine([&](int index) { return "θ × " + QString::number(results[index].profile.run.thetaScale); });
     refine([&](int index) { return QString("%1 tokens").arg(results[index].profile.input.length); });
     refine([&](int index) { return QString("no. %1").arg(index + 1); });

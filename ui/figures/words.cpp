@@ -61,8 +61,7 @@ QString dateText(std::string_view iso)
 QString modelText(const ModelFacts& model)
 {
     const auto parameters = static_cast<double>(model.parameters);
-    QStringList parts{textOf(model.type) + (model.encoder ? " encoder" : ""),
-                      counted(model.layers, "layer") + " × " + counted(model.heads, "head"),
+    QStringList parts{textOf(model.type) + (model.encoder ? " encoder" : ""), textOf(describeLayers(model)),
                       parameters >= 1e9 ? formatNumber(parameters / 1e9, 1) + "B parameters"
                                         : formatNumber(parameters / 1e6, parameters < 1e7) + "M parameters",
                       model.theta ? "θ = " + wholeText(*model.theta)

@@ -50,9 +50,9 @@ const std::vector<Term>& glossary()
          "The γ of a head that spreads its attention evenly, which is also what an untrained model measures. "
          "Only the distance from it shows something learned."},
         {"Interval", "[Ii]ntervals?",
-         "A 95% bootstrap interval. Over sequences, it asks whether other text would give another γ. Over "
-         "the "
-         "fitted points, the kind that the atlas shows, it asks how straight the line is."},
+         "A 95% interval. Over sequences (“seq.”), the kind shown for your own profiles, it asks whether "
+         "other text would give another γ. Over the fitted points, the kind that is published, it asks how "
+         "straight the line is."},
         {"Horizon", "[Hh]orizon",
          "θ (1 − γ) √2 / (1 + γ) tokens, for γ < 1: the Padé formula inverted. It says something only for a "
          "measured γ, and is unvalidated."},

@@ -48,16 +48,20 @@ QFormLayout* form(std::initializer_list<std::pair<QString, Part>> rows)
     layout->setContentsMargins({});
     layout->setSpacing(8);
     layout->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
-    for (const auto& [name, part] : rows) {
-        QLabel* label = plainLabel(name, "muted");
-        label->setMinimumSize(label->fontMetrics().horizontalAdvance("Sequences "), 28);
-        label->setToolTip(termsTip(name));
-        if (part.widget)
-            layout->addRow(label, part.widget);
-        else
-            layout->addRow(label, part.layout);
-    }
+    for (const auto& [name, part] : rows)
+        addFormRow(layout, name, part);
     return layout;
+}
+
+void addFormRow(QFormLayout* form, const QString& name, const Part& part)
+{
+    QLabel* label = plainLabel(name, "muted");
+    label->setMinimumSize(label->fontMetrics().horizontalAdvance("Sequences "), 28);
+    label->setToolTip(termsTip(name));
+    if (part.widget)
+        form->addRow(label, part.widget);
+    else
+        form->addRow(label, part.layout);
 }
 
 QScrollArea* scrolled(QWidget* content)

@@ -33,6 +33,7 @@ QWidget* panel(QLayout* layout);
 
 /// Labelled rows. The labels of all forms are equally wide, so that forms can be stacked.
 QFormLayout* form(std::initializer_list<std::pair<QString, Part>> rows);
+void addFormRow(QFormLayout* form, const QString& name, const Part& part);
 
 /// Scrolls up and down where `content` does not fit.
 QScrollArea* scrolled(QWidget* content);

@@ -2,16 +2,14 @@
 
 namespace ga::ui {
 
-Task::Task(QObject* parent) : QObject(parent)
-{
-    m_worker.setMaxThreadCount(1);
-}
+Task::Task() : m_ownQueue(std::make_unique<JobQueue>()), m_queue(*m_ownQueue) {}
+
+Task::Task(JobQueue& queue) : m_queue(queue) {}
 
 Task::~Task()
 {
     m_stop.request_stop();
-    m_worker.clear();
-    m_worker.waitForDone();
+    const std::scoped_lock ended(*m_working);
 }
 
 void Task::post(const Job& job, std::function<void()> action)
@@ -34,7 +32,6 @@ void Task::launch(std::function<Delivery(const Job&)> work)
 {
     m_stop.request_stop();
     m_stop = {};
-    m_worker.clear();
 
     const Job silent{m_stop.get_token()};
     const Job job{silent.stop, [this, silent](const Progress& progress) {
@@ -42,7 +39,13 @@ void Task::launch(std::function<Delivery(const Job&)> work)
                           emit progressed(QString::fromStdString(progress.stage), progress.fraction);
                       });
                   }};
-    m_worker.start([this, job, work = std::move(work)] {
+    const bool waits = !m_ownQueue && m_queue.isBusy();
+    m_queue.add([this, job, waits, working = m_working, work = std::move(work)] {
+        const std::scoped_lock lock(*working);
+        if (job.stop.stop_requested())
+            return;
+        if (waits)
+            job.onProgress({"Starting"});
         Delivery delivery;
         // Cancelled lands here too, but only after a stop, and then nothing is posted.
         const QString failure = failureOf([&] { delivery = work(job); });
@@ -52,6 +55,8 @@ void Task::launch(std::function<Delivery(const Job&)> work)
     });
     m_running = true;
     emit started();
+    if (waits)
+        emit progressed("Waiting for the run before it", 0);
 }
 
 void Task::finish(const Delivery& delivery)

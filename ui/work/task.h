@@ -1,22 +1,26 @@
 #pragma once
 
 #include "core/base/job.h"
+#include "ui/work/job_queue.h"
 
 #include <QObject>
-#include <QThreadPool>
 
 #include <functional>
 #include <memory>
+#include <mutex>
 
 namespace ga::ui {
 
-/// Runs work on a thread of its own, so that the window never waits. Only the newest work reaches the
+/// Runs work on another thread, so that the window never waits. Only the newest work reaches the
 /// screen: starting again, or cancelling, silences whatever was under way.
 class Task : public QObject {
     Q_OBJECT
 
 public:
-    explicit Task(QObject* parent = nullptr);
+    /// For light work, which has a thread to itself.
+    Task();
+    /// For work that takes its turn in `queue`, which must outlive the task.
+    explicit Task(JobQueue& queue);
     /// Asks the work to stop, and waits until it has.
     ~Task() override;
 
@@ -49,7 +53,10 @@ private:
     void launch(std::function<Delivery(const Job&)> work);
     void finish(const Delivery& delivery);
 
-    QThreadPool m_worker;
+    std::unique_ptr<JobQueue> m_ownQueue;
+    JobQueue& m_queue;
+    /// Held while work of this task runs. A job that is still in line may outlive the task, and so shares it.
+    std::shared_ptr<std::mutex> m_working = std::make_shared<std::mutex>();
     std::stop_source m_stop;
     bool m_running = false;
 };

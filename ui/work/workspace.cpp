@@ -1,7 +1,8 @@
 #include "ui/work/workspace.h"
 
 #include "core/base/error.h"
-#include "core/experiments/result_file.h"
+#include "core/library/intake.h"
+#include "experiments/common/result_file.h"
 #include "ui/figures/words.h"
 #include "ui/work/task.h"
 
@@ -25,7 +26,7 @@ fs::path tidy(const QString& path)
 } // namespace
 
 /// What came of taking in several files, some of which may have failed.
-struct Workspace::Intake {
+struct Workspace::Outcome {
     std::vector<Path> files;
     std::vector<std::string> notes;
     QStringList failures;
@@ -68,14 +69,15 @@ bool Workspace::inLibrary(const Path& file) const
     return file.parent_path() == m_folder;
 }
 
-LibraryContents Workspace::read() const
+LibraryContents Workspace::read()
 {
     LibraryContents contents = readLibrary(m_folder);
     for (const Path& file : m_opened) {
-        const QString failure = failureOf([&] { contents.entries.push_back(readEntry(file)); });
+        const QString failure = failureOf([&] { contents.entries.push_back(m_openedIndex.entry(file)); });
         if (!failure.isEmpty())
             contents.problems.push_back(failure.toStdString());
     }
+    tellApart(contents.entries);
     return contents;
 }
 
@@ -132,63 +134,64 @@ void Workspace::open(const QStringList& paths)
 
 void Workspace::openProfiles(const std::vector<Path>& paths)
 {
-    const auto intake = std::make_shared<Intake>();
-    const auto openAll = [this, paths, intake] {
+    const auto outcome = std::make_shared<Outcome>();
+    const auto openAll = [this, paths, outcome] {
         for (const Path& path : paths) {
-            intake->attempt([&] {
+            outcome->attempt([&] {
                 const LibraryContents found =
                     QDir(path).exists() ? readLibrary(path) : LibraryContents{{readEntry(path)}};
                 if (found.entries.empty() && found.problems.empty())
                     fail("{}: this folder holds neither profiles nor a model's config.json.", path.string());
                 for (const LibraryEntry& entry : found.entries)
-                    intake->files.push_back(entry.file);
+                    outcome->files.push_back(entry.file);
                 for (const std::string& problem : found.problems)
-                    intake->failures << textOf(problem);
+                    outcome->failures << textOf(problem);
             });
         }
-        for (const Path& file : intake->files) {
+        for (const Path& file : outcome->files) {
             if (!inLibrary(file) && std::ranges::find(m_opened, file) == m_opened.end())
                 m_opened.push_back(file);
         }
     };
-    change(openAll, [this, intake] {
-        const LibraryEntry* only = intake->files.size() == 1 ? entry(intake->files[0]) : nullptr;
+    change(openAll, [this, outcome] {
+        const LibraryEntry* only = outcome->files.size() == 1 ? entry(outcome->files[0]) : nullptr;
         if (only && only->kind != EntryKind::ImportedTable)
             emit profileWanted(only->file);
-        else if (!intake->files.empty())
-            emit entryWanted(intake->files[0]);
-        if (!only || !intake->failures.empty())
-            announce(*intake, "Opened");
+        else if (!outcome->files.empty())
+            emit entryWanted(outcome->files[0]);
+        if (!only || !outcome->failures.empty())
+            announce(*outcome, "Opened");
     });
 }
 
 void Workspace::add(const std::vector<Path>& files)
 {
-    const auto intake = std::make_shared<Intake>();
-    const auto addAll = [this, files, intake] {
+    const auto outcome = std::make_shared<Outcome>();
+    const auto addAll = [this, files, outcome] {
+        Intake intake(m_folder);
         for (const Path& file : files) {
-            intake->attempt([&] {
-                intake->files.push_back(addFileToLibrary(file, intake->notes, m_folder));
+            outcome->attempt([&] {
+                outcome->files.push_back(intake.add(file, outcome->notes).file);
                 std::erase(m_opened, file);
             });
         }
     };
-    change(addAll, [this, intake] {
-        if (!intake->files.empty())
-            emit entryWanted(intake->files[0]);
-        announce(*intake, "Added");
+    change(addAll, [this, outcome] {
+        if (!outcome->files.empty())
+            emit entryWanted(outcome->files[0]);
+        announce(*outcome, "Added");
     });
 }
 
-void Workspace::announce(const Intake& intake, const QString& verb)
+void Workspace::announce(const Outcome& outcome, const QString& verb)
 {
     QStringList lines;
-    if (!intake.files.empty())
-        lines << verb + ' ' + counted(std::ssize(intake.files), "file") + '.';
-    lines << intake.failures;
-    for (const std::string& note : intake.notes)
+    if (!outcome.files.empty())
+        lines << verb + ' ' + counted(std::ssize(outcome.files), "file") + '.';
+    lines << outcome.failures;
+    for (const std::string& note : outcome.notes)
         lines << textOf(note);
-    emit message({lines.join('\n'), !intake.failures.empty()});
+    emit message({lines.join('\n'), !outcome.failures.empty()});
 }
 
 void Workspace::remove(const Path& file)

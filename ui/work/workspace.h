@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/hub/hub.h"
-#include "core/library/library.h"
+#include "core/library/index.h"
+#include "ui/work/job_queue.h"
 
 #include <QFileSystemWatcher>
 #include <QThreadPool>
@@ -10,7 +11,7 @@
 #include <functional>
 
 namespace ga {
-struct ProbeResult;
+class ExperimentResult;
 }
 
 namespace ga::ui {
@@ -43,6 +44,8 @@ public:
     bool inLibrary(const Path& file) const;
     /// The published measurements, then the user's.
     const std::vector<Measurement>& atlas() const { return m_atlas; }
+    /// Whatever runs a model takes its turn here.
+    JobQueue& engine() { return m_engine; }
     bool isBusy() const { return m_pending > 0; }
 
     /// Runs `edit` on the worker and reads everything again. Then it calls `done`, or reports the failure.
@@ -62,7 +65,8 @@ public:
 
 signals:
     void changed();
-    void probeAdded();
+    /// The library has a new result with a number for every head.
+    void headResultAdded();
     void message(const ga::ui::Message& message);
 
     // Any page may emit these. The page that answers comes to the front.
@@ -73,15 +77,15 @@ signals:
     void runWanted(const ga::ModelReference& model);
     void predictionWanted(const ga::ModelReference& model);
     void experimentWanted(const std::filesystem::path& file);
-    void reachWanted(const std::filesystem::path& profile,
-                     const std::shared_ptr<const ga::ProbeResult>& probe);
+    void headResultWanted(const std::filesystem::path& profile,
+                          const std::shared_ptr<const ga::ExperimentResult>& result);
 
 private:
-    struct Intake;
+    struct Outcome;
 
     void openProfiles(const std::vector<Path>& paths);
-    void announce(const Intake& intake, const QString& verb);
-    LibraryContents read() const;
+    void announce(const Outcome& outcome, const QString& verb);
+    LibraryContents read();
 
     const Path m_folder;
     LibraryContents m_contents;
@@ -91,7 +95,11 @@ private:
     QFileSystemWatcher m_watcher;
     QTimer m_settling;
 
-    std::vector<Path> m_opened; ///< only the worker touches it
+    JobQueue m_engine;
+
+    // Only the worker touches these two.
+    std::vector<Path> m_opened;
+    LibraryIndex m_openedIndex;
     QThreadPool m_worker;
 };
 

@@ -1,4 +1,15 @@
 // One thread's work on a tile of queries. Compiled once for each instruction set, like vectors-inl.h.
+//
+// A tile is `tileRows` neighbouring queries of one head, against every key that they see. run() takes it
+// through five steps while it is in cache, and then it is dropped:
+//
+//   score()        S[row, key] = query · key
+//   weigh()        W = exp(S − the row's largest), in place; the row's sum, entropy, sink weight and peak
+//   addPairs()     A(d) needs the sum of P[i, i − d] over i, which is a diagonal of W, each row over its sum
+//   readWeights()  the single weights that were asked for: the anchored taps, or a whole map
+//   mix()          output = W × values, each row over its sum
+//
+// W is never divided through: each later step multiplies by the row's share, 1 / sum, as it reads it.
 #if defined(GA_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef GA_TILE_INL_H
 #undef GA_TILE_INL_H
@@ -92,6 +103,7 @@ public:
     {
     }
 
+    /// Tiles may come in any order, but a change of head costs a flush().
     void run(int head, Index firstQuery)
     {
         if (head != m_head)
@@ -128,12 +140,14 @@ private:
     static constexpr Index margin = 96;
     static_assert(margin >= tileRows + 4 * lanes && margin % panelWidth == 0);
 
+    /// The inner keys that a query sees are firstKey() … endKey() − 1.
     Index firstKey(Index query) const { return std::max<Index>(1, query - m_reach + 1); }
     Index endKey(Index query) const { return std::min(m_innerEnd, query + (m_task.encoder ? m_reach : 1)); }
     /// A row, indexed by key.
     float* weights(Index row) const { return m_weights.get() + row * m_stride + margin; }
     /// Sums are stored by key − query, which runs the same way as a row.
     float* diagonal(Index offset) { return m_diagonals.data() + m_length + margin + offset; }
+    /// Sink 0 is the first token. Sink 1 is the last, and only an encoder has it.
     Index sinkKey(Index sink) const { return sink == 0 ? 0 : m_innerEnd; }
     Index sinks() const { return 1 + m_length - m_innerEnd; }
     const float* headRow(const Matrix& matrix, Index token) const
@@ -154,6 +168,7 @@ private:
         m_plain = m_task.cap == 0 && m_adjustment.slope == 0 && m_keyBias.empty();
     }
 
+    /// A short last tile repeats its last query, so that the products need no special case.
     void score()
     {
         for (Index row = 0; row < tileRows; ++row) {
@@ -167,6 +182,7 @@ private:
         }
     }
 
+    /// On the same scale as the row's other scores; `hidden` if the query does not see that sink.
     float sinkScore(Index row, Index sink) const
     {
         const Index query = m_first + row;
@@ -208,6 +224,8 @@ private:
         const float strongest = largest(scores, begin, end);
         const Index peak = firstEqual(scores, begin, end, strongest);
 
+        // With e = log₂ W, the entropy of P = W / ΣW is ln ΣW − ln 2 · Σ(W e) / ΣW, so one pass gives both
+        // sums.
         const std::array<float, 2> sinkScores = {sinkScore(row, 0), sinkScore(row, 1)};
         const float top = std::max({strongest, sinkScores[0], sinkScores[1]});
         const float factor = (m_plain ? m_task.scale : 1) * std::numbers::log2e_v<float>;
@@ -230,6 +248,8 @@ private:
         m_sums.peak[at] = static_cast<int>(std::abs(query - peak));
     }
 
+    /// Row r starts r keys later on the same diagonal, so the last row's first key sets where the walk
+    /// begins.
     void addPairs()
     {
         const Index from = m_begin - (tileRows - 1);
@@ -237,6 +257,7 @@ private:
                      m_end - from);
     }
 
+    /// P[m_first + row, key].
     float weight(Index row, Index key) const
     {
         if (key == 0 || key == m_innerEnd)

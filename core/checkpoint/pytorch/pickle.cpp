@@ -17,7 +17,7 @@ using Value = PickleObjects::Value;
 
 class Machine {
 public:
-    Machine(const File& file, std::uint64_t start, std::uint64_t end)
+    Machine(const ByteSource& file, std::uint64_t start, std::uint64_t end)
         : m_file(file), m_end(end), m_in(file, start, end), m_objects(file)
     {
     }
@@ -121,13 +121,13 @@ private:
         for (Op op = ahead.op(); op != Op::Stop; op = ahead.op()) {
             skipArgument(ahead, op);
             if (op == Op::BinPersId)
-                checkTensorCount(m_file.path(), ++count);
+                checkTensorCount(m_file.name(), ++count);
         }
     }
 
     void follow(Op op);
 
-    const File& m_file;
+    const ByteSource& m_file;
     std::uint64_t m_end;
     int m_tensors = 0;
     PickleInput m_in;
@@ -216,13 +216,13 @@ void Machine::follow(Op op)
     default:
         fail("{}: its pickle has an instruction (0x{:02x}) that plain weights do not need, and nothing was "
              "run. The file is damaged, or holds more than a state_dict().",
-             m_file.path().string(), static_cast<int>(op));
+             m_file.name(), static_cast<int>(op));
     }
 }
 
 } // namespace
 
-Pickle readPickle(const File& file, std::uint64_t start, std::uint64_t end)
+Pickle readPickle(const ByteSource& file, std::uint64_t start, std::uint64_t end)
 {
     return Machine(file, start, end).run();
 }

@@ -32,6 +32,6 @@ struct Pickle {
 };
 
 /// Reads the pickle that starts at `start`, and no further than `end`.
-Pickle readPickle(const File& file, std::uint64_t start, std::uint64_t end);
+Pickle readPickle(const ByteSource& file, std::uint64_t start, std::uint64_t end);
 
 } // namespace ga

@@ -51,7 +51,7 @@ enum class Op : unsigned char {
 /// Reads a stretch of a file from front to back. A pickle does not say how long it is.
 class PickleInput {
 public:
-    PickleInput(const File& file, std::uint64_t start, std::uint64_t end)
+    PickleInput(const ByteSource& file, std::uint64_t start, std::uint64_t end)
         : m_file(file), m_start(start), m_position(start), m_end(end)
     {
     }
@@ -103,7 +103,7 @@ public:
     }
 
 private:
-    const File& m_file;
+    const ByteSource& m_file;
     std::uint64_t m_start;
     std::uint64_t m_position;
     std::uint64_t m_end;

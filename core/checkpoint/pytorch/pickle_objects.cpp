@@ -34,7 +34,7 @@ void PickleObjects::spend(std::size_t steps)
     if (m_steps > 2'000'000 + 128 * m_tensors.size())
         fail("{}: it is past the limit on what a checkpoint may hold besides tensors. Save only the model's "
              "state_dict().",
-             m_file.path().string());
+             m_file.name());
 }
 
 Value PickleObjects::text(std::string text)
@@ -83,7 +83,7 @@ Value PickleObjects::named(const std::string& module, const std::string& name) c
         return {Kind::StorageType, type - storageTypes.begin()};
     fail("{}: its pickle asks for {}.{}, which plain weights do not need, and nothing was run. If you trust "
          "the file, save its unquantised weights as safetensors with save_pretrained() in transformers.",
-         m_file.path().string(), module, name);
+         m_file.name(), module, name);
 }
 
 Value PickleObjects::result(Value function, Value arguments)
@@ -124,13 +124,13 @@ std::vector<std::int64_t> PickleObjects::sizesOf(Value list)
 // The arguments are (storage, offset, shape, strides, requires_grad, hooks, metadata).
 Value PickleObjects::tensor(std::span<const Value> arguments)
 {
-    checkTensorCount(m_file.path(), m_tensors.size() + 1);
+    checkTensorCount(m_file.name(), m_tensors.size() + 1);
     if (arguments.size() < 4)
         failDamaged(m_file, "its pickle describes a tensor only in part");
     if (arguments.size() > 6 && arguments[6].kind != Kind::None &&
         !itemsOf(arguments[6], Kind::Dictionary).empty())
         fail("{}: a tensor is stored as a negated view. Call resolve_neg() on it and save it again.",
-             m_file.path().string());
+             m_file.name());
     PickledTensor made{m_texts[numberOf(arguments[0], Kind::Storage)], numberOf(arguments[1], Kind::Integer),
                        sizesOf(arguments[2]), sizesOf(arguments[3])};
     checkShape(m_file, made.storageKey, made.shape);
@@ -147,7 +147,7 @@ Value PickleObjects::storage(Value persistentId)
     if (id.size() < 5 || textOf(id[0]) != "storage" || (id.size() > 5 && id[5].kind != Kind::None))
         fail("{}: it holds more than weights, or predates PyTorch 1.0. Load it in PyTorch if you trust it, "
              "and save only the state_dict().",
-             m_file.path().string());
+             m_file.name());
     const NamedType& type = storageTypes[numberOf(id[1], Kind::StorageType)];
     const std::int64_t elements = numberOf(id[4], Kind::Integer);
     if (static_cast<std::uint64_t>(elements) > m_file.size() / type.bytes)
@@ -164,14 +164,14 @@ Pickle PickleObjects::finish(Value top)
     Pickle pickle{.storages = std::move(m_storages)};
     if (top.kind == Kind::List) {
         const std::vector<Value>& items = itemsOf(top, Kind::List);
-        checkTensorCount(m_file.path(), items.size());
+        checkTensorCount(m_file.name(), items.size());
         for (const Value item : items) {
             if (item.kind == Kind::Text)
                 pickle.texts.push_back(textOf(item));
         }
     } else if (top.kind == Kind::Dictionary) {
         const std::vector<Value>& items = itemsOf(top, Kind::Dictionary);
-        checkTensorCount(m_file.path(), items.size() / 2);
+        checkTensorCount(m_file.name(), items.size() / 2);
         for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
             if (items[i + 1].kind == Kind::Tensor)
                 pickle.tensors[textOf(items[i])] = m_tensors[items[i + 1].number];

@@ -18,7 +18,7 @@ public:
         std::int64_t number = 0; ///< an integer's value, or else the object's place in the table of its kind
     };
 
-    explicit PickleObjects(const File& file) : m_file(file) {}
+    explicit PickleObjects(const ByteSource& file) : m_file(file) {}
 
     /// Counts work against a budget that grows with the tensors found, so that junk is refused early.
     void spend(std::size_t steps);
@@ -43,7 +43,7 @@ private:
     Value orderedDictionary(std::span<const Value> arguments);
     Value tensor(std::span<const Value> arguments);
 
-    const File& m_file;
+    const ByteSource& m_file;
     std::size_t m_steps = 0;
     std::deque<std::string> m_texts;
     std::deque<std::vector<Value>> m_containers;

@@ -17,7 +17,7 @@ struct Contents {
 };
 
 /// The archive has one folder, with the pickle in data.pkl and each storage in data/KEY.
-Contents readArchive(const File& file)
+Contents readArchive(const ByteSource& file)
 {
     const std::map<std::string, ZipEntry> entries = listZip(file);
     const auto pickle =
@@ -25,11 +25,11 @@ Contents readArchive(const File& file)
     if (pickle == entries.end())
         fail("{}: this zip archive is not from torch.save(), as it has no data.pkl. Unpack it if it holds a "
              "model's folder.",
-             file.path().string());
+             file.name());
     const std::string folder = pickle->first.substr(0, pickle->first.rfind('/') + 1);
     const auto order = entries.find(folder + "byteorder");
     if (order != entries.end() && order->second.size != std::string_view("little").size())
-        fail("{}: it was saved on a big-endian machine. Save it there as safetensors.", file.path().string());
+        fail("{}: it was saved on a big-endian machine. Save it there as safetensors.", file.name());
 
     Contents contents{readPickle(file, pickle->second.offset, pickle->second.offset + pickle->second.size)};
     for (const auto& [key, storage] : contents.pickle.storages) {
@@ -42,7 +42,7 @@ Contents readArchive(const File& file)
 
 /// Five pickles (a magic number, a version, facts about the machine, the dictionary, and the storages' keys),
 /// and then each storage after its count of elements.
-Contents readLegacy(const File& file)
+Contents readLegacy(const ByteSource& file)
 {
     std::uint64_t position = 0;
     for (int skipped = 0; skipped < 3; ++skipped)
@@ -64,7 +64,7 @@ Contents readLegacy(const File& file)
     return contents;
 }
 
-Contents readContents(const File& file)
+Contents readContents(const ByteSource& file)
 {
     rejectStandIn(file);
     const std::string start = firstBytes(file, 32);
@@ -72,7 +72,7 @@ Contents readContents(const File& file)
         return readArchive(file);
     if (start.find("\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19") == std::string::npos)
         fail("{}: this is not a file from torch.save(), or it is damaged. Copy or download it again.",
-             file.path().string());
+             file.name());
     return readLegacy(file);
 }
 
@@ -101,17 +101,18 @@ void place(StoredTensor& tensor, const PickledTensor& view, const Contents& cont
 {
     const PickledStorage& storage = contents.pickle.storages.at(view.storageKey);
     tensor.type = storage.type;
+    tensor.elementBytes = storage.elementBytes;
     tensor.shape = view.shape;
     if (tensor.elements() == 0)
         return;
     const auto start = contents.offsets.find(view.storageKey);
     if (start == contents.offsets.end() || !liesInside(view, storage))
-        failDamaged(*tensor.file, formatted("the tensor \"{}\" is not all there", tensor.name));
+        failDamaged(*tensor.source, formatted("the tensor \"{}\" is not all there", tensor.name));
     // A view that repeats its elements could make a tiny file ask for any amount of memory.
     constexpr std::int64_t mostRepeated = 1 << 24;
     if (tensor.elements() > std::max(storage.elements, mostRepeated))
-        fail("{}: the tensor \"{}\" repeats its values past the limit of {} elements.",
-             tensor.file->path().string(), tensor.name, mostRepeated);
+        fail("{}: the tensor \"{}\" repeats its values past the limit of {} elements.", tensor.source->name(),
+             tensor.name, mostRepeated);
     tensor.offset = start->second + view.offset * storage.elementBytes;
     if (!isContiguous(view))
         tensor.strides = view.strides;
@@ -119,17 +120,16 @@ void place(StoredTensor& tensor, const PickledTensor& view, const Contents& cont
 
 } // namespace
 
-std::map<std::string, StoredTensor> openPytorch(const std::filesystem::path& path)
+std::map<std::string, StoredTensor> openPytorch(const std::shared_ptr<const ByteSource>& file)
 {
-    const auto file = std::make_shared<const File>(path);
     const Contents contents = readContents(*file);
     if (contents.pickle.tensors.empty())
         fail("{}: this is not a dictionary of tensors. If it is a training checkpoint, save only the model's "
              "state_dict().",
-             path.string());
+             file->name());
     std::map<std::string, StoredTensor> tensors;
     for (const auto& [name, view] : contents.pickle.tensors)
-        place(tensors[name] = {.name = name, .file = file}, view, contents);
+        place(tensors[name] = {.name = name, .source = file}, view, contents);
     return tensors;
 }
 

@@ -8,6 +8,6 @@ namespace ga {
 
 /// Opens a dictionary of tensors that torch.save() wrote, as a zip archive or in the format before it.
 /// Nothing in the file is run, and the values stay on disk.
-std::map<std::string, StoredTensor> openPytorch(const std::filesystem::path& path);
+std::map<std::string, StoredTensor> openPytorch(const std::shared_ptr<const ByteSource>& file);
 
 } // namespace ga

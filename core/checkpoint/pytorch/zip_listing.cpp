@@ -15,7 +15,7 @@ namespace {
 /// libzip reads the archive through this. It has no call that tells where an entry's bytes start, so we ask
 /// it for the first of them and see where it reads.
 struct Source {
-    const File& file;
+    const ByteSource& file;
     std::uint64_t position = 0;
     std::uint64_t bytesRead = 0;
     zip_error_t error{};
@@ -65,15 +65,15 @@ zip_int64_t serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t
     }
 }
 
-void checkEntryCount(const File& file, std::uint64_t count)
+void checkEntryCount(const ByteSource& file, std::uint64_t count)
 {
     constexpr std::uint64_t notTensors = 16;
-    checkTensorCount(file.path(), count - std::min(count, notTensors));
+    checkTensorCount(file.name(), count - std::min(count, notTensors));
 }
 
 /// An archive of very many entries states their number in its zip64 record, 98 bytes before its end.
 /// Looking there spares libzip from listing them all first.
-void checkStatedCount(const File& file)
+void checkStatedCount(const ByteSource& file)
 {
     constexpr std::uint64_t fromEnd = 98;
     constexpr std::uint32_t signature = 0x06064b50;
@@ -100,7 +100,7 @@ Archive openArchive(Source& source)
 
 } // namespace
 
-std::map<std::string, ZipEntry> listZip(const File& file)
+std::map<std::string, ZipEntry> listZip(const ByteSource& file)
 {
     checkStatedCount(file);
     Source source{file};
@@ -119,7 +119,7 @@ std::map<std::string, ZipEntry> listZip(const File& file)
         if (status.comp_method != ZIP_CM_STORE || status.encryption_method != ZIP_EM_NONE)
             fail("{}: \"{}\" is compressed, which torch.save() does not do to weights. Load the model in "
                  "transformers and save it again with save_pretrained().",
-                 file.path().string(), status.name);
+                 file.name(), status.name);
         const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> opened(
             zip_fopen_index(archive.get(), index, 0), zip_fclose);
         char first = 0;

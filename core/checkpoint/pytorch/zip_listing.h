@@ -12,6 +12,6 @@ struct ZipEntry {
 };
 
 /// Where each file of a zip archive lies, so that it can be read in place. Fails if one is compressed.
-std::map<std::string, ZipEntry> listZip(const File& file);
+std::map<std::string, ZipEntry> listZip(const ByteSource& file);
 
 } // namespace ga

@@ -5,11 +5,10 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/io/files.h"
+#include "core/io/hash.h"
 #include "core/library/imports/import_readers.h"
 #include "core/profile/output.h"
 #include "core/profile/profile_metadata.h"
-
-#include <QDateTime>
 
 namespace ga {
 namespace {
@@ -32,7 +31,16 @@ json::object measurementJson(const Measurement& measurement)
             {"theta", measurement.reportedTheta},
             {"position", position ? json::value(folded(nameOf(*position))) : json::value()},
             {"range", rangeJson(measurement.range)},
+            {"fingerprint", textOrNull(measurement.model.identity.fingerprint)},
             {"curve", std::move(curve)}};
+}
+
+json::array measurementsJson(const Import& import)
+{
+    json::array measurements;
+    for (const Measurement& measurement : import.measurements)
+        measurements.emplace_back(measurementJson(measurement));
+    return measurements;
 }
 
 std::pair<double, double> pairFrom(const JsonView& view)
@@ -65,6 +73,7 @@ Measurement measurementFrom(const JsonView& view)
     }
     identify(measurement, view["model"].text(), numberOrMissing(view["theta"], 1, largestTheta),
              positionNamed(view["position"].textOr("")));
+    measurement.model.identity.fingerprint = view["fingerprint"].textOr("");
     return measurement;
 }
 
@@ -139,23 +148,30 @@ Import readImport(const std::filesystem::path& path)
         import = readTable(text, path.string());
     }
     import.origin = path.filename().string();
-    import.created = QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString();
+    import.created = timestamp();
+    import.originPath = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
     settle(import, path);
     return import;
 }
 
+std::string digestOf(const Import& import)
+{
+    return Hash()
+        .add(storedJsonText(measurementsJson(import)))
+        .add(toJsonText(fieldJson(import.field)))
+        .hex();
+}
+
 void saveImport(const Import& import, const std::filesystem::path& path)
 {
-    json::array measurements;
-    for (const Measurement& measurement : import.measurements)
-        measurements.emplace_back(measurementJson(measurement));
     const json::object root{{"format", importFormat},
                             {"origin", import.origin},
+                            {"origin_path", import.originPath},
                             {"label", import.label},
                             {"annotation", import.annotation},
                             {"created", import.created},
                             {"notes", json::array(import.notes.begin(), import.notes.end())},
-                            {"measurements", std::move(measurements)},
+                            {"measurements", measurementsJson(import)},
                             {"field", fieldJson(import.field)}};
     writeAtomically(path, storedJsonText(root) + '\n');
 }
@@ -169,7 +185,8 @@ Import loadImport(const std::filesystem::path& path)
                   .label = root["label"].text(),
                   .annotation = root["annotation"].text(),
                   .created = root["created"].text(),
-                  .notes = textsOf(root["notes"])};
+                  .notes = textsOf(root["notes"]),
+                  .originPath = root["origin_path"].textOr("")};
     const JsonView measurements = root["measurements"];
     if (measurements.array().empty() || std::ssize(measurements.array()) > limits::importRows)
         measurements.reject(formatted("must have from 1 to the limit of {} entries", limits::importRows));

@@ -14,6 +14,7 @@ struct Import {
     std::vector<Measurement> measurements;
     std::optional<Field> field;     ///< each head's anchored γ, from a γ-field file
     std::vector<std::string> notes; ///< what had to be assumed or left out
+    std::string originPath;         ///< where that file was, by which a corrected version of it is known
 
     /// The label, or else a lone measurement's model, or else the origin.
     const std::string& title() const;
@@ -26,6 +27,9 @@ void identify(Measurement& measurement, const std::string& id, double theta,
 
 /// Reads a result or γ-field file of the atlas author's tool, or a CSV table. Fails if it holds no γ.
 Import readImport(const std::filesystem::path& path);
+
+/// Of every number and name that was imported, and not of when, from where, or under what label.
+std::string digestOf(const Import& import);
 
 constexpr int importFormat = 1;
 constexpr std::string_view importExtension = ".gamma-import";

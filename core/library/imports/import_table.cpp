@@ -3,7 +3,9 @@
 #include "core/atlas/text.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/hub/cache.h"
 #include "core/io/csv_reader.h"
+#include "core/io/hash.h"
 
 #include <QLocale>
 #include <QString>
@@ -27,6 +29,7 @@ enum Column {
     RangeHigh,
     Position,
     Theta,
+    Fingerprint,
     ColumnCount
 };
 
@@ -43,6 +46,7 @@ const std::array<std::vector<std::string_view>, ColumnCount> headings{{
     {"rangehigh"},
     {"position"},
     {"theta", "θ", "ropetheta"},
+    {"fingerprint"},
 }};
 
 constexpr int titleRows = 50;
@@ -141,6 +145,13 @@ public:
 
     Measurement read() const
     {
+        // A lookup that found nothing gives #N/A, which is as good as an empty cell where one is allowed.
+        for (int index = 0; index < ColumnCount; ++index) {
+            const auto column = static_cast<Column>(index);
+            const std::string_view cell = m_table.cell(column);
+            if (startsWithSpreadsheetError(cell) && (column == Model || column == Gamma || cell != "#N/A"))
+                m_table.reject(column, "a value, not a spreadsheet's error");
+        }
         Measurement row{.corpus = corpus(),
                         .gamma = number(Gamma, -largestGamma, largestGamma),
                         .r2 = number(R2, -1, 1),
@@ -156,6 +167,8 @@ public:
         if (std::isfinite(low + high))
             row.range = Range{static_cast<int>(low), static_cast<int>(high)};
         identify(row, model(), number(Theta, 1, largestTheta), position());
+        if (isHex(m_table.cell(Fingerprint), Hash::digits))
+            row.model.identity.fingerprint = m_table.cell(Fingerprint);
         return row;
     }
 
@@ -222,9 +235,7 @@ Import readTable(std::string_view text, const std::string& source)
         if (++rows > limits::importRows)
             fail("{}: the table is past the limit of {} rows. Split it.", source, limits::importRows);
         Measurement row = reader.read();
-        const std::string identity = formatted("{} {} {} {} {}", row.model.id, nameOf(row.corpus), row.gamma,
-                                               row.r2, row.reportedTheta);
-        if (seen.insert(identity).second)
+        if (seen.insert(digestOf({.measurements = {row}})).second)
             import.measurements.push_back(std::move(row));
     }
     if (rows == 0)

@@ -82,6 +82,7 @@ void deriveFacts(Architecture& model)
     ModelFacts& facts = model.facts;
     facts.parameters = countParameters(model);
     for (const Layer& layer : model.layers) {
+        facts.layerFacts.push_back({Mixer::Attention, facts.heads, facts.kvHeads, facts.headSize});
         facts.windows.push_back(layer.window);
         facts.experts = std::max(facts.experts, layer.experts ? layer.experts->count : 0);
     }

@@ -1,6 +1,6 @@
 #include "core/base/error.h"
-#include "core/model/backend.h"
 #include "core/model/torch/torch_kernel.h"
+#include "core/model/torch_plugin.h"
 
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
@@ -170,14 +170,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Backend> makeTorchBackend(bool cuda, Precision precision)
+Backend* gammaAtlasTorchBackend(Device device, Precision precision)
 {
-    return std::make_unique<TorchBackend>(cuda ? at::Device(at::kCUDA, 0) : at::Device(at::kCPU), precision);
-}
-
-bool cudaIsAvailable()
-{
-    return torch::cuda::is_available();
+    if (device != Device::Cuda)
+        return new TorchBackend(at::kCPU, precision);
+    return torch::cuda::is_available() ? new TorchBackend({at::kCUDA, 0}, precision) : nullptr;
 }
 
 } // namespace ga

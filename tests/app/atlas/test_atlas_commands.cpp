@@ -1,3 +1,4 @@
+#include "core/atlas/forecast.h"
 #include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/profile/profile_file.h"
@@ -127,6 +128,9 @@ private slots:
         QCOMPARE(direct["length"].integer(), 2000);
         QCOMPARE(runJson({"predict", "--theta", "1e4", "--gamma", "0.75"})["unvalidated"]["window"].integer(),
                  1389);
+
+        QCOMPARE(runJson({"predict", "--theta", "1e4", "--gamma", "1.2"})["atlas_percentile"].finite(),
+                 forecast({.theta = 1e4, .measuredGamma = 1.2}).placement.percentile);
 
         const std::filesystem::path tiny = test::oracleFolder("tiny");
         const auto config = m_scratch.write("config.json", readFile(tiny / "llama/config.json", 100'000));

@@ -5,7 +5,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
-#include "tests/support/scratch.h"
+#include "tests/support/variant.h"
 
 #include <QProcess>
 
@@ -97,6 +97,24 @@ private slots:
         QCOMPARE(lab.run({"--device", "cpu"}), (QStringList{"a text skipped", "a random skipped"}));
     }
 
+    void measuresAgainWhenTheWeightsChange()
+    {
+        Lab lab({"a"});
+        const auto run = [&] { return lab.run({"--only", "text"}).join(""); };
+        run();
+        const fs::path first = lab.files[0];
+        changeWeights(lab.scratch / "a");
+        QCOMPARE(run(), "a text done");
+        QCOMPARE_NE(loadProfile(lab.files[0]).identity.fingerprint, loadProfile(first).identity.fingerprint);
+        QCOMPARE(run(), "a text skipped");
+        changeWeights(lab.scratch / "a"); // and back
+        QCOMPARE(run(), "a text skipped");
+        QCOMPARE(lab.files[0], first);
+        fs::remove(lab.scratch / "a/model.safetensors");
+        QCOMPARE(run(), "a text skipped");
+        QVERIFY(lab.last.err.contains("cannot be told"));
+    }
+
     void splitsTheListIntoShards()
     {
         Lab lab({"a", "b", "c"});
@@ -160,8 +178,8 @@ private slots:
         Lab lab({});
         lab.scratch.write("models.txt", runProgram({"list", "--ids"}).out.toStdString());
         qputenv("HF_HUB_CACHE", (lab.scratch / "empty").c_str());
-        QCOMPARE(lab.run({"--only", "random"}).size(), 42);
-        QCOMPARE(lab.last.err.count("Unset HF_HUB_OFFLINE"), 42 + 1);
+        QCOMPARE(lab.run({"--only", "random"}).size(), 41); // OLMo-7B is measured as its -hf twin
+        QCOMPARE(lab.last.err.count("Unset HF_HUB_OFFLINE"), 41 + 1);
     }
 };
 

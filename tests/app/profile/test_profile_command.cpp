@@ -67,6 +67,55 @@ private slots:
         QCOMPARE(toJsonText(listed.back().at("gamma")), toJsonText(run.at_pointer("/anchored/gamma")));
     }
 
+    void printsOneIntervalAndSaysWhich()
+    {
+        const auto printed = [](const QStringList& flags) {
+            return runProgram(profileOfTiny(QStringList{"--length", "200"} + flags)).out;
+        };
+        const QString usual = printed({});
+        QCOMPARE(usual.count("95% interval"), 2); // one for each γ
+        QCOMPARE(usual.count("95% interval over the sequences"), 2);
+        QCOMPARE(printed({"--sequences", "1"}).count("95% interval over the fitted points"), 2);
+        QCOMPARE(printed({"--all-intervals"}).count("95% interval"), 4);
+    }
+
+    void loadsLibtorchOnlyForItsOwnDevices()
+    {
+        QProcessEnvironment variables;
+        variables.insert("LD_DEBUG", "files");
+        const auto loadsTorch = [&](const char* device) {
+            const Outcome run = runProgram(profileOfTiny({"--length", "64", "--device", device}), variables);
+            return run.status != 0 ? "failed" : run.err.contains("libtorch_cpu") ? "yes" : "no";
+        };
+        QCOMPARE(loadsTorch("cpu"), "no");
+        QCOMPARE(loadsTorch("reference"), "yes");
+    }
+
+    void startsSmall()
+    {
+        const Scratch library;
+        QProcessEnvironment variables;
+        variables.insert("GAMMA_ATLAS_LIBRARY", text(library.path()));
+        for (const char* command : {"--version", "list"})
+            QCOMPARE_LE(peakBytesOf({command}, variables), 60e6);
+    }
+
+    void aHugeTextStaysWithinTheMemoryThatWasGiven()
+    {
+        const Scratch scratch;
+        const auto huge = [&](const char* name, const QByteArray& piece) {
+            return text(scratch.write(name, piece.repeated(100'000'000 / piece.size()).toStdString()));
+        };
+        const QByteArray ids = QByteArray("1100 900 ").repeated(64) + '\n';
+        for (const QStringList& input : {QStringList{"--text", huge("a.txt", "Some words on a line.\r\n")},
+                                         {"--text", huge("a.jsonl", "{\"text\": \"Some words.\"}\n")},
+                                         {"--text", huge("unspaced.txt", "没有空格的文字。")},
+                                         {"--token-ids", huge("ids.txt", ids)}})
+            QCOMPARE_LE(peakBytesOf(profileOfTiny(
+                            input + QStringList{"--memory", "0.3", "--length", "128", "--sequences", "4"})),
+                        0.3e9);
+    }
+
     void theSeedChoosesTheTokens()
     {
         const auto digest = [](const char* seed) {

@@ -30,11 +30,11 @@ QString mismatch(const JsonView& ours, const JsonView& reference, const std::vec
     return {};
 }
 
-/// Two bootstraps with different draws agree only so far.
+/// A head's sequences are kept by whole bins, and its range cuts the last one.
 bool sameInterval(const JsonView& ours, const JsonView& reference)
 {
     const auto end = [](const JsonView& fit, int which) { return fit["ci"].items()[which].finite(); };
-    const double slack = 0.12 * (end(reference, 1) - end(reference, 0));
+    const double slack = 0.02 * (end(reference, 1) - end(reference, 0));
     return std::abs(end(ours, 0) - end(reference, 0)) < slack &&
            std::abs(end(ours, 1) - end(reference, 1)) < slack;
 }
@@ -240,6 +240,18 @@ private slots:
         other.input.kind = InputKind::Random;
         QVERIFY(warningsFor(base, other).contains("raw γ across models"));
         QVERIFY(warningsFor(base, other).contains("inputs differ"));
+    }
+
+    void modelsAreToldByFingerprintAndNotByName()
+    {
+        Profile one = withGamma(1);
+        one.identity.fingerprint = std::string(32, 'a');
+        Profile other = one;
+        other.identity.name = "a copy";
+        QCOMPARE(warningsFor(one, other), QString());
+        other = one;
+        other.identity.fingerprint = std::string(32, 'b');
+        QVERIFY(warningsFor(one, other).contains("different models"));
     }
 
     void theParagraphGivesGradePhaseBaselineAndPadeInOrder()

@@ -89,7 +89,7 @@ private slots:
     {
         const QString page = QString::fromStdString(bytesOf(test::sourceFolder() / "docs/profile-format.md"));
         const QString script = page.section("```python\n", 1, 1).section("```", 0, 0);
-        m_scratch.write("gpt2.safetensors", bytesOf(fixture()));
+        saveProfile(loadProfile(fixture()), m_scratch / "gpt2.safetensors");
         QProcess python;
         python.setWorkingDirectory(QString::fromStdString(m_scratch.path()));
         python.start(QString::fromStdString(test::oraclePython()), {"-c", script});
@@ -106,7 +106,8 @@ private slots:
         const auto load = [&](const std::string& bytes) {
             loadProfile(m_scratch.write("bad.safetensors", bytes));
         };
-        VERIFY_ERROR(load(changed("\\\"format\\\": 1", "\\\"format\\\": 2")), "Upgrade");
+        VERIFY_ERROR(load(changed("\\\"format\\\": 1", "\\\"format\\\": 3")), "Upgrade");
+        VERIFY_ERROR(load(changed("\\\"format\\\": 1", "\\\"format\\\": 2")), "\"checksum\" is missing");
         VERIFY_ERROR(load(changed("\\\"layers\\\": 2", "\\\"layers\\\": 3")), "one entry for each layer");
         VERIFY_ERROR(load(changed("\\\"heads\\\": 2", "\\\"heads\\\": 3")), "wrong type or shape");
         VERIFY_ERROR(load(changed("\\\"sequences\\\": 2", "\\\"sequences\\\": 0")), "input.sequences");
@@ -135,6 +136,21 @@ private slots:
             }
         }
         QVERIFY(refused > 100 && refused < 300);
+    }
+
+    void noFlippedBitIsAccepted()
+    {
+        const std::filesystem::path path = m_scratch / "flipped.safetensors";
+        saveProfile(loadProfile(fixture()), path);
+        const std::string whole = bytesOf(path);
+        // Every bit where the checksum and the format stand, and one of every few bytes after them.
+        for (std::size_t bit = 0; bit < 8 * whole.size(); bit += bit < 900 ? 1 : 67) {
+            std::string bytes = whole;
+            bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ (1 << bit % 8));
+            m_scratch.write("flipped.safetensors", bytes);
+            VERIFY_ERROR(bit % 2 == 0 ? loadProfile(path) : loadProfileOutline(path), "flipped.safetensors");
+        }
+        VERIFY_ERROR(loadProfile(m_scratch.write("longer.safetensors", whole + ' ')), "does not match");
     }
 
     void whatWouldNotLoadNeverReplacesAFile()

@@ -136,7 +136,7 @@ private slots:
         const ModelCard card = cardFor("gpt2");
         QCOMPARE(card.hubId, "openai-community/gpt2");
         QCOMPARE(card.measurements.size(), 2);
-        VERIFY_NEAR(card.deltaGamma, 1.0231 - 1.0515, 1e-9);
+        VERIFY_NEAR(card.gammas.delta(), 1.0231 - 1.0515, 1e-9);
         QCOMPARE(card.placement.count, 43);
         QCOMPARE(card.placement.nearest.at(0).name, "pythia-410m");
         QCOMPARE(std::ranges::find(card.facts, "γ_Padé", &Fact::name)->value, "not applicable");

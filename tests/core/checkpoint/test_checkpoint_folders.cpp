@@ -121,11 +121,11 @@ private slots:
         for (const char* name :
              {"training_args.bin", "._model.safetensors", "consolidated.safetensors", "m.gguf"})
             scratch.write(formatted("model/{}", name), "junk");
-        QCOMPARE(openCheckpoint(folder).at("fp32").file->path(), folder / "pytorch_model.bin");
+        QCOMPARE(openCheckpoint(folder).at("fp32").source->name(), folder / "pytorch_model.bin");
 
         fs::copy_file(oracleFolder("checkpoints") / "safetensors/model.safetensors",
                       folder / "model.safetensors", fs::copy_options::overwrite_existing);
-        QCOMPARE(openCheckpoint(folder).at("fp32").file->path(), folder / "model.safetensors");
+        QCOMPARE(openCheckpoint(folder).at("fp32").source->name(), folder / "model.safetensors");
     }
 
     void followsLinksIntoBlobs()

@@ -8,6 +8,7 @@
 #include "tests/support/expect.h"
 
 #include <algorithm>
+#include <numbers>
 
 using namespace ga;
 
@@ -142,9 +143,10 @@ private slots:
         }
     }
 
-    void theSequenceIntervalRunsBetweenTwoSequences()
+    void theSequenceIntervalIsAJackknifeWithStudentsT()
     {
-        // A quarter of all resamples hold either sequence alone.
+        // Without one of two sequences, γ is the other's. So the standard error is half their difference, and
+        // t with one degree of freedom is tan(0.475 π).
         const Curve curve =
             atAtlasDistances([](double d) { return (std::pow(d, -0.5) + std::pow(d, -1.5)) / 2; });
         std::vector<float> values;
@@ -153,21 +155,72 @@ private slots:
                 values.push_back(static_cast<float>(std::pow(point.distance, -gamma)));
         }
         const std::vector<int> columns{2, 3, 4, 5, 6, 7, 8};
-        const Interval interval = SequenceBootstrap(2).interval(fitPoints(curve), columns, values);
-        VERIFY_NEAR(interval.low, 0.5, 1e-5);
-        VERIFY_NEAR(interval.high, 1.5, 1e-5);
-        QVERIFY(
-            !SequenceBootstrap(1).interval(fitPoints(curve), columns, std::span(values).first(9)).valid());
+        const Fit fit = fitPoints(curve);
+        const Interval interval = SequenceJackknife(2).interval(fit, columns, values);
+        const double reach = 0.5 * std::tan(0.475 * std::numbers::pi);
+        VERIFY_NEAR(interval.low, fit.gamma - reach, 1e-5);
+        VERIFY_NEAR(interval.high, fit.gamma + reach, 1e-5);
+        QVERIFY(!SequenceJackknife(1).interval(fit, columns, std::span(values).first(9)).valid());
+
+        // The standard error of 1, 2, 3, 6 is √(14/12), and t with three degrees of freedom is 3.182446.
+        VERIFY_NEAR(meanInterval(std::vector{1.0, 2.0, 3.0, 6.0}).high, 3 + 3.182446 * std::sqrt(14.0 / 12),
+                    1e-6);
+        QVERIFY(!meanInterval(std::vector{1.0}).valid());
     }
 
-    void aResampleIsFittedWithoutThePointsThatItLacks()
+    void theSequenceIntervalCovers_data()
+    {
+        QTest::addColumn<int>("sequences");
+        for (const int sequences : {4, 8, 32})
+            QTest::addRow("%d sequences", sequences) << sequences;
+    }
+
+    // Each sequence has an exponent and a scale of its own, and each of its points is noisy, all
+    // log-normally.
+    void theSequenceIntervalCovers()
+    {
+        QFETCH(const int, sequences);
+        constexpr int trials = 2000;
+        constexpr double spread = 0.08;
+        const auto tilt = [](double distance) { return std::log(distance / 200); };
+        const Curve population = atAtlasDistances(
+            [&](double distance) { return std::exp(std::pow(spread * tilt(distance), 2) / 2) / distance; });
+        const double truth = fitPoints(population).gamma;
+        Random random(sequences);
+        const auto normal = [&] {
+            const double radius = std::sqrt(-2 * std::log(1 - random.unit()));
+            return radius * std::cos(2 * std::numbers::pi * random.unit());
+        };
+
+        const SequenceJackknife jackknife(sequences);
+        int covered = 0;
+        for (int trial = 0; trial < trials; ++trial) {
+            Curve mean = atAtlasDistances([](double) { return 0; });
+            std::vector<float> values;
+            for (int sequence = 0; sequence < sequences; ++sequence) {
+                const double slope = spread * normal();
+                const double scale = 0.2 * normal();
+                for (CurvePoint& point : mean) {
+                    const double value =
+                        std::exp(scale + slope * tilt(point.distance) + 0.3 * normal()) / point.distance;
+                    values.push_back(static_cast<float>(value));
+                    point.attention += value / sequences;
+                }
+            }
+            covered +=
+                jackknife.interval(fitPoints(mean), std::vector{2, 3, 4, 5, 6, 7, 8}, values).spans(truth);
+        }
+        qInfo("the interval covers %.1f%%", 100.0 * covered / trials);
+        VERIFY_NEAR(1.0 * covered / trials, 0.95, 0.03);
+    }
+
+    void aRefitIsMadeWithoutThePointsThatItLacks()
     {
         // The first sequence is 1/d, the second 1/d² with nothing at d = 8.
         const std::vector<float> values{1, 0.5, 0.25, 0.125, 1, 0.25, 0.0625, 0};
         const Fit fit = fitPoints({{1, 1}, {2, 0.375}, {4, 0.15625}, {8, 0.0625}}, {1, 8});
-        const Interval interval = SequenceBootstrap(2).interval(fit, std::vector{0, 1, 2, 3}, values);
-        VERIFY_NEAR(interval.low, 1, 1e-5);
-        VERIFY_NEAR(interval.high, 2, 1e-5);
+        const Interval interval = SequenceJackknife(2).interval(fit, std::vector{0, 1, 2, 3}, values);
+        VERIFY_NEAR(interval.width(), (2 - 1) * std::tan(0.475 * std::numbers::pi), 1e-5);
     }
 
     void thePointIntervalShowsHowStraightTheLineIs()

@@ -1,3 +1,3 @@
 add_library(fake-hub STATIC fake_hub.cpp)
 target_link_libraries(fake-hub PUBLIC test-support)
-add_qt_tests(LINK fake-hub)
+add_qt_tests(ORACLE tiny LINK fake-hub)

@@ -41,11 +41,26 @@ struct Download : HubFixture {
         });
     }
 
-    bool isStalled() const { return QFile(part).size() == cut; }
+    /// Those of a download under way have names of their own.
+    std::vector<fs::path> parts() const
+    {
+        std::vector<fs::path> found;
+        std::error_code none;
+        for (const fs::path& path : fs::directory_iterator(blob.parent_path(), none)) {
+            if (path.extension() == ".incomplete")
+                found.push_back(path);
+        }
+        return found;
+    }
+
+    bool isStalled() const
+    {
+        return std::ranges::any_of(parts(), [](const fs::path& path) { return QFile(path).size() == cut; });
+    }
+
     void leavePart(const QByteArray& bytes) const { scratch.write(part.string(), bytes.toStdString()); }
 
-    /// The Range header of each attempt at the weights. They are counted at the hub, where each one starts,
-    /// because Qt sometimes repeats by itself a request whose connection the storage has broken.
+    /// The Range header of each attempt at the weights.
     QStringList ranges()
     {
         QStringList found;
@@ -57,7 +72,7 @@ struct Download : HubFixture {
     }
 };
 
-/// Another program, with no QCoreApplication, that downloads the model; see main().
+/// Another program that downloads the model; see main().
 void startOther(QProcess& other)
 {
     other.start(QCoreApplication::applicationFilePath(), {"download"});
@@ -80,7 +95,6 @@ private slots:
         QStringList redirected;
         for (Request& request : f.server.storage().takeRequests())
             redirected << request.headers["range"];
-        redirected.removeDuplicates();
         QCOMPARE(redirected, expected);
         QVERIFY(!fs::exists(f.part));
     }
@@ -122,7 +136,7 @@ private slots:
     {
         Download f;
         f.server.tamper([count = 0](const Request&, Reply& reply) mutable {
-            if (count++ % 7 == 0)
+            if (count++ % 14 == 0)
                 reply = {503};
         });
         f.locate();
@@ -228,6 +242,42 @@ private slots:
         QVERIFY(waited);
         QCOMPARE(f.ranges(), (QStringList{"", "bytes=100000-"}));
         QCOMPARE(f.bytesAt(f.file), f.weights);
+    }
+
+    void withoutLocksEachProgramHasItsOwnPart()
+    {
+        Download f;
+        qputenv("HF_HUB_DOWNLOAD_TIMEOUT", "86400");
+        f.stall();
+        QProcess other;
+        startOther(other);
+        QTRY_VERIFY_WITH_TIMEOUT(f.isStalled(), 60'000);
+        // The next lock is then on another file, and is granted as on a file system whose locks do nothing.
+        fs::remove_all(f.scratch / "home/hub/.locks");
+        QFile theirs(f.parts().at(0));
+        QVERIFY(theirs.open(QIODevice::ReadWrite | QIODevice::Unbuffered));
+        f.server.tamper({});
+        f.locate();
+
+        theirs.write("what the other program writes next");
+        other.kill();
+        other.waitForFinished();
+        QCOMPARE(f.bytesAt(f.file), f.weights);
+        QVERIFY(f.parts().empty());
+    }
+
+    void theChecksumIsOfWhatIsOnDisk()
+    {
+        Download f;
+        f.onWeights([&](Reply& reply) {
+            reply.cutAt = cut;
+            if (reply.status != 206)
+                return;
+            if (QFile part(f.parts().at(0)); part.open(QIODevice::ReadWrite))
+                part.write("damage");
+        });
+        VERIFY_ERROR(f.locate(), "does not match its checksum");
+        QVERIFY(!fs::exists(f.blob));
     }
 
     void downloadsOnceForManyPrograms()

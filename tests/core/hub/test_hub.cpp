@@ -1,3 +1,6 @@
+#include "core/hub/retry.h"
+#include "core/profile/pipeline.h"
+#include "core/source/model_source.h"
 #include "tests/core/hub/hub_fixture.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
@@ -134,6 +137,93 @@ private slots:
         QCOMPARE(f.bytesAt(f.cached / "refs/main").toStdString(), f.commit);
         QCOMPARE(f.bytesAt(f.locate().folder / "model.safetensors"), "newer");
         QCOMPARE(f.bytesAt(f.cached / "refs/main").toStdString(), newer);
+    }
+
+    void aSourceKeepsItsCommitWhenTheBranchMoves()
+    {
+        HubFixture f;
+        ModelSource source({"org/model"});
+        f.files["model.safetensors"] = "newer";
+        f.server.publish("main", f.files);
+        QCOMPARE(f.bytesAt(source.fetch(Need::Weights, {}) / "model.safetensors"), f.weights);
+        const auto asksForMain = [](const Request& request) { return request.path.contains("/main/"); };
+        QCOMPARE(std::ranges::count_if(f.server.hub().takeRequests(), asksForMain), 1);
+    }
+
+    void aRunAsksOnceWhichCommitItHas()
+    {
+        HubFixture f;
+        FakeHub::Files files;
+        for (const char* name : {"config.json", "tokenizer.json", "model.safetensors"})
+            files[name] = f.bytesAt(oracleFolder("tiny") / "llama" / name);
+        const std::string commit = f.server.publish("main", files);
+        const Profile profile =
+            profileModel({.model = {"org/model"}, .input = {.length = 64, .sequences = 1}});
+        QCOMPARE(profile.identity.commit, commit);
+        QCOMPARE(profile.identity.fingerprint,
+                 ModelSource({oracleFolder("tiny") / "llama"}).identity({}).fingerprint);
+        const auto asksForMain = [](const Request& request) { return request.path.contains("/main/"); };
+        QCOMPARE(std::ranges::count_if(f.server.hub().takeRequests(), asksForMain), 1);
+    }
+
+    void anExpiredTokenDoesNotBlockAPublicModel()
+    {
+        HubFixture f;
+        qputenv("HF_TOKEN", "expired");
+        bool isPublic = false;
+        f.server.tamper([&](const Request& request, Reply& reply) {
+            if (request.headers.contains("authorization"))
+                reply = {401, {{"X-Error-Message", "Invalid credentials in Authorization header"}}};
+            else if (!isPublic)
+                reply = {401, {{"X-Error-Code", "GatedRepo"}}};
+        });
+        VERIFY_ERROR(f.locate(), "refuses your token, which may have expired");
+        isPublic = true;
+        QCOMPARE(f.bytesAt(f.locate().folder / "model.safetensors"), f.weights);
+    }
+
+    void aMissingRevisionIsCalledThatOnAMirrorToo()
+    {
+        HubFixture f;
+        f.server.tamper([](const Request&, Reply& reply) {
+            if (reply.status >= 400)
+                reply = {404};
+        });
+        VERIFY_ERROR(f.locate(Need::Config, "step9"), "no revision \"step9\"");
+        VERIFY_ERROR(locateModel({"org/typo", "step9"}, Need::Config), "no such model");
+    }
+
+    // The numbers are those of http_backoff() in huggingface_hub 1.32.
+    void waitsAsTheHubsOwnClientDoes()
+    {
+        using namespace std::chrono_literals;
+        const auto seconds = [](const HttpResponse& response, int failures) {
+            return retryDelay(response, failures).value_or(-1s) / 1s;
+        };
+        for (const int status : {408, 429, 500, 503}) {
+            for (int failures = 0; const int expected : {1, 2, 4, 8, 8, -1})
+                QCOMPARE(seconds({status}, ++failures), expected);
+        }
+        QCOMPARE(seconds({404}, 1), -1);
+        QCOMPARE(seconds({.status = 429, .retryAfter = 30s}, 1), 31);
+        QCOMPARE(seconds({429, {{"ratelimit", "\"resolvers\";r=0;t=55"}}}, 1), 56);
+        QCOMPARE(seconds({429, {{"ratelimit", "\"resolvers\";r=9;t=55"}}}, 1), 1);
+    }
+
+    void honoursRetryAfter()
+    {
+        HubFixture f;
+        f.server.tamper([count = 0](const Request&, Reply& reply) mutable {
+            if (++count <= 2)
+                reply = count == 1 ? Reply{408} : Reply{429, {{"Retry-After", "2"}}};
+        });
+        QString stages;
+        f.locate(Need::Config, {}, {{}, [&](const Progress& progress) { stages += progress.stage.c_str(); }});
+        QVERIFY2(stages.contains("408); asking again in 1") && stages.contains("429); asking again in 3"),
+                 qPrintable(stages));
+
+        f.server.tamper([](const Request&, Reply& reply) { reply = {429, {{"Retry-After", "7200"}}}; });
+        VERIFY_ERROR(f.locate(), "limits your requests (HTTP 429). Try again in 2");
     }
 
     void worksOffline()

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/checkpoint/safetensors.h"
 #include "core/model/model.h"
+#include "core/model/torch_plugin.h"
 #include "tests/support/expect.h"
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
@@ -29,7 +30,7 @@ std::vector<Path> paths()
     std::vector<Path> all = {{"libtorch", Device::Reference}};
     for (const std::string& target : vectorTargets())
         all.push_back({target});
-    if (Model(oracleFolder("families") / "gpt2", {}).device() == "cuda")
+    if (hasNvidiaGpu())
         all.push_back({"CUDA", Device::Cuda});
     return all;
 }
@@ -52,7 +53,7 @@ double largestDifference(const std::vector<float>& ours, const std::vector<float
 /// [sequences, positions, vocabulary]
 std::vector<float> logitsOf(const fs::path& folder, Device device, const Restriction& restriction = {})
 {
-    Model model(folder, {.device = device});
+    Model model = modelIn(folder, {.device = device});
     const Input input = inputOf(folder);
     std::vector<std::int32_t> vocabulary(model.facts().vocabulary);
     std::iota(vocabulary.begin(), vocabulary.end(), 0);
@@ -76,7 +77,7 @@ std::vector<float> mapOf(const fs::path& folder, Device device)
     std::vector<float> map;
     Pass pass{.sequences = {{std::span(input.ids).first(input.length)}}, .map = Pass::Head{1, 1}};
     pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) { map = sums.map; };
-    Model(folder, {.device = device}).run(pass);
+    modelIn(folder, {.device = device}).run(pass);
     return map;
 }
 
@@ -87,6 +88,13 @@ class TestParity : public QObject {
 
 private slots:
     void cleanup() { useVectorTarget({}); }
+
+    void autoTakesAGpuThatIsThere()
+    {
+        if (!hasNvidiaGpu())
+            QSKIP("There is no NVIDIA GPU, so no row of test_parity runs on CUDA.");
+        QCOMPARE(modelIn(oracleFolder("families") / "gpt2", {}).device(), "cuda");
+    }
 
     void matchesTransformers_data()
     {

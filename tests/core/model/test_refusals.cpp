@@ -132,7 +132,7 @@ private slots:
         const Variant model("llama");
         model.editTensors([](Tensors& tensors) { tensors.erase("lm_head.weight"); });
         QCOMPARE_LE(curveError(model.profile(), model.folder()), 1e-4);
-        const auto ask = [](std::span<const std::int32_t> /*ids*/) { return std::vector<Question>{{0}}; };
+        const auto ask = [](std::span<const std::int32_t> /*ids*/) { return std::vector<LogitRequest>{{0}}; };
         VERIFY_ERROR(profileAndPredict(oracleRequest(model.folder()), ask), "no language-model head");
     }
 

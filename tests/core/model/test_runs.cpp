@@ -2,9 +2,12 @@
 #include "core/attention/cpu/kernel.h"
 #include "core/model/cost.h"
 #include "core/model/families/families.h"
+#include "core/model/memory.h"
 #include "core/model/model.h"
+#include "core/model/torch_plugin.h"
 #include "core/profile/analysis.h"
 #include "core/profile/attention_map.h"
+#include "core/profile/collector.h"
 #include "tests/support/expect.h"
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
@@ -30,7 +33,7 @@ std::vector<double> everythingOf(const char* name, Device device, const std::vec
 {
     std::vector<std::int32_t> ids(300);
     std::iota(ids.rbegin(), ids.rend(), 0);
-    Model model(oracleFolder("families") / name, {.device = device});
+    Model model = modelIn(oracleFolder("families") / name, {.device = device});
     Pass pass;
     for (const int length : lengths) {
         pass.sequences.push_back(
@@ -155,18 +158,88 @@ private slots:
 
     void aCancelEndsTheRunInsideALayer()
     {
-        const std::stop_source stop;
         const std::vector<std::int32_t> ids(500, 1);
-        int reports = 0;
-        Pass pass{.sequences = {{ids}, {ids}, {ids}}};
-        pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& /*sums*/) {
-            ++reports;
-            stop.request_stop();
+        for (const Device device : {Device::Cpu, Device::Reference}) {
+            const std::stop_source stop;
+            int reports = 0;
+            Pass pass{.sequences = {{ids}, {ids}, {ids}}};
+            pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& /*sums*/) {
+                ++reports;
+                stop.request_stop();
+            };
+            Model model = modelIn(oracleFolder("families") / "llama", {device});
+            QVERIFY_THROWS_EXCEPTION(Cancelled, model.run(pass, {stop.get_token()}));
+            QCOMPARE(reports, 1);
+        }
+    }
+
+    void aPeakOutsideTheCurveIsAnError()
+    {
+        Profile profile{.model = {.layers = 1, .heads = 1}, .input = {.length = 16, .sequences = 1}};
+        const AttentionTask task{.queries = {nullptr, 16, 4}, .heads = 1};
+        for (const int peak : {-1, 15, 1'000'000}) {
+            AttentionSums sums(task);
+            sums.peak[15] = peak;
+            VERIFY_ERROR(Collector(profile).add(0, 0, sums), "layer 0 gives attention scores that overflow");
+        }
+        AttentionSums sums(task);
+        sums.peak[15] = 14;
+        QVERIFY(Collector(profile).add(0, 0, sums));
+    }
+
+    void theEstimateCountsWhatSmallHeadsCost()
+    {
+        const json::object config{{"model_type", "llama"},     {"num_hidden_layers", 80},
+                                  {"num_attention_heads", 64}, {"hidden_size", 128},
+                                  {"intermediate_size", 64},   {"vocab_size", 100}};
+        const Architecture model = describeModel({"config.json", config});
+        const auto seconds = [&](const Rates& rates) {
+            return estimateRun(model, {2000, 4}, {}, rates).seconds;
         };
-        for (const Device device : {Device::Cpu, Device::Reference})
-            QVERIFY_THROWS_EXCEPTION(
-                Cancelled, Model(oracleFolder("families") / "llama", {device}).run(pass, {stop.get_token()}));
-        QCOMPARE(reports, 1);
+        const double queries = 80.0 * 64 * 4 * 2000;
+        VERIFY_NEAR(seconds({1e11, 1e-9, 0}) - seconds({1e11, 0, 0}), queries * 1000 * 1e-9, 1e-6);
+        VERIFY_NEAR(seconds({1e11, 0, 1e-7}) - seconds({1e11, 0, 0}), queries * 1e-7, 1e-6);
+        const Rates measured = ratesOf({.device = Device::Cpu});
+        QCOMPARE_GT(measured.secondsPerPair + measured.secondsPerQuery, 0);
+    }
+
+    void theLimitOfAControlGroupCounts()
+    {
+        const Scratch root;
+        root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
+        QCOMPARE(availableMemory(root.path()), 8000U * 1024);
+
+        root.write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/slurm/job:7\n0::/\n");
+        root.write("sys/fs/cgroup/memory/slurm/job:7/memory.limit_in_bytes", "9223372036854771712\n");
+        root.write("sys/fs/cgroup/memory/slurm/memory.limit_in_bytes", "5000\n");
+        root.write("sys/fs/cgroup/memory/slurm/memory.stat", "cache 3000\nrss 1\ntotal_rss 1200\n");
+        QCOMPARE(availableMemory(root.path()), 3800U);
+
+        root.write("proc/self/cgroup", "0::/pod\n");
+        root.write("sys/fs/cgroup/pod/memory.max", "7000\n");
+        root.write("sys/fs/cgroup/pod/memory.stat", "anon 500\nfile 6000\n");
+        QCOMPARE(availableMemory(root.path()), 6500U);
+    }
+
+    void autoTakesAGpuOnlyIfItAgreesWithTheCpu()
+    {
+        // The libtorch path on the CPU stands in for a GPU, and with bf16's rounding for one that is faulty.
+        std::vector<std::string> notes;
+        const auto chosen = [&](const BackendMaker& gpu) {
+            return chooseBackend(gpu, Precision::Fp32, notes)->name();
+        };
+        QCOMPARE(chosen([](Precision precision) { return makeTorchBackend(Device::Reference, precision); }),
+                 "reference");
+        QCOMPARE(chosen([](Precision) { return nullptr; }), "cpu");
+        QVERIFY(notes.empty());
+        QCOMPARE(chosen([](Precision) { return makeTorchBackend(Device::Reference, Precision::Bf16); }),
+                 "cpu");
+        QVERIFY(notes.at(0).ends_with("its matrix product differs from the CPU's."));
+        QCOMPARE(chosen([](Precision) -> std::unique_ptr<Backend> {
+                     throw std::runtime_error("no kernel\ntrace");
+                 }),
+                 "cpu");
+        QVERIFY(notes.at(1).ends_with("the CPU was used: no kernel"));
     }
 
     void aCheckpointThatChangesDuringARunIsAnError()

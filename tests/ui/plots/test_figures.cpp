@@ -1,4 +1,6 @@
+#include "experiments/common/result_file.h"
 #include "tests/support/expect.h"
+#include "tests/support/paths.h"
 #include "tests/ui/plots/samples.h"
 #include "ui/export/export.h"
 #include "ui/figures/atlas/atlas_figures.h"
@@ -121,6 +123,18 @@ private Q_SLOTS:
         for (const auto make : {histogramFigure, cloudFigure, padeFigure, textRandomFigure})
             m_figures["empty-" + make({})->info().name] = make({});
         m_figures["empty-scatter"] = scatterFigure({});
+
+        const Sample hybrid({.layers = 6, .heads = 8, .length = 300, .headsByLayer = {0, 4, 0, 8, 0, 8}});
+        m_figures["field-hybrid"] = fieldFigure(hybrid.profile(), hybrid.analysis, Measure::Gamma);
+        m_figures["depth-hybrid"] = depthFigure(hybrid.profile(), hybrid.analysis, Measure::Gamma);
+        // Every experiment has a saved result there, so a new one's figures are checked too.
+        for (const Experiment* experiment : experiments()) {
+            const ExperimentResult saved = loadExperiment(sourceFolder() / "tests/experiments/format1" /
+                                                          (experiment->words().name + ".json"));
+            for (const auto& figure : experiment->figures())
+                m_figures[QString::fromStdString(figure.kind)] = figure.draw(saved);
+        }
+        QVERIFY(m_figures.contains("probe-reach"));
     }
 
     void noTextIsCutOffOrOverlaps_data()

@@ -1,7 +1,7 @@
 add_library(window-driver STATIC driver.cpp)
 target_link_libraries(window-driver PUBLIC gamma-atlas-ui test-support)
 
-add_qt_tests(ORACLE tiny LINK window-driver DEPENDS gamma-atlas)
+add_qt_tests(ORACLE tiny LINK window-driver)
 
 # What scripts/pictures runs.
 add_executable(window-pictures pictures.cpp)

@@ -62,7 +62,7 @@ std::filesystem::path Driver::addSynthetic(const SyntheticOptions& options) cons
 void Driver::waitFor(const std::function<bool()>& done, Place place)
 {
     QCoreApplication::processEvents();
-    if (!QTest::qWaitFor(done, patience))
+    if (!QTest::qWaitFor(done, timeout))
         fail("waited in vain at {}:{}", place.file_name(), place.line());
 }
 

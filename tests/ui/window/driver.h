@@ -24,7 +24,7 @@ public:
     enum class Hub { Empty, Real };
 
     /// How long anything is waited for.
-    static inline std::chrono::seconds patience{40};
+    static inline std::chrono::seconds timeout{40};
 
     explicit Driver(Hub hub = Hub::Empty);
 

@@ -152,7 +152,7 @@ int main(int argc, char** argv)
 {
     const QApplication application(argc, argv);
     const QStringList arguments = QApplication::arguments();
-    Driver::patience = std::chrono::minutes(20); // the first run downloads GPT-2
+    Driver::timeout = std::chrono::minutes(20); // the first run downloads GPT-2
     QDir().mkpath(arguments.last());
     const QString failure =
         ui::failureOf([&] { (arguments.contains("--review") ? drawReview : drawGuide)(arguments.last()); });

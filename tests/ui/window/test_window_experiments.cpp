@@ -1,5 +1,8 @@
-#include "core/experiments/result_file.h"
+#include "core/base/format.h"
 #include "core/library/library.h"
+#include "experiments/common/descriptor.h"
+#include "experiments/common/result_file.h"
+#include "experiments/sweep/sweep.h"
 #include "tests/support/paths.h"
 #include "tests/ui/window/driver.h"
 #include "ui/format.h"
@@ -11,6 +14,31 @@ using test::Driver;
 namespace fs = std::filesystem;
 
 namespace {
+
+struct Doubling {
+    ModelReference model;
+    EngineOptions engine;
+    int value = 1;
+};
+
+struct Doubled {
+    Provenance provenance;
+    int value = 0;
+};
+
+const Described<Doubling, Doubled> doubling({
+    .words = {.name = "double", .title = "Double", .place = 9},
+    .settings = [](Doubling& request) -> Settings {
+        return {.model = &request.model,
+                .engine = &request.engine,
+                .own = {{"--number", "What to double", WholeValue{&request.value, 0, 99}, "Number"}}};
+    },
+    .run = [](const Doubling& request, const Job&) { return Doubled{startProvenance(0), 2 * request.value}; },
+    .write = [](json::object& root, const Doubled& result) { root["value"] = result.value; },
+    .read = [](const JsonView& root) { return Doubled{provenanceFrom(root), root["value"].integer()}; },
+    .explain = [](const Doubled& result) { return formatted("It is {}.", result.value); },
+    .tables = [](const Doubled&) { return std::vector<ResultTable>{{"Values", {"Value"}}}; },
+});
 
 fs::path tiny(const char* name)
 {
@@ -92,7 +120,7 @@ private slots:
         driver.click("Scales");
         QCOMPARE(driver.cell("Scales", 1, "θ"), "20000");
         QCOMPARE(driver.cell("Scales", 1, "Loss"),
-                 ui::formatNumber(std::get<SweepResult>(saved.results[0].result).points[1].loss, 3));
+                 ui::formatNumber(saved.results[0].result.as<SweepResult>().points[1].loss, 3));
 
         driver.click("Window cost");
         driver.type("Windows", "8");
@@ -123,11 +151,47 @@ private slots:
         QVERIFY(driver.plot("Field")->shownText().contains("Reach (probe)"));
     }
 
+    void engineWorkTakesTurns()
+    {
+        Driver driver;
+        driver.start();
+        driver.goTo("Add your model");
+        driver.type("Model", tiny("llama").c_str());
+        driver.click("Random");
+        driver.click("More settings");
+        driver.type("Length", "16000");
+        driver.type("Sequences", "60");
+        driver.click("Start profiling");
+        waitForWords(driver, "Stage", "Layer 1");
+
+        driver.goTo("Experiments");
+        driver.click("Reach");
+        driver.click("Run the experiment");
+        Driver::waitFor([&] { return driver.shows("Waiting for the run before it"); });
+        QTest::qWait(300);
+        QVERIFY(readExperiments(driver.library()).results.empty());
+        driver.goTo("Add your model");
+        driver.click("Cancel");
+        Driver::waitFor([&] { return readExperiments(driver.library()).results.size() == 1; });
+    }
+
+    // This test's own experiment is one constant, as in a folder of experiments/.
+    void aDescriptorIsAllThatAnExperimentNeeds()
+    {
+        Driver driver;
+        openPage(driver, "Double");
+        driver.type("Model", "any");
+        driver.type("Number", "21");
+        driver.click("Run the experiment");
+        waitForWords(driver, "What it shows", "It is 42.");
+        QCOMPARE(readExperiments(driver.library()).results.at(0).result.as<Doubled>().value, 42);
+    }
+
     void opensADroppedResult()
     {
         Driver driver;
         driver.start();
-        driver.drop({test::sourceFolder() / "tests/core/experiments/format1/window-cost.json"});
+        driver.drop({test::sourceFolder() / "tests/experiments/format1/window-cost.json"});
         waitForWords(driver, "What it shows", "D_f (unvalidated)");
         QCOMPARE(driver.page(), "Experiments");
         QVERIFY(driver.window().workspace().contents().problems.empty());

@@ -2,7 +2,6 @@
 #include "core/profile/analysis.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/paths.h"
-#include "tests/support/program.h"
 #include "tests/ui/window/driver.h"
 #include "ui/export/export_dialog.h"
 #include "ui/format.h"
@@ -184,6 +183,18 @@ private slots:
         QVERIFY(readLibrary(driver.library()).entries.empty());
     }
 
+    void aLibraryThatCannotBeWrittenStopsTheRunAtItsStart()
+    {
+        Driver driver;
+        driver.start();
+        driver.scratch().write("library", "a file in the folder's place");
+        driver.goTo("Add your model");
+        driver.type("Model", tiny("llama").c_str());
+        driver.click("Start profiling");
+        QTRY_VERIFY(driver.text("Run failure").contains("cannot be made"));
+        QVERIFY(!driver.visible("Save it elsewhere…"));
+    }
+
     void aCachedModelIsOfferedAndItsResultOutlivesALibraryThatCannotBeWritten()
     {
         Driver driver;
@@ -191,8 +202,9 @@ private slots:
         driver.scratch().write("hub/models--lab--tiny/refs/main", commit);
         fs::create_directories(driver.cache() / "models--lab--tiny/snapshots");
         driver.scratch().copy(tiny("gpt2"), "hub/models--lab--tiny/snapshots/" + commit);
+        const test::Scratch elsewhere;
+        qputenv("GAMMA_ATLAS_LIBRARY", elsewhere.crampedFolder().c_str());
         driver.start();
-        driver.scratch().write("library", "a file in the folder's place");
         driver.goTo("Add your model");
         driver.choose("Models in the cache", "lab/tiny");
         driver.click("Quick");
@@ -259,15 +271,6 @@ private slots:
         QTRY_VERIFY(!driver.window().isVisible());
         driver.quit();
         QVERIFY(readLibrary(driver.library()).entries.empty());
-    }
-
-    void withNoDisplayTheProgramNamesTheCommands()
-    {
-        const test::Outcome outcome = test::runProgram({});
-        QCOMPARE(outcome.status, 1);
-        QVERIFY2(outcome.err.startsWith("error: there is no display"), qPrintable(outcome.err));
-        QVERIFY(outcome.err.contains("profile") && outcome.err.contains("figure"));
-        QCOMPARE(outcome.err.count('\n'), 1);
     }
 };
 

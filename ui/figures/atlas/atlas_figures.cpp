@@ -13,7 +13,10 @@
 namespace ga::ui {
 namespace {
 
-const QString whiskersNote = "Whiskers: 95% bootstrap over the fitted points.";
+QString whiskersNote(Measurements measurements)
+{
+    return "Whiskers: 95% " + textOf(intervalsOf(measurements)) + '.';
+}
 
 /// The strip for a measurement that has no place on the axis; empty if it has one.
 QString stripOf(const AtlasModel& model, ScatterAxis axis)
@@ -46,7 +49,7 @@ XyPlot scatterPlot(Measurements measurements, ScatterAxis axis, int length)
         .info = atlasInfo(
             measurements, "scatter",
             byTheta ? "Attention decay against rotary base" : "Attention decay against model size",
-            whiskersNote +
+            whiskersNote(measurements) +
                 QString(" Points of about the same %1 are spread sideways.").arg(byTheta ? "θ" : "size")),
         .legend = atlasLegend(measurements)};
     plot.x =
@@ -221,7 +224,7 @@ FigurePtr padeFigure(Measurements measurements)
     constant.points = {{-10, error.constantGuess}, {10, error.constantGuess}};
     panel.series.insert(panel.series.begin(), {lineOfEquality(withError(padeName(), error.pade)), constant});
 
-    QString notes = whiskersNote +
+    QString notes = whiskersNote(measurements) +
                     " Rotary models only, at T = 2000 (yours at their longest distance); points "
                     "that share a prediction are spread sideways.";
     if (error.count > 0)
@@ -256,6 +259,8 @@ FigurePtr textRandomFigure(Measurements measurements)
         point.tip = QString("%1\ntext γ = %2, random γ = %3\nΔγ = %4; worst fit: %5")
                         .arg(point.label, formatNumber(model.text, 3), formatNumber(model.random, 3),
                              formatNumber(model.delta(), 3), textOf(nameOf(model.grade)));
+        if (model.range)
+            point.tip += "\nboth on d = " + rangeText(*model.range);
         for (const std::string& key : model.keys) {
             const int index = indexOf.at(key);
             point.aliases << index;
@@ -269,10 +274,10 @@ FigurePtr textRandomFigure(Measurements measurements)
         csv += csvLine({model.name, std::string(nameOf(model.source)), model.random, model.text,
                         model.delta(), std::string(nameOf(model.grade))});
     }
-    XyPlot plot{.info =
-                    atlasInfo(shown, "text-random", "What real text changes",
-                              "Repeated measurements of a model are averaged, and its worst fit gives the "
-                              "grade. Above the line, attention decays faster on text."),
+    XyPlot plot{.info = atlasInfo(shown, "text-random", "What real text changes",
+                                  "Only runs of one range and length are set against each other. Repeats are "
+                                  "averaged, and the worst fit gives the "
+                                  "grade. Above the line, attention decays faster on text."),
                 .x = {.title = "γ on random tokens", .include = extent},
                 .panels = {{.y = {.title = "γ on text", .include = extent},
                             .series = {lineOfEquality("no change"), published, mine},

@@ -23,8 +23,8 @@ bool isMine(const Measurement& measurement)
 QString tipOf(const Measurement& measurement)
 {
     QStringList lines{textOf(measurement.name), gammaText(measurement.gamma, measurement.r2)};
-    if (measurement.ciFit.valid())
-        lines << "95% over fitted points: " + intervalText(measurement.ciFit);
+    if (const auto [ends, over] = measurement.interval(); ends.valid())
+        lines << "95% over " + textOf(over) + ": " + intervalText(ends);
     lines << QString("%1, %2, %3")
                  .arg(textOf(nameOf(measurement.corpus)), textOf(nameOf(measurement.phase())),
                       isMine(measurement) ? "yours" : "published");
@@ -33,6 +33,8 @@ QString tipOf(const Measurement& measurement)
                      (measurement.shortRange() ? ", shorter than the atlas's " + rangeText(atlasRange) : "");
     if (std::isfinite(measurement.model.theta))
         lines << "θ = " + QString::number(measurement.model.theta, 'g', 10);
+    if (!measurement.caveat.empty())
+        lines << "Its input repeats itself.";
     return lines.join(u'\n');
 }
 
@@ -63,6 +65,8 @@ std::vector<int> lanesFor(Measurements measurements, std::span<const PlotPoint> 
 Look lookOf(const Measurement& measurement)
 {
     const bool text = measurement.corpus == Corpus::Text;
+    if (measurement.corpus == Corpus::TokenIds)
+        return {Ink::Mine, Marker::Pentagon, Line::None, 1.25};
     if (isMine(measurement))
         return {Ink::Mine, text ? Marker::Star : Marker::Diamond, Line::None, text ? 1.4 : 1.25};
     if (measurement.shortRange())
@@ -78,9 +82,11 @@ PlotPoint pointOf(Measurements measurements, int index)
     if (isMine(measurement) && measurement.range)
         label += QString(" (d %1%2)")
                      .arg(rangeText(*measurement.range), measurement.shortRange() ? ", short" : "");
+    if (!measurement.caveat.empty())
+        label += ", repetitive input";
     return {.y = measurement.gamma,
-            .low = measurement.ciFit.low,
-            .high = measurement.ciFit.high,
+            .low = measurement.interval().ends.low,
+            .high = measurement.interval().ends.high,
             .id = index,
             .tip = tipOf(measurement),
             .label = label,
@@ -113,7 +119,7 @@ std::vector<LegendEntry> atlasLegend(Measurements measurements)
             entries.push_back(entry);
     };
     for (const Source source : {Source::Published, Source::Mine})
-        for (const Corpus corpus : {Corpus::Text, Corpus::Random})
+        for (const Corpus corpus : {Corpus::Text, Corpus::Random, Corpus::TokenIds})
             add({(source == Source::Mine ? "yours, " : "") + textOf(nameOf(corpus)),
                  lookOf({.corpus = corpus, .source = source})},
                 [&](const Measurement& one) { return one.source == source && one.corpus == corpus; });

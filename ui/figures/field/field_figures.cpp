@@ -18,6 +18,10 @@ bool doubtful(const FieldCell& cell)
 
 QString tipOf(const Field& field, int layer, int head)
 {
+    if (head >= field.headsIn(layer))
+        return QString("Layer %1\n%2")
+            .arg(layer)
+            .arg(field.headsIn(layer) == 0 ? "no attention" : counted(field.headsIn(layer), "head"));
     const FieldCell& cell = field.at(layer, head);
     QString tip = QString("Layer %1, head %2\n").arg(layer).arg(head);
     if (layer >= field.layersDone)
@@ -32,7 +36,7 @@ std::string fieldCsv(const Field& field)
 {
     std::string csv = csvLine({"layer", "head", field.quantity.key, "fit_r2", "grade", "thin_tail"});
     for (int layer = 0; layer < field.layersDone; ++layer) {
-        for (int head = 0; head < field.heads; ++head) {
+        for (int head = 0; head < field.headsIn(layer); ++head) {
             const FieldCell& cell = field.at(layer, head);
             const bool fitted = field.quantity.curve.has_value();
             csv += csvLine({layer, head, cell.value, cell.r2,
@@ -148,7 +152,7 @@ FigurePtr fieldFigure(const Field& field, const QString& title, const QString& o
                 .colors = colorsFor(field),
                 .centre = field.quantity.centre,
                 .decimals = std::min(field.quantity.decimals, 2),
-                .missingName = "no value",
+                .missingName = field.headsByLayer.empty() ? "no value" : "no head, or no value",
                 .rowsDone = field.layersDone,
                 .tip = [kept](int layer, int head, float /*value*/) { return tipOf(*kept, layer, head); }};
     map.info.subtitle = subtitleOf(field, " of each head");
@@ -188,7 +192,7 @@ FigurePtr depthFigure(const Field& field, const QString& title, const QString& o
     Series poor{
         .name = "poor fit", .look = {Ink::Muted, Marker::Circle, Line::None, weight, 0.7}, .inLegend = false};
     for (int layer = 0; layer < field.layersDone; ++layer) {
-        for (int head = 0; head < field.heads; ++head) {
+        for (int head = 0; head < field.headsIn(layer); ++head) {
             const FieldCell& cell = field.at(layer, head);
             (cell.poor() ? poor : heads)
                 .points.push_back({.x = layer + 0.56 * ((head + 0.5) / field.heads - 0.5),

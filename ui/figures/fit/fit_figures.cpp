@@ -140,12 +140,8 @@ void addBaselines(XyPlot& plot, const Decays& curves)
 
 QString detailsOf(const Decay& decay)
 {
-    QStringList parts;
-    if (decay.ci.valid())
-        parts << intervalText(decay.ci) + " over sequences";
-    if (decay.ciFit.valid())
-        parts << intervalText(decay.ciFit) + " over fitted points";
-    return parts.isEmpty() ? QString() : "; 95%: " + parts.join(", ");
+    const auto [ends, over] = shownInterval(decay.ci, decay.ciFit);
+    return ends.valid() ? "; 95% over " + textOf(over) + ": " + intervalText(ends) : QString();
 }
 
 FigurePtr decayFigure(FigureInfo info, Decays curves, std::optional<Range> bounds = {})
@@ -227,12 +223,10 @@ FigurePtr fitFigure(const Analyzer& analyzer, const Analysis& analysis, CurveKin
 {
     const Profile& profile = analyzer.profile();
     Decays curves;
-    for (const int id : heads) {
-        const int layer = id / analysis.headsPerLayer;
-        const int head = id % analysis.headsPerLayer;
-        if (const HeadResult* result = analysis.head(layer, head))
-            curves.push_back({QString("layer %1, head %2").arg(layer).arg(head),
-                              analyzer.headDecay(layer, head, kind, options),
+    for (const int cell : heads) {
+        if (const HeadResult* result = analysis.headInCell(cell))
+            curves.push_back({QString("layer %1, head %2").arg(result->layer).arg(result->head),
+                              analyzer.headDecay(result->layer, result->head, kind, options),
                               seriesLook(static_cast<int>(curves.size())),
                               kind == CurveKind::Pairs && result->thinTail()});
     }

@@ -1,6 +1,7 @@
 #include "ui/pages/add/run_monitor.h"
 
 #include "core/base/format.h"
+#include "core/outputs/guard.h"
 #include "core/profile/profile_file.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/words.h"
@@ -44,7 +45,9 @@ FigurePtr heatmapOf(const QueuedRun& run)
 {
     if (run.analysis)
         return fieldFigure(*run.profile, *run.analysis, Measure::Gamma);
-    const Analysis nothingYet{.layers = run.plan.model.layers, .headsPerLayer = run.plan.model.heads};
+    const Analysis nothingYet{.layers = run.plan.model.layers,
+                              .headsPerLayer = run.plan.model.heads,
+                              .headsByLayer = headsByLayer(run.plan.model)};
     return fieldFigure(fieldOf(nothingYet, Measure::Gamma), textOf(run.plan.name), "Not measured yet.");
 }
 
@@ -155,8 +158,12 @@ void RunMonitor::saveElsewhere()
     const FileQuestion question{"Save the profile", QFileDialog::AnyFile, "Profiles (*.safetensors)",
                                 "profile.safetensors"};
     askForFiles(this, question, [this, profile = m_queue.runs()[m_shown].profile](const QStringList& paths) {
-        m_workspace.change([profile, path = paths[0].toStdString()] { saveProfile(*profile, path); },
-                           [this, paths] { m_workspace.open(paths); });
+        m_workspace.change(
+            [profile, path = paths[0].toStdString()] {
+                checkOutputs({{path}});
+                saveProfile(*profile, path);
+            },
+            [this, paths] { m_workspace.open(paths); });
     });
 }
 

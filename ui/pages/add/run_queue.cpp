@@ -1,5 +1,6 @@
 #include "ui/pages/add/run_queue.h"
 
+#include "core/profile/profile_file.h"
 #include "ui/work/workspace.h"
 
 #include <algorithm>
@@ -26,7 +27,8 @@ std::shared_ptr<const Profile> outlineOf(const Profile& profile)
 
 } // namespace
 
-RunQueue::RunQueue(Workspace& workspace, QObject* parent) : QObject(parent), m_workspace(workspace)
+RunQueue::RunQueue(Workspace& workspace, QObject* parent)
+    : QObject(parent), m_workspace(workspace), m_task(workspace.engine())
 {
     connect(&m_task, &Task::failed, this, [this](const QString& failure) {
         m_runs[m_current].state = State::Failed;
@@ -66,7 +68,8 @@ void RunQueue::startNext()
     const int index = m_current = static_cast<int>(next - m_runs.begin());
     next->state = State::Running;
 
-    const auto work = [this, index, request = next->request, folder = m_workspace.folder()](const Job& job) {
+    const auto work = [this, index, request = next->request, folder = m_workspace.folder(),
+                       bytes = profileBytes(next->plan.model, next->plan.shape)](const Job& job) {
         const auto onLayer = [&](const Profile& partial) {
             m_task.post(job,
                         [this, index, outline = outlineOf(partial), analysis = analysed(partial).analysis] {
@@ -75,6 +78,7 @@ void RunQueue::startNext()
                             emit changed(index);
                         });
         };
+        checkLibrary(bytes, folder);
         QueuedRun result = analysed(profileModel(request, job, onLayer));
         job.report("Saving", 1);
         result.failure = failureOf([&] { result.file = addToLibrary(*result.profile, folder); });

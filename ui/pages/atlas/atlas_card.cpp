@@ -25,6 +25,14 @@ std::vector<TableColumn> neighbourColumns(const std::vector<Measurement>& neares
     };
 }
 
+QString deltaText(const ModelGammas& gammas)
+{
+    if (std::isfinite(gammas.delta()))
+        return formatNumber(gammas.delta(), 3) + (gammas.range ? " on d " + rangeText(*gammas.range) : "");
+    return std::isfinite(gammas.text - gammas.random) ? "needs runs of one length and range"
+                                                      : "needs both text and random";
+}
+
 } // namespace
 
 AtlasCard::AtlasCard(Workspace& workspace)
@@ -84,7 +92,7 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
                       textOf(measurement.model.id));
     m_headline->setReadouts({
         {"γ on " + textOf(nameOf(measurement.corpus)), formatNumber(measurement.gamma, 3),
-         intervalText(measurement.ciFit)},
+         intervalText(measurement.interval().ends)},
         {"Grade", capitalised(textOf(nameOf(measurement.grade()))), "R² " + formatNumber(measurement.r2, 3)},
         {"Phase", capitalised(phaseText(measurement.phase())),
          measurement.range ? "d " + rangeText(*measurement.range) : ""},
@@ -100,8 +108,9 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     for (const Measurement& own : m_card.measurements)
         lines.push_back({"γ on " + textOf(nameOf(own.corpus)),
                          formatNumber(own.gamma, 3) + " (" + gradeText(own.r2) + ')'});
-    lines.push_back({"Δγ", std::isfinite(m_card.deltaGamma) ? formatNumber(m_card.deltaGamma, 3)
-                                                            : "needs both text and random"});
+    lines.push_back({"Δγ", deltaText(m_card.gammas)});
+    if (const auto [ends, over] = measurement.interval(); ends.valid())
+        lines.push_back({"Interval", "95%, over " + textOf(over)});
     m_gammas->setReadouts(lines);
     lines.clear();
     for (const Fact& fact : m_card.facts)
@@ -118,6 +127,8 @@ void AtlasCard::showStanding()
 {
     QString standing = percentileText(m_card.placement.percentile, m_card.placement.count) + " on " +
                        (m_measurement.corpus == Corpus::Text ? "text." : "random tokens.");
+    if (m_measurement.corpus == Corpus::TokenIds)
+        standing = "Token ids may be text or not, so it is not ranked among the published measurements.";
     if (const auto& own = m_card.placementOnOwnRange)
         standing += QString(" Its range is shorter than the atlas's. Of the %1 curves refitted on %2, it is "
                             "above %3%.")

@@ -35,7 +35,10 @@ std::vector<TableColumn> atlasColumns(const std::vector<Measurement>& shown)
          }},
         {"γ", Number, [&](int id) { return numberCell(shown[id].gamma, 3); }},
         {"Interval", Number,
-         [&](int id) { return TableCell{intervalText(shown[id].ciFit), shown[id].ciFit.width()}; }},
+         [&](int id) {
+             const Interval ends = shown[id].interval().ends;
+             return TableCell{intervalText(ends) + (shown[id].ci.valid() ? " seq." : ""), ends.width()};
+         }},
         {"R²", Number, [&](int id) { return numberCell(shown[id].r2, 3); }},
         {"Grade", Text, [&](int id) { return gradeCell(shown[id].r2); }},
         {"Phase", Text, [&](int id) { return TableCell{phaseText(shown[id].phase())}; }},

@@ -49,7 +49,15 @@ Results analyseAll(const std::vector<std::filesystem::path>& files, const Result
     return results;
 }
 
-std::vector<TableColumn> resultColumns(const Results& results)
+std::vector<Compared> comparedOf(const Results& results)
+{
+    std::vector<Compared> compared;
+    for (const auto& result : results)
+        compared.push_back({result->profile, result->analysis});
+    return compared;
+}
+
+std::vector<TableColumn> resultColumns(const Results& results, const std::vector<std::string>& titles)
 {
     using enum TableColumn::Kind;
     const auto pairs = [&](int id) -> PowerLaw { return results[id]->analysis.pairs.fit; };
@@ -58,7 +66,7 @@ std::vector<TableColumn> resultColumns(const Results& results)
         return decay ? PowerLaw(decay->fit) : PowerLaw();
     };
     return {
-        {"Profile", Name, [&](int id) { return TableCell{textOf(results[id]->profile.title())}; }},
+        {"Profile", Name, [&](int id) { return TableCell{textOf(titles[id])}; }},
         {"Input", Text, [&](int id) { return TableCell{textOf(describeInput(results[id]->profile.input))}; }},
         {"Anchored γ", Number, [anchored](int id) { return numberCell(anchored(id).gamma, 3); }},
         {"Grade", Text, [anchored](int id) { return gradeCell(anchored(id).r2); }},
@@ -76,8 +84,8 @@ ComparePage::ComparePage(Workspace& workspace)
       m_view(new Segmented("Comparison view", {"Curves", "Depth", "Difference"})),
       m_kind(new Segmented("Curve", {"Pairs", "Anchored"})), m_measure(choice("Quantity")),
       m_first(choice("First")), m_second(choice("Second")), m_plot(plotView("Comparison")),
-      m_table(new DataTable("Compared profiles", resultColumns(m_results))), m_right(new QStackedWidget),
-      m_stack(new QStackedWidget)
+      m_table(new DataTable("Compared profiles", resultColumns(m_results, m_titles))),
+      m_right(new QStackedWidget), m_stack(new QStackedWidget)
 {
     for (const Measure measure : allMeasures())
         m_measure->addItem(textOf(quantityOf(measure).name));
@@ -185,12 +193,13 @@ void ComparePage::showResults(Results results)
 {
     m_table->setRowCount(0);
     m_results = std::move(results);
+    m_titles = toldApart(comparedOf(m_results), [](const Profile& profile) { return profile.title(); });
     m_table->setRowCount(static_cast<int>(m_results.size()));
     m_right->setCurrentIndex(m_results.size() >= 2 ? 1 : 0);
     for (QComboBox* box : {m_first, m_second}) {
         box->clear();
-        for (const auto& result : m_results)
-            box->addItem(textOf(result->profile.title() + "  ·  " + describeInput(result->profile.input)));
+        for (std::size_t index = 0; index < m_results.size(); ++index)
+            box->addItem(textOf(m_titles[index] + "  ·  " + describeInput(m_results[index]->profile.input)));
     }
     m_second->setCurrentIndex(1);
     showFigure();
@@ -206,11 +215,10 @@ void ComparePage::showFigure()
     m_measure->setVisible(view != CompareView::Curves);
     m_operands->setVisible(view == CompareView::Difference);
 
-    std::vector<Compared> compared;
-    for (const auto& result : view == CompareView::Difference ? Results{m_results[m_first->currentIndex()],
-                                                                        m_results[m_second->currentIndex()]}
-                                                              : m_results)
-        compared.push_back({result->profile, result->analysis});
+    const std::vector<Compared> compared =
+        comparedOf(view == CompareView::Difference
+                       ? Results{m_results[m_first->currentIndex()], m_results[m_second->currentIndex()]}
+                       : m_results);
     const Measure measure = allMeasures()[m_measure->currentIndex()];
     const CurveKind kind = view == CompareView::Curves ? static_cast<CurveKind>(m_kind->current())
                                                        : quantityOf(measure).curve.value_or(CurveKind::Pairs);

@@ -43,6 +43,7 @@ private:
 
     std::vector<std::filesystem::path> m_files; ///< in the order in which they were ticked
     Results m_results;
+    std::vector<std::string> m_titles; ///< of the results, told apart
 
     QListWidget* m_list;
     Notice* m_warnings;

@@ -1,7 +1,5 @@
 #include "ui/pages/experiments/experiment_view.h"
 
-#include "core/experiments/wording.h"
-#include "ui/figures/experiment_figures.h"
 #include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -19,16 +17,10 @@ using NamedFigures = std::vector<std::pair<QString, FigurePtr>>;
 
 NamedFigures figuresOf(const ExperimentResult& result)
 {
-    if (const auto* sweep = std::get_if<SweepResult>(&result))
-        return {{"Curves", sweepFigure(*sweep)}};
-    if (const auto* reach = std::get_if<ReachResult>(&result))
-        return {{"By distance", reachFigure(*reach)},
-                {"Answers", reachAnswersFigure(*reach)},
-                {"Cost", reachCostFigure(*reach)}};
-    if (const auto* cost = std::get_if<WindowCostResult>(&result))
-        return {{"Curves", windowCostFigure(*cost)}};
-    const auto& probe = std::get<ProbeResult>(result);
-    return {{"Map", probeFigure(probe)}, {"Each head's reach", probeReachFigure(probe)}};
+    NamedFigures figures;
+    for (const auto& figure : result.experiment().figures())
+        figures.emplace_back(textOf(figure.title), figure.draw(result));
+    return figures;
 }
 
 DataTable* tableOf(const ResultTable& table)
@@ -60,8 +52,8 @@ ExperimentView::ExperimentView()
 
 void ExperimentView::setResult(const ExperimentResult& result)
 {
-    m_paragraph->setProse(textOf(explain(result)));
-    m_notes->setLines(provenanceOf(result).notes);
+    m_paragraph->setProse(textOf(result.experiment().explain(result)));
+    m_notes->setLines(result.provenance().notes);
 
     const NamedFigures figures = figuresOf(result);
     PlotView* plot = plotView("Result");
@@ -72,7 +64,7 @@ void ExperimentView::setResult(const ExperimentResult& result)
     QStringList names;
     for (const auto& [name, figure] : figures)
         names << name;
-    for (const ResultTable& table : tablesOf(result)) {
+    for (const ResultTable& table : result.experiment().tables(result)) {
         names << textOf(table.name);
         stack->addWidget(tableOf(table));
     }

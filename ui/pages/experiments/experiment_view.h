@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/experiments/result.h"
+#include "experiments/common/experiment.h"
 
 #include <QWidget>
 

@@ -1,7 +1,6 @@
 #include "ui/pages/experiments/experiments_page.h"
 
 #include "core/base/format.h"
-#include "core/experiments/wording.h"
 #include "core/profile/profile_file.h"
 #include "ui/figures/words.h"
 #include "ui/pages/experiments/experiment_setup.h"
@@ -24,34 +23,47 @@ namespace fs = std::filesystem;
 
 const QString resultFiles = "Saved experiments (*.json)";
 
-struct Introduction {
-    const char* question;
-    const char* method;
-};
+QStringList experimentTitles()
+{
+    QStringList titles;
+    for (const Experiment* experiment : experiments())
+        titles << textOf(experiment->words().title);
+    return titles;
+}
 
-constexpr std::array<Introduction, experimentNames.size()> introductions{{
-    {"Does θ really move γ?",
-     "Profile one rotary model on the same tokens at several multiples of its θ. Loss "
-     "and sink mass show when a rescale has simply broken it."},
-    {"How far back is a fact found?",
-     "Readers with a window, a decay or full attention are asked for the topic "
-     "that a ticket began with. The ideal reader needs no download."},
-    {"What would a shorter window cost?", "Measure next-token loss as the window shrinks, find the smallest "
-                                          "that is enough, and check D_f against it."},
-    {"Which heads retrieve, and from how far?",
-     "Plant a pair of tokens, repeat the first at a set distance, and see which heads attend to the second."},
-}};
+int placeOf(const ExperimentResult& result)
+{
+    return static_cast<int>(std::ranges::find(experiments(), &result.experiment()) - experiments().begin());
+}
+
+bool hasHeadField(const ExperimentResult& result)
+{
+    return result.experiment().headField(result).has_value();
+}
+
+/// What each result ran on, with different models told apart.
+std::vector<std::string> subjectsOf(const std::vector<SavedExperiment>& results)
+{
+    std::vector<std::string> subjects;
+    std::vector<const ModelIdentity*> models;
+    for (const SavedExperiment& one : results) {
+        subjects.push_back(subjectOf(one.result.provenance()));
+        models.push_back(&one.result.provenance().model);
+    }
+    tellApart(subjects, models);
+    return subjects;
+}
 
 bool sameRun(const SavedExperiment& one, const SavedExperiment& other)
 {
-    return one.file == other.file && provenanceOf(one.result).created == provenanceOf(other.result).created;
+    return one.file == other.file && one.result.provenance().created == other.result.provenance().created;
 }
 
-fs::path profileOf(const ProbeResult& probe, const std::vector<LibraryEntry>& entries)
+fs::path profileOf(const ExperimentResult& result, const std::vector<LibraryEntry>& entries)
 {
     for (const LibraryEntry& entry : entries) {
-        if (entry.kind == EntryKind::Profile && entry.model == probe.provenance.model.name &&
-            probesModelOf(probe, loadProfileOutline(entry.file)))
+        if (entry.kind == EntryKind::Profile && sameWeights(entry.identity, result.provenance().model) &&
+            isOfModel(result, loadProfileOutline(entry.file)))
             return entry.file;
     }
     return {};
@@ -60,14 +72,13 @@ fs::path profileOf(const ProbeResult& probe, const std::vector<LibraryEntry>& en
 } // namespace
 
 ExperimentsPage::ExperimentsPage(Workspace& workspace)
-    : Page(workspace),
-      m_kind(new Segmented("Experiment", {"θ sweep", "Reach", "Window cost", "Distance probe"})),
-      m_setup(new ExperimentSetup), m_start(primaryButton("Run the experiment")),
+    : Page(workspace), m_kind(new Segmented("Experiment", experimentTitles())), m_setup(new ExperimentSetup),
+      m_start(primaryButton("Run the experiment")),
       m_problem(new Notice("Experiment problem", Notice::Tone::Error)), m_results(new TitleChoice("Results")),
       m_description(new ElidedLabel("muted")), m_toModel(button("Show on the Model page")),
       m_save(iconButton("Save a copy of the result", "import")),
       m_remove(iconButton("Remove the result", "remove")), m_view(new ExperimentView),
-      m_empty(new EmptyState("experiments", {}, {})), m_stack(new QStackedWidget)
+      m_empty(new EmptyState("experiments", {}, {})), m_stack(new QStackedWidget), m_run(workspace.engine())
 {
     layOut();
     connect(m_kind, &Segmented::changed, this, [this] {
@@ -127,11 +138,12 @@ void ExperimentsPage::run()
 {
     if (m_run.isRunning())
         return;
-    ExperimentSetup::Work work;
-    m_problem->setText(failureOf([&] { work = m_setup->work(); }));
-    if (!work)
+    Setup setup;
+    m_problem->setText(failureOf([&] { setup = m_setup->filledIn(); }));
+    if (!setup.run)
         return;
-    const auto runAndKeep = [work, library = workspace().folder()](const Job& job) {
+    const auto runAndKeep = [work = setup.run, library = workspace().folder()](const Job& job) {
+        checkExperimentsFolder(library);
         SavedExperiment made{{}, work(job)};
         job.check();
         const QString failure = failureOf([&] { made.file = addExperiment(made.result, library); });
@@ -140,8 +152,8 @@ void ExperimentsPage::run()
     m_run.start(runAndKeep, [this](std::pair<SavedExperiment, QString> outcome) {
         if (!outcome.second.isEmpty())
             m_problem->setText(outcome.second + " The result is not kept unless you save a copy.");
-        if (std::holds_alternative<ProbeResult>(outcome.first.result))
-            emit workspace().probeAdded();
+        if (hasHeadField(outcome.first.result))
+            emit workspace().headResultAdded();
         present(std::move(outcome.first));
     });
 }
@@ -159,7 +171,7 @@ void ExperimentsPage::open(const fs::path& file)
 void ExperimentsPage::present(SavedExperiment experiment)
 {
     const QSignalBlocker once(m_kind);
-    m_kind->setCurrent(static_cast<int>(experiment.result.index()));
+    m_kind->setCurrent(placeOf(experiment.result));
     std::vector<SavedExperiment>& home =
         experiment.file.parent_path() == experimentsFolder(workspace().folder()) ? m_saved : m_opened;
     if (!experiment.file.empty())
@@ -185,24 +197,24 @@ void ExperimentsPage::readLibrary()
 
 void ExperimentsPage::listResults()
 {
-    const int kind = m_kind->current();
-    m_setup->setKind(static_cast<ExperimentKind>(kind));
-    m_empty->setText(introductions[kind].question, introductions[kind].method);
+    const int place = m_kind->current();
+    const ExperimentWords& words = experiments()[place]->words();
+    m_setup->setExperiment(place);
+    m_empty->setText(textOf(words.question), textOf(words.method));
     m_listed.clear();
+    for (const std::vector<SavedExperiment>* results : {&m_opened, &m_saved})
+        std::ranges::copy_if(*results, std::back_inserter(m_listed),
+                             [&](const SavedExperiment& one) { return placeOf(one.result) == place; });
+
     m_results->clear();
-    for (const std::vector<SavedExperiment>* results : {&m_opened, &m_saved}) {
-        for (const SavedExperiment& one : *results) {
-            if (static_cast<int>(one.result.index()) != kind)
-                continue;
-            const Provenance& provenance = provenanceOf(one.result);
-            const QString subject = textOf(subjectOf(provenance));
-            m_results->addItem(subject + "  ·  " + dateText(provenance.created) + "  ·  " +
-                               textOf(provenance.input));
-            m_results->setItemData(m_results->count() - 1, subject, TitleChoice::titleRole);
-            if (m_shown && sameRun(one, *m_shown))
-                m_results->setCurrentIndex(m_results->count() - 1);
-            m_listed.push_back(one);
-        }
+    for (const std::string& subject : subjectsOf(m_listed)) {
+        const int index = m_results->count();
+        const Provenance& provenance = m_listed[index].result.provenance();
+        m_results->addItem(textOf(subject) + "  ·  " + dateText(provenance.created) + "  ·  " +
+                           textOf(provenance.input));
+        m_results->setItemData(index, textOf(subject), TitleChoice::titleRole);
+        if (m_shown && sameRun(m_listed[index], *m_shown))
+            m_results->setCurrentIndex(index);
     }
     showResult();
 }
@@ -216,19 +228,22 @@ void ExperimentsPage::showResult()
     if (!m_shown || !sameRun(chosen, *m_shown))
         m_view->setResult(chosen.result);
     m_shown = chosen;
-    const Provenance& provenance = provenanceOf(chosen.result);
+    const Provenance& provenance = chosen.result.provenance();
     m_description->setText(capitalised(textOf(formatted("{} · seed {}", provenance.input, provenance.seed))));
-    m_toModel->setVisible(std::holds_alternative<ProbeResult>(chosen.result));
+    m_toModel->setVisible(hasHeadField(chosen.result));
 }
 
 void ExperimentsPage::saveCopy()
 {
-    const QString name = textOf(experimentNames[m_shown->result.index()]) + ".json";
+    const QString name = textOf(m_shown->result.experiment().words().name) + ".json";
     askForFiles(this, {"Save the result", QFileDialog::AnyFile, resultFiles, name},
                 [this, result = m_shown->result](const QStringList& paths) {
                     const fs::path file = paths[0].toStdString();
                     workspace().change(
-                        [result, file] { saveExperiment(result, file); },
+                        [result, file] {
+                            checkOutputs({{file}});
+                            saveExperiment(result, file);
+                        },
                         [this, file] { emit workspace().message({"Saved " + pathText(file) + '.'}); });
                 });
 }
@@ -252,18 +267,18 @@ void ExperimentsPage::remove()
 
 void ExperimentsPage::showOnModelPage()
 {
-    const auto probe = std::make_shared<const ProbeResult>(std::get<ProbeResult>(m_shown->result));
+    const auto result = std::make_shared<const ExperimentResult>(m_shown->result);
     const auto found = std::make_shared<fs::path>();
-    const auto search = [probe, found, entries = workspace().contents().entries] {
-        *found = profileOf(*probe, entries);
+    const auto search = [result, found, entries = workspace().contents().entries] {
+        *found = profileOf(*result, entries);
     };
-    workspace().change(search, [this, probe, found] {
-        const ModelReference model{probe->provenance.model.source, probe->provenance.model.revision};
+    workspace().change(search, [this, result, found] {
+        const ModelReference model{result->provenance().model.source, result->provenance().model.revision};
         if (found->empty())
             emit workspace().message({"The Model page needs a profile of this model.", false, "Profile it",
                                       [this, model] { emit workspace().runWanted(model); }});
         else
-            emit workspace().reachWanted(*found, probe);
+            emit workspace().headResultWanted(*found, result);
     });
 }
 

@@ -32,16 +32,12 @@ QString detailOf(const Quartiles& gammas)
              intervalText({gammas.lower, gammas.upper}));
 }
 
-QString detailOf(const Decay& decay, bool resampling)
+QString detailOf(const Decay& decay, bool pending)
 {
-    QStringList intervals;
-    if (decay.ci.valid())
-        intervals << intervalText(decay.ci) + " over sequences";
-    if (decay.ciFit.valid())
-        intervals << intervalText(decay.ciFit) + " over fitted points";
-    const QString none = resampling ? "Resampling for the intervals…" : "No interval";
-    return (intervals.empty() ? none : "Interval " + intervals.join(", ")) + " · ΔR² " +
-           formatNumber(decay.fit.deltaR2, 2) + '\n';
+    const auto [ends, over] = shownInterval(decay.ci, decay.ciFit);
+    const QString none = pending ? "Finding the interval…" : "No interval";
+    return (ends.valid() ? "95% interval " + intervalText(ends) + " over " + textOf(over) : none) +
+           " · ΔR² " + formatNumber(decay.fit.deltaR2, 2) + '\n';
 }
 
 } // namespace
@@ -91,6 +87,9 @@ FitPanel::FitPanel(Workspace& workspace, ProfileSession& session)
 void FitPanel::setSelection(const QList<int>& heads)
 {
     m_heads = heads;
+    // A layer with fewer heads than the others, or none, leaves cells that hold no head.
+    m_heads.removeIf(
+        [this](int cell) { return !m_session.profile() || !m_session.analysis().headInCell(cell); });
     refresh();
 }
 
@@ -127,7 +126,7 @@ void FitPanel::refresh()
                                     m_session.awaitsIntervals()) +
                            detailOf(analysis.headGammas));
     } else if (m_heads.size() == 1) {
-        const HeadResult& head = analysis.heads[m_heads[0]];
+        const HeadResult& head = *analysis.headInCell(m_heads[0]);
         m_subject->setText("Head " + headText(head.layer, head.head));
         const Decay decay =
             m_session.contents().analyzer->headDecay(head.layer, head.head, kind, m_session.options());

@@ -20,7 +20,7 @@ enum class HeadsView { Field, Depth, Table };
 std::vector<TableColumn> headColumns(const ProfileSession& session)
 {
     using enum TableColumn::Kind;
-    const auto head = [&session](int id) -> const HeadResult& { return session.analysis().heads[id]; };
+    const auto head = [&session](int id) -> const HeadResult& { return *session.analysis().headInCell(id); };
     const auto measured = [head](Measure measure) {
         const Quantity& quantity = quantityOf(measure);
         return TableColumn{textOf(quantity.name), Number,
@@ -146,7 +146,7 @@ void HeadsPanel::showFigure(bool depth)
                                 : fieldFigure(*m_session.profile(), m_session.analysis(), measure));
         const bool waits = m_session.awaitsIntervals() &&
                            (measure == Measure::IntervalWidth || measure == Measure::AnchoredIntervalWidth);
-        m_meaning->setText(waits ? "Resampling for the intervals…" : textOf(quantityOf(measure).meaning));
+        m_meaning->setText(waits ? "Finding the intervals…" : textOf(quantityOf(measure).meaning));
         return;
     }
     const ProfileSession::Contents& contents = m_session.contents();
@@ -163,11 +163,10 @@ void HeadsPanel::showTable()
     const std::optional<Grade> grade = m_grade->among({Grade::Good, Grade::Coarse, Grade::Poor});
     const std::optional<Phase> side = m_side->among({Phase::A, Phase::B});
     std::vector<int> passing;
-    for (int id = 0; id < std::ssize(heads); ++id) {
-        const HeadResult& head = heads[id];
+    for (const HeadResult& head : heads) {
         if ((!layer || head.layer == layer) && (!grade || head.pairs.grade() == grade) &&
             (!side || phaseOf(head.pairs.gamma) == side))
-            passing.push_back(id);
+            passing.push_back(m_session.analysis().cellOf(head));
     }
     m_count->setText(QString("%1 of %2").arg(passing.size()).arg(counted(std::ssize(heads), "head")) +
                      (m_session.awaitsIntervals() ? ", intervals to come" : ""));

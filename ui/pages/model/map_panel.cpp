@@ -27,11 +27,11 @@ constexpr auto firstText =
 
 } // namespace
 
-MapPanel::MapPanel(const ProfileSession& session)
+MapPanel::MapPanel(const ProfileSession& session, JobQueue& engine)
     : m_session(session), m_text(new QPlainTextEdit(firstText)), m_layer(numberBox("Layer", 0, 0)),
       m_head(numberBox("Head", 0, 0)), m_sink(new QCheckBox("Show the sink")),
       m_notice(new Notice("Map notice")), m_tokens(new TokenText),
-      m_title(new ElidedLabel("heading", "Attention map")), m_plot(plotView("Attention map"))
+      m_title(new ElidedLabel("heading", "Attention map")), m_plot(plotView("Attention map")), m_task(engine)
 {
     m_title->setAccessibleName("Mapped head");
     m_text->setAccessibleName("Text to map");
@@ -118,15 +118,10 @@ void MapPanel::compute()
 {
     m_layer->interpretText();
     m_head->interpretText();
-    const Profile& profile = *m_session.profile();
-    const ModelIdentity& identity = profile.identity;
-    // The commit, where there is one, is the very weights that were profiled.
-    const MapRequest request{
-        .model = {identity.source, identity.commit.empty() ? identity.revision : identity.commit},
-        .text = m_text->toPlainText().toStdString(),
-        .layer = m_layer->value(),
-        .head = m_head->value(),
-        .thetaScale = profile.run.thetaScale};
+    MapRequest request = mapRequestFor(*m_session.profile());
+    request.text = m_text->toPlainText().toStdString();
+    request.layer = m_layer->value();
+    request.head = m_head->value();
     m_task.start(
         [request](const Job& job) {
             const auto map = std::make_shared<const AttentionMap>(computeAttentionMap(request, job));

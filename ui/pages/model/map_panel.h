@@ -22,7 +22,7 @@ class MapPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit MapPanel(const ProfileSession& session);
+    MapPanel(const ProfileSession& session, JobQueue& engine);
 
     /// Once a map is shown, another head's follows by itself.
     void setHead(int id);

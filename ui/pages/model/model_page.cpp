@@ -45,8 +45,8 @@ ModelPage::ModelPage(Workspace& workspace)
       m_headline(new Readouts("Result", Readouts::Look::Strip)),
       m_tab(new Segmented("Model view", {"Heads", "Attention map"})), m_paragraph(new Prose),
       m_notes(new Prose({}, "caption")), m_heads(new HeadsPanel(m_session)),
-      m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session)), m_tabs(new QStackedWidget),
-      m_stack(new QStackedWidget)
+      m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session, workspace.engine())),
+      m_tabs(new QStackedWidget), m_stack(new QStackedWidget)
 {
     layOut();
     connect(&workspace, &Workspace::changed, this, &ModelPage::listFiles);
@@ -54,13 +54,13 @@ ModelPage::ModelPage(Workspace& workspace)
         open(file);
         emit wanted();
     });
-    connect(&workspace, &Workspace::reachWanted, this,
-            [this](const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe) {
-                open(file, probe);
+    connect(&workspace, &Workspace::headResultWanted, this,
+            [this](const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result) {
+                open(file, result);
                 m_tab->setCurrent(HeadsTab);
                 emit wanted();
             });
-    connect(&workspace, &Workspace::probeAdded, this, [this] {
+    connect(&workspace, &Workspace::headResultAdded, this, [this] {
         if (!m_file.empty())
             open(m_file);
     });
@@ -120,14 +120,14 @@ void ModelPage::listFiles()
     m_picker->setCurrentIndex(std::max(0, m_picker->findData(wanted)));
     const LibraryEntry& entry = *workspace().entry(m_picker->currentData().toString().toStdString());
     const ProfileSession::Contents& shown = m_session.contents();
-    if (entry.file != m_file || (entry.file == shown.file && textOf(entry.title) != shown.title))
+    if (entry.file != m_file || (entry.file == shown.file && entry.label != shown.label))
         open(entry.file);
 }
 
-void ModelPage::open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe)
+void ModelPage::open(const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result)
 {
     m_file = file;
-    m_session.open(file, probe);
+    m_session.open(file, result);
 }
 
 void ModelPage::showFile(bool another)
@@ -147,7 +147,7 @@ void ModelPage::showFile(bool another)
         m_tab->setCurrent(HeadsTab);
     // A file can be replaced by one of another shape under the same name.
     const bool fits =
-        std::ranges::all_of(m_selection, [&](int id) { return id < std::ssize(contents.analysis.heads); });
+        std::ranges::all_of(m_selection, [&](int id) { return profile && contents.analysis.headInCell(id); });
     select(another || !fits ? QList<int>() : m_selection);
     showResult();
     m_stack->setCurrentIndex(m_picker->count() > 0 ? 1 : 0);

@@ -26,7 +26,7 @@ public:
 private:
     void layOut();
     void listFiles();
-    void open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe = {});
+    void open(const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result = {});
     void showFile(bool another);
     void showResult();
     void select(const QList<int>& heads);

@@ -1,10 +1,9 @@
 #include "ui/pages/model/profile_session.h"
 
-#include "core/experiments/result_file.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
 #include "core/profile/profile_file.h"
-#include "ui/figures/experiment_figures.h"
+#include "experiments/common/result_file.h"
 #include "ui/figures/words.h"
 
 namespace ga::ui {
@@ -12,23 +11,27 @@ namespace ga::ui {
 namespace {
 
 ProfileSession::Contents readContents(const std::filesystem::path& file, const FitOptions& options,
-                                      const ProbeResult* wanted)
+                                      const ExperimentResult* wanted)
 {
     ProfileSession::Contents contents{file};
     if (file.extension() == importExtension) {
         const Import import = loadImport(file);
         contents.title = textOf(import.title());
+        contents.label = import.label;
         contents.notes = import.notes;
         contents.fields.push_back({import.field.value(), "Imported from " + textOf(import.origin) + '.'});
         return contents;
     }
     const Analyzer& analyzer = contents.analyzer.emplace(std::make_shared<const Profile>(loadProfile(file)));
     contents.title = textOf(analyzer.profile().title());
+    contents.label = analyzer.profile().label;
     contents.notes = analyzer.profile().notes;
     contents.analysis = analyzer.fit(options);
     contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
-    if (const auto probe = wanted ? *wanted : newestProbeOf(analyzer.profile(), libraryFolder()))
-        contents.fields.push_back({reachField(*probe), originOf(probe->provenance)});
+    for (const ExperimentResult& result :
+         wanted ? std::vector{*wanted} : newestHeadResults(analyzer.profile(), libraryFolder()))
+        contents.fields.push_back(
+            {*result.experiment().headField(result), textOf(captionOf(result.provenance()))});
     contents.fieldWanted = wanted != nullptr;
     return contents;
 }
@@ -41,11 +44,12 @@ ProfileSession::ProfileSession()
     connect(&m_resampling, &Task::failed, this, &ProfileSession::failed);
 }
 
-void ProfileSession::open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe)
+void ProfileSession::open(const std::filesystem::path& file,
+                          const std::shared_ptr<const ExperimentResult>& result)
 {
     const bool another = file != m_contents.file;
     const FitOptions options = another ? FitOptions{} : m_options;
-    m_loading.start([file, options, probe](const Job&) { return readContents(file, options, probe.get()); },
+    m_loading.start([file, options, result](const Job&) { return readContents(file, options, result.get()); },
                     [this, another, options](Contents contents) {
                         m_contents = std::move(contents);
                         // The user may have moved the range while the same file was read again.

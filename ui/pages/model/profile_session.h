@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/experiments/probe.h"
 #include "core/profile/analysis.h"
 #include "core/profile/field.h"
+#include "experiments/common/experiment.h"
 #include "ui/work/task.h"
 
 namespace ga::ui {
@@ -21,6 +21,7 @@ public:
     struct Contents {
         std::filesystem::path file;
         QString title;
+        std::string label;                ///< the user's own name for it, if any
         std::optional<Analyzer> analyzer; ///< absent for an imported field
         Analysis analysis;
         std::vector<StoredField> fields;
@@ -30,9 +31,9 @@ public:
 
     ProfileSession();
 
-    /// Opening the same file again keeps the fit options. The reach of `probe`, or else of the library's
-    /// newest probe of the model, is among the fields.
-    void open(const std::filesystem::path& file, const std::shared_ptr<const ProbeResult>& probe = {});
+    /// Opening the same file again keeps the fit options. The number for every head that `result` has,
+    /// or else those of the library's newest results of the model, are among the fields.
+    void open(const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result = {});
     const Contents& contents() const { return m_contents; }
     /// Null for an imported field, and until something is open.
     const Profile* profile() const { return m_contents.analyzer ? &m_contents.analyzer->profile() : nullptr; }

@@ -1,8 +1,6 @@
 #include "ui/pages/predict/predict_page.h"
 
-#include "core/atlas/filter.h"
-#include "core/atlas/published.h"
-#include "core/atlas/summary.h"
+#include "core/atlas/forecast.h"
 #include "core/base/limits.h"
 #include "ui/figures/atlas/atlas_figures.h"
 #include "ui/figures/words.h"
@@ -37,17 +35,18 @@ QString tokensText(double tokens)
     return std::isfinite(tokens) ? wholeText(tokens) + " tokens" : notApplicable;
 }
 
-QString standingOf(double gamma)
+QString standingOf(const Forecast& result)
 {
-    const std::vector<Measurement> text = filtered(publishedMeasurements(), {.corpus = Corpus::Text});
-    const Placement placement = placeAmong(gamma, text);
-    const PadeError error = padeError(text);
-    return QString("%1 on text, nearest to %2. On the %3 Phase A rows with a θ, γ_Padé misses by a median "
-                   "%4%, and "
-                   "guessing the uniform %5 for all of them by %6%.")
-        .arg(percentileText(placement.percentile, placement.count), textOf(placement.nearest.at(0).name),
-             QString::number(error.count), formatNumber(100 * error.pade, 1),
-             formatNumber(error.constantGuess, 3), formatNumber(100 * error.constant, 1));
+    const auto& [prediction, measured, placement, error] = result;
+    if (placement.nearest.empty())
+        return {};
+    return (measured ? "The known γ: " : "γ_Padé: ") +
+           QString("%1 on text, nearest to %2. On the %3 Phase A rows with a θ, γ_Padé misses by a median "
+                   "%4%, and guessing the uniform %5 for all of them by %6%.")
+               .arg(percentileText(placement.percentile, placement.count),
+                    textOf(placement.nearest.at(0).name), QString::number(error.count),
+                    formatNumber(100 * error.pade, 1), formatNumber(error.constantGuess, 3),
+                    formatNumber(100 * error.constant, 1));
 }
 
 } // namespace
@@ -57,9 +56,11 @@ PredictPage::PredictPage(Workspace& workspace)
       m_notice(new Notice("Config")), m_theta(new LogSlider("θ", {100, 100'000'000}, 1e15, 10'000)),
       m_length(new LogSlider("T", {64, 262'144}, limits::sequenceLength, atlasLength)),
       m_share(decimalBox("Share f", 2, {0.01, 0.99}, defaultWindowShare)),
-      m_measured(decimalBox("Measured γ", 3, {0, 5}, 0)), m_pade(new ElidedLabel("headline")),
-      m_horizon(new ElidedLabel("headline")), m_window(new ElidedLabel("headline")), m_standing(new Prose),
-      m_plot(plotView("Prediction"))
+      m_measured(decimalBox("Measured γ", 3,
+                            {-ForecastRequest::largestGamma, ForecastRequest::largestGamma - 0.001},
+                            -ForecastRequest::largestGamma)),
+      m_pade(new ElidedLabel("headline")), m_horizon(new ElidedLabel("headline")),
+      m_window(new ElidedLabel("headline")), m_standing(new Prose), m_plot(plotView("Prediction"))
 {
     layOut();
     connect(m_model, &ModelPicker::chosen, this, &PredictPage::readConfig);
@@ -73,7 +74,7 @@ PredictPage::PredictPage(Workspace& workspace)
     connect(&m_task, &Task::failed, this, [this](const QString& failure) {
         m_notice->setTone(Notice::Tone::Error);
         m_notice->setText(failure);
-        m_rotary = false;
+        m_modelTheta = noValue;
         refresh();
         for (QLabel* value : {m_pade, m_horizon, m_window})
             value->setText("–");
@@ -146,8 +147,8 @@ void PredictPage::readConfig()
 void PredictPage::showModel(const ModelFacts& model)
 {
     m_notice->setText(modelText(model));
-    m_rotary = model.theta.has_value();
-    if (m_rotary)
+    m_modelTheta = model.theta.value_or(noValue);
+    if (model.theta)
         m_theta->setValue(*model.theta);
     refresh();
 }
@@ -157,22 +158,23 @@ void PredictPage::forgetModel()
     m_task.cancel();
     m_notice->setTone(Notice::Tone::Note);
     m_notice->setText({});
-    m_rotary = true;
+    m_modelTheta.reset();
     refresh();
 }
 
 void PredictPage::refresh()
 {
-    const double measured = m_measured->value() > 0 ? m_measured->value() : noValue;
-    const Prediction prediction =
-        predict(m_rotary ? m_theta->value() : noValue, qRound(m_length->value()), m_share->value(), measured);
-    m_pade->setText(m_rotary ? formatNumber(prediction.gammaPade, 4) : notApplicable);
+    const double measured = m_measured->value() > m_measured->minimum() ? m_measured->value() : noValue;
+    const Forecast result = forecast(
+        {m_modelTheta.value_or(m_theta->value()), qRound(m_length->value()), m_share->value(), measured});
+    const Prediction& prediction = result.prediction;
+    const bool rotary = std::isfinite(prediction.theta);
+    m_pade->setText(rotary ? formatNumber(prediction.gammaPade, 4) : notApplicable);
     m_horizon->setText(tokensText(prediction.horizon));
     m_window->setText(tokensText(prediction.window));
-    m_standing->setProse(m_rotary ? standingOf(prediction.gammaPade) : QString());
-    m_plot->setFigure(m_rotary ? predictionFigure(filtered(publishedMeasurements(), {.corpus = Corpus::Text}),
-                                                  prediction.theta, prediction.length)
-                               : nullptr);
+    m_standing->setProse(standingOf(result));
+    m_plot->setFigure(rotary ? predictionFigure(forecastPeers(), prediction.theta, prediction.length)
+                             : nullptr);
 }
 
 } // namespace ga::ui

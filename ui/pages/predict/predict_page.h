@@ -32,7 +32,8 @@ private:
     void forgetModel();
     void refresh();
 
-    bool m_rotary = true;
+    /// The config's own, which the slider would round; missing if it has none. Absent while θ is set by hand.
+    std::optional<double> m_modelTheta;
 
     ModelPicker* m_model;
     Notice* m_notice;

@@ -1,0 +1,57 @@
+#include "core/model/facts.h"
+
+#include "core/base/format.h"
+
+namespace ga {
+
+LayerFacts factsOfLayer(const ModelFacts& model, int layer)
+{
+    if (model.layerFacts.empty())
+        return {Mixer::Attention, model.heads, model.kvHeads, model.headSize};
+    return model.layerFacts[layer];
+}
+
+std::vector<AttentionLayer> attentionLayers(const ModelFacts& model)
+{
+    std::vector<AttentionLayer> layers;
+    for (int number = 0; number < model.layers; ++number) {
+        if (const LayerFacts layer = factsOfLayer(model, number); layer.mixer == Mixer::Attention)
+            layers.push_back({number, layer.heads, layer.kvHeads, layer.headSize,
+                              model.windows.empty() ? 0 : model.windows[number]});
+    }
+    return layers;
+}
+
+int headCount(const ModelFacts& model)
+{
+    int count = 0;
+    for (const AttentionLayer& layer : attentionLayers(model))
+        count += layer.heads;
+    return count;
+}
+
+bool layersAreAlike(const ModelFacts& model)
+{
+    return headCount(model) == model.layers * model.heads;
+}
+
+std::vector<int> headsByLayer(const ModelFacts& model)
+{
+    std::vector<int> heads;
+    for (const LayerFacts& layer : model.layerFacts)
+        heads.push_back(layer.heads);
+    return layersAreAlike(model) ? std::vector<int>() : heads;
+}
+
+std::string describeLayers(const ModelFacts& model)
+{
+    const auto counted = [](int count, std::string_view noun) {
+        return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+    };
+    if (layersAreAlike(model))
+        return counted(model.layers, "layer") + " × " + counted(model.heads, "head");
+    return formatted("{}, {} with attention, {} in all", counted(model.layers, "layer"),
+                     attentionLayers(model).size(), counted(headCount(model), "head"));
+}
+
+} // namespace ga

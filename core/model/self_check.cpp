@@ -1,0 +1,90 @@
+#include "core/model/self_check.h"
+
+#include "core/base/error.h"
+#include "core/base/random.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace ga {
+namespace {
+
+constexpr int tokens = 70;
+constexpr int heads = 4;
+constexpr int headSize = 16;
+constexpr int width = heads * headSize;
+
+struct NamedValues {
+    const char* name;
+    std::vector<float> values;
+};
+
+std::vector<NamedValues> runSmallLayer(const Backend& backend)
+{
+    Random random(1);
+    const auto drawn = [&](int count) {
+        std::vector<float> values(count);
+        std::ranges::generate(values, [&] { return static_cast<float>(random.unit() - 0.5); });
+        return values;
+    };
+    const auto filled = [&](int columns) {
+        Buffer buffer = backend.allocate(tokens, columns);
+        backend.upload(drawn(tokens * columns).data(), buffer.matrix);
+        return buffer;
+    };
+    std::vector<NamedValues> results;
+    const auto keep = [&](const char* name, const Buffer& buffer) {
+        results.push_back({name, std::vector<float>(buffer.matrix.size())});
+        backend.download(buffer.matrix, results.back().values.data());
+    };
+
+    const Buffer hidden = filled(width);
+    backend.normalise({width, true, 1e-5F, drawn(width), drawn(width)}, hidden.matrix, hidden.matrix,
+                      Combine::Replace);
+    keep("norm", hidden);
+
+    const Buffer queries = filled(width);
+    std::vector<float> weights = drawn(width * width);
+    backend.prepare({{weights.data(), width, width}, false, drawn(width)})
+        ->apply(hidden.matrix, queries.matrix, {Activation::Silu});
+    keep("matrix product", queries);
+
+    backend.rotate(queries.matrix, headSize, filled(headSize).matrix, false);
+    backend.clamp(queries.matrix, 0.5F);
+    keep("rotation", queries);
+
+    const Buffer keys = filled(width / 2);
+    const Buffer values = filled(width / 2);
+    const Buffer mixed = filled(width);
+    const AttentionSums sums =
+        backend.attend({queries.matrix, keys.matrix, values.matrix, mixed.matrix, heads, false, 4}, {});
+    keep("attention", mixed);
+    results.push_back({"sum by distance", {sums.distance.begin(), sums.distance.end()}});
+    results.push_back({"sink mass", sums.sink});
+    results.push_back({"entropy", sums.entropy});
+
+    const std::vector<int> rows{5, 0, 63};
+    backend.gather(mixed.matrix, rows, queries.matrix.slice(0, 3));
+    backend.scatter(queries.matrix.slice(0, 3), rows, drawn(3), hidden.matrix);
+    keep("routing to experts", hidden);
+    return results;
+}
+
+} // namespace
+
+void selfCheck(const Backend& candidate, const Backend& trusted)
+{
+    // Sums in another order differ by about 1e-6, and products in TF32 by about 1e-3.
+    const auto agree = [](float one, float other) {
+        return std::abs(one - other) <= 5e-5F * (1 + std::abs(other));
+    };
+    const std::vector<NamedValues> results = runSmallLayer(candidate);
+    const std::vector<NamedValues> expected = runSmallLayer(trusted);
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        if (!std::ranges::equal(results[index].values, expected[index].values, agree))
+            fail("its {} differs from the CPU's.", results[index].name);
+    }
+}
+
+} // namespace ga

@@ -1,0 +1,47 @@
+#include "core/model/torch_plugin.h"
+
+#include "core/base/error.h"
+
+#include <filesystem>
+
+#include <dlfcn.h>
+
+namespace ga {
+namespace {
+
+/// The library stays loaded. Null if it or the function is missing.
+template <typename Function>
+Function* functionOf(const char* library, const char* name)
+{
+    void* handle = ::dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    return handle ? reinterpret_cast<Function*>(::dlsym(handle, name)) : nullptr;
+}
+
+/// The plugin lies beside whichever binary holds this code.
+std::filesystem::path pluginPath()
+{
+    Dl_info own{};
+    ::dladdr(reinterpret_cast<void*>(&pluginPath), &own);
+    return std::filesystem::path(own.dli_fname).replace_filename("libgamma-atlas-torch.so");
+}
+
+} // namespace
+
+std::unique_ptr<Backend> makeTorchBackend(Device device, Precision precision)
+{
+    auto* make = functionOf<decltype(gammaAtlasTorchBackend)>(pluginPath().c_str(), "gammaAtlasTorchBackend");
+    if (!make)
+        fail("this device needs libtorch, which cannot be loaded ({}). Run on the CPU instead.", ::dlerror());
+    return std::unique_ptr<Backend>(make(device, precision));
+}
+
+bool hasNvidiaGpu()
+{
+    // Both return 0 on success.
+    auto* start = functionOf<int(unsigned)>("libcuda.so.1", "cuInit");
+    auto* countDevices = functionOf<int(int*)>("libcuda.so.1", "cuDeviceGetCount");
+    int count = 0;
+    return start && countDevices && start(0) == 0 && countDevices(&count) == 0 && count > 0;
+}
+
+} // namespace ga

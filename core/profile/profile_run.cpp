@@ -1,0 +1,119 @@
+#include "core/profile/profile_run.h"
+
+#include "core/base/error.h"
+#include "core/corpus/sequences.h"
+#include "core/io/files.h"
+#include "core/io/version.h"
+#include "core/model/cost.h"
+#include "core/model/families/families.h"
+#include "core/model/model.h"
+#include "core/profile/collector.h"
+
+#include <QElapsedTimer>
+
+namespace ga {
+namespace {
+
+Workload workloadOf(const ModelFacts& model, const InputShape& shape)
+{
+    return {shape.length, shape.sequences, false, Collector::bytesFor(model, shape)};
+}
+
+/// A range that only ends too far is cut when it is fitted.
+void checkFitRange(const std::optional<Range>& range, int length, bool encoder)
+{
+    const int farthest = pairDistances(length, encoder) - 1;
+    if (range && (range->low < 1 || range->low >= std::min(range->high, farthest)))
+        fail("the fit range {}:{} holds none of the distances 1 to {} that sequences of {} tokens have.",
+             range->low, range->high, farthest, length);
+}
+
+double lap(QElapsedTimer& timer)
+{
+    const double seconds = static_cast<double>(timer.nsecsElapsed()) * 1e-9;
+    timer.start();
+    return seconds;
+}
+
+} // namespace
+
+ProfileRun::ProfileRun(ModelSource& source, ProfileRequest request, const Job& job)
+    : m_source(source), m_request(std::move(request)), m_architecture(describeModel(source.config()))
+{
+    if (m_request.anchorWidth < 1 || m_request.anchorWidth > Anchors::maxWidth)
+        fail("the anchor width must be from 1 to {}.", Anchors::maxWidth);
+    scaleTheta(m_architecture, m_request.thetaScale);
+    // Token ids need no tokenizer, and only their file knows their shape.
+    if (m_request.input.kind == InputKind::TokenIds && !m_request.input.files.empty())
+        m_shape = {input(job).length, input(job).sequences};
+    else
+        m_shape = plannedShape(m_request.input, facts());
+    checkFitRange(m_request.fitRange, m_shape.length, facts().encoder);
+    planMemory(m_architecture, workloadOf(facts(), m_shape), m_request.engine);
+}
+
+ProfilePlan ProfileRun::plan() const
+{
+    const EngineOptions& engine = m_request.engine;
+    return {m_source.name(), facts(), m_shape,
+            estimateRun(m_architecture, workloadOf(facts(), m_shape), engine, ratesOf(engine))};
+}
+
+const Input& ProfileRun::input(const Job& job)
+{
+    if (!m_input)
+        m_input = sequencesFor(m_request.input, facts(), m_source, m_inputNotes, job);
+    return *m_input;
+}
+
+ProfileWithPredictions ProfileRun::measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
+                                           const LayerCallback& onLayer)
+{
+    // A fault in the text is found before the weights are downloaded. No download counts as loading.
+    if (m_request.input.kind != InputKind::TokenIds)
+        m_source.fetch(m_request.input.kind == InputKind::Text ? Need::Tokenizer : Need::Weights, job);
+    QElapsedTimer timer;
+    timer.start();
+    Profile profile{.input = input(job), .fitRange = m_request.fitRange};
+    checkFitRange(m_request.fitRange, profile.input.length, facts().encoder);
+    const double inputSeconds = lap(timer);
+    m_source.fetch(Need::Weights, job);
+    timer.start();
+
+    Model model(m_source.config(), m_source.tensors(job), m_request.engine, thetaScale);
+    profile.identity = m_source.identity(job);
+    profile.model = model.facts();
+    profile.notes = model.notes();
+    profile.notes.insert(profile.notes.end(), m_inputNotes.begin(), m_inputNotes.end());
+    profile.run = {.anchorWidth = m_request.anchorWidth,
+                   .thetaScale = thetaScale,
+                   .device = model.device(),
+                   .precision = model.precision(),
+                   .programVersion = std::string(programVersion()),
+                   .created = timestamp(),
+                   .loadSeconds = inputSeconds + lap(timer)};
+
+    Collector collector(profile);
+    const Input& input = profile.input;
+    Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences})};
+    for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
+        const auto ids = std::span(input.ids).subspan(first, input.length);
+        pass.sequences.push_back(
+            {ids, collector.taps(), logitsFor ? logitsFor(ids) : std::vector<LogitRequest>()});
+    }
+    pass.onAttention = [&](int layer, int sequence, const AttentionSums& sums) {
+        if (collector.add(layer, sequence, sums) && onLayer)
+            onLayer(profile);
+    };
+    Predictions predictions = model.run(pass, job);
+    collector.finish();
+    profile.run.measureSeconds = lap(timer);
+    return {std::move(profile), std::move(predictions)};
+}
+
+Profile ProfileRun::profile(const Job& job, const LayerCallback& onLayer)
+{
+    return measure(m_request.thetaScale, {}, job, onLayer).profile;
+}
+
+} // namespace ga

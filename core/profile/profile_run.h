@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/model/architecture.h"
+#include "core/profile/pipeline.h"
+#include "core/source/model_source.h"
+
+namespace ga {
+
+/// A request whose model is resolved. Its plan, its input and all its measurements are of that one model, on
+/// the same tokens. The functions of pipeline.h are this, used once.
+class ProfileRun {
+public:
+    /// Whatever can be refused from the config is, before any weights are fetched.
+    ProfileRun(ModelSource& source, ProfileRequest request, const Job& job);
+
+    const ModelFacts& facts() const { return m_architecture.facts; }
+    /// A text may turn out too short for it.
+    InputShape shape() const { return m_shape; }
+    ProfilePlan plan() const;
+
+    /// `thetaScale` stands in for the request's. `logitsFor` and `onLayer` may be empty.
+    ProfileWithPredictions measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
+                                   const LayerCallback& onLayer = {});
+    /// The profile that the request asks for.
+    Profile profile(const Job& job, const LayerCallback& onLayer = {});
+
+private:
+    const Input& input(const Job& job);
+
+    ModelSource& m_source;
+    ProfileRequest m_request;
+    Architecture m_architecture;
+    InputShape m_shape;
+    std::optional<Input> m_input;
+    std::vector<std::string> m_inputNotes;
+};
+
+} // namespace ga

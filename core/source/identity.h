@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/hub/hub.h"
+
+#include <span>
+
+namespace ga {
+
+struct ModelIdentity {
+    std::string name;     ///< the id or the folder's name
+    std::string source;   ///< what finds the model again: its id or its folder's absolute path
+    std::string revision; ///< as asked for; may be empty
+    std::string commit;   ///< empty outside the Hugging Face cache
+    std::string config;   ///< config.json, as JSON text
+    /// Of the config and the weights, in 32 hexadecimal digits. This, and not the name, says which model it
+    /// is. Results of version 1.0 have none.
+    std::string fingerprint;
+
+    /// Published and most imported measurements have only a name.
+    bool known() const { return !source.empty() || !fingerprint.empty(); }
+};
+
+/// By fingerprint. Where one is missing it goes by commit, and where both are, by where the model was found.
+bool sameWeights(const ModelIdentity& one, const ModelIdentity& other);
+
+/// For each identity, the index of the first one with the same weights.
+std::vector<std::size_t> firstWithSameWeights(std::span<const ModelIdentity* const> identities);
+
+/// Lengthens the labels that different models share, one label for each identity, until they tell the models
+/// apart: "runA/final" and "runB/final", or for one folder whose weights changed "final #3fa2c1".
+/// The label of an identity that is not known() stays as it is.
+void tellApart(std::span<std::string> labels, std::span<const ModelIdentity* const> identities);
+
+/// For lists and results, which do not repeat the config.
+ModelIdentity withoutConfig(ModelIdentity identity);
+
+/// What opens the same model again: at its commit, where it has one.
+ModelReference referenceTo(const ModelIdentity& identity);
+
+} // namespace ga

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "experiments/common/experiment.h"
+
+namespace ga {
+
+/// All that makes an experiment. Its command, its tab, its figure kinds and its saved results follow from
+/// this. `Result` has a member `provenance`.
+template <typename Request, typename Result>
+struct Descriptor {
+    ExperimentWords words;
+    Settings (*settings)(Request&);
+    Result (*run)(const Request&, const Job&);
+    /// The result's own keys. What is written in one release must be read by all later ones.
+    void (*write)(json::object& root, const Result&);
+    /// Checks all that it reads, so that whatever is returned can be shown. Conclusions are drawn anew.
+    Result (*read)(const JsonView& root);
+    /// One paragraph on what the result shows.
+    std::string (*explain)(const Result&);
+    /// The result's numbers, the chief table first.
+    std::vector<ResultTable> (*tables)(const Result&);
+    std::vector<ExperimentFigure<Result>> figures;
+    /// A number for every head, which the Model page then offers. Most experiments have none.
+    Field (*headField)(const Result&) = nullptr;
+};
+
+/// A constant of this type at namespace scope adds the experiment to the program.
+template <typename Request, typename Result>
+class Described final : public Experiment {
+public:
+    explicit Described(Descriptor<Request, Result> descriptor)
+        : Experiment(descriptor.words, typeid(Result)), m_descriptor(std::move(descriptor))
+    {
+    }
+
+    Setup setUp() const override
+    {
+        const auto request = std::make_shared<Request>();
+        return {m_descriptor.settings(*request),
+                [request, run = m_descriptor.run](const Job& job) { return run(*request, job); }};
+    }
+
+    void write(json::object& root, const ExperimentResult& result) const override
+    {
+        m_descriptor.write(root, result.as<Result>());
+    }
+
+    ExperimentResult read(const JsonView& root) const override { return m_descriptor.read(root); }
+
+    std::string explain(const ExperimentResult& result) const override
+    {
+        return m_descriptor.explain(result.as<Result>());
+    }
+
+    std::vector<ResultTable> tables(const ExperimentResult& result) const override
+    {
+        return m_descriptor.tables(result.as<Result>());
+    }
+
+    std::vector<ExperimentFigure<ExperimentResult>> figures() const override
+    {
+        std::vector<ExperimentFigure<ExperimentResult>> all;
+        for (const ExperimentFigure<Result>& figure : m_descriptor.figures) {
+            const auto draw = [&figure](const ExperimentResult& result) {
+                return figure.draw(result.as<Result>());
+            };
+            all.push_back({figure.kind, figure.summary, figure.title, draw, figure.drawWithoutResult});
+        }
+        return all;
+    }
+
+    std::optional<Field> headField(const ExperimentResult& result) const override
+    {
+        if (!m_descriptor.headField)
+            return {};
+        return m_descriptor.headField(result.as<Result>());
+    }
+
+private:
+    Descriptor<Request, Result> m_descriptor;
+};
+
+} // namespace ga

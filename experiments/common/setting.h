@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/outputs/guard.h"
+#include "core/profile/pipeline.h"
+
+#include <variant>
+
+namespace ga {
+
+template <typename Number>
+struct ListValue {
+    std::vector<Number>* values; ///< what is given replaces them
+    Number low;
+    Number high;
+};
+
+struct WholeValue {
+    int* value;
+    int low;
+    int high;
+};
+
+/// A share of 1, which the window shows in percent.
+struct ShareValue {
+    double* value;
+    bool mayBeZero = false;
+};
+
+struct SeedValue {
+    std::uint64_t* value;
+};
+
+/// On at first. The setting's own flag says so, and `offFlag` turns it off.
+struct SwitchValue {
+    bool* on;
+    std::string offFlag, offHelp;
+    std::string onWord, offWord; ///< in the window
+};
+
+struct FileValue {
+    std::filesystem::path* path;
+    bool written = false; ///< it is an output, and not an input
+    std::string filter;   ///< for a file dialog
+};
+
+/// LO:HI. Only the command line has it.
+struct RangeValue {
+    std::optional<Range>* range;
+};
+
+/// One member of an experiment's request, from which a flag and a row of the window are made.
+struct Setting {
+    using Value = std::variant<ListValue<int>, ListValue<double>, WholeValue, ShareValue, SeedValue,
+                               SwitchValue, FileValue, RangeValue>;
+
+    std::string flag;
+    std::string help;
+    Value value;
+    std::string label;       ///< of its row; without one, the window leaves it out
+    std::string name;        ///< for screen readers and messages, where the label says too little
+    std::string placeholder; ///< shown in an empty box
+    std::string unless;      ///< the flag of an earlier setting, a file, that takes this one's place
+    bool needsModel = false; ///< it means nothing to the stand-in
+};
+
+/// Where the user's choices go in a request.
+struct Settings {
+    ModelReference* model = nullptr;
+    EngineOptions* engine = nullptr;
+    ProfileRequest* profile = nullptr; ///< if the experiment reads what `profile` would, with the same flags
+    std::string standIn;               ///< what runs if no model is named; empty if one must be
+    std::vector<Setting> own;
+};
+
+Setting seedSetting(std::uint64_t& seed);
+Setting sinkSetting(bool& keepSink);
+
+/// What the settings name for reading and writing.
+RunFiles filesOf(const Settings& settings);
+
+} // namespace ga

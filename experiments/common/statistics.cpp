@@ -1,0 +1,42 @@
+#include "experiments/common/statistics.h"
+
+#include <algorithm>
+
+namespace ga {
+
+std::vector<LogitRequest> nextTokenRequests(std::span<const std::int32_t> ids)
+{
+    std::vector<LogitRequest> requests;
+    for (int position = 0; position + 1 < std::ssize(ids); ++position)
+        requests.push_back({position, {ids[position + 1]}});
+    return requests;
+}
+
+double logProbability(const NextToken& answer)
+{
+    return answer.logits[0] - answer.logNormaliser;
+}
+
+std::vector<double> sequenceLosses(const Predictions& predictions)
+{
+    std::vector<double> losses;
+    for (const std::vector<NextToken>& answers : predictions) {
+        double sum = 0;
+        for (const NextToken& answer : answers)
+            sum -= logProbability(answer);
+        losses.push_back(sum / static_cast<double>(answers.size()));
+    }
+    return losses;
+}
+
+Interval wilsonInterval(double share, int count)
+{
+    constexpr double z = 1.959963984540054;
+    const double prior = z * z / count;
+    const double centre = (share + prior / 2) / (1 + prior);
+    const double half = z * std::sqrt((share * (1 - share) + prior / 4) / count) / (1 + prior);
+    // Rounding must not leave a share of 0 or 1 outside its own interval.
+    return {std::clamp(centre - half, 0.0, share), std::clamp(centre + half, share, 1.0)};
+}
+
+} // namespace ga

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/decay/jackknife.h"
+#include "core/model/pass.h"
+
+namespace ga {
+
+/// Asks, after every token but the last, for the one that follows.
+std::vector<LogitRequest> nextTokenRequests(std::span<const std::int32_t> ids);
+/// Of the first token that was asked for, in nats.
+double logProbability(const NextToken& answer);
+/// Each sequence's mean next-token loss, in nats, from the logits of nextTokenRequests().
+std::vector<double> sequenceLosses(const Predictions& predictions);
+
+/// Wilson's 95% interval of a share of `count` trials.
+Interval wilsonInterval(double share, int count);
+
+} // namespace ga

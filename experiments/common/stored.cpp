@@ -1,0 +1,49 @@
+#include "experiments/common/stored.h"
+
+#include "core/base/format.h"
+#include "core/profile/profile_metadata.h"
+
+#include <algorithm>
+
+namespace ga::stored {
+
+double within(const JsonView& view, double low, double high)
+{
+    if (view.finite() < low || view.finite() > high)
+        view.reject(formatted("must be from {} to {}", low, high));
+    return view.finite();
+}
+
+double optionalNumber(const JsonView& view)
+{
+    return view ? within(view) : noValue;
+}
+
+double share(const JsonView& view)
+{
+    return std::min(within(view, 0, 1.001), 1.0);
+}
+
+std::vector<JsonView> itemsOf(const JsonView& list, std::size_t least, std::size_t most)
+{
+    if (list.array().size() < least || list.array().size() > most)
+        list.reject(least == most ? formatted("must have {} entries", least)
+                                  : formatted("must have {} to {} entries", least, most));
+    return list.items();
+}
+
+Interval intervalFrom(const JsonView& pair)
+{
+    if (!pair)
+        return {};
+    const std::vector<JsonView> ends = itemsOf(pair, 2, 2);
+    return {within(ends[0]), within(ends[1])};
+}
+
+Range distancesFrom(const JsonView& pair)
+{
+    itemsOf(pair, 2, 2);
+    return *rangeFrom(pair);
+}
+
+} // namespace ga::stored

@@ -1,0 +1,54 @@
+"""Fails if a file includes one from a folder that its own may not depend on. docs/architecture.md has the order."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+# Each may include itself and what stands before it.
+LAYERS = (
+    "core",
+    "ui/plots",
+    "ui/figures",
+    "ui/export",
+    "experiments",
+    "ui/work",
+    "ui/widgets",
+    "ui/pages",
+    "ui/shell",
+    "app",
+    "tests",
+)
+ENGINE = ("core/base/", "core/checkpoint/", "core/attention/", "core/model/")
+
+
+def rank(path: str) -> float:
+    """The loose files of ui/, its theme and number formats, come just after the core."""
+    return next((place for place, layer in enumerate(LAYERS) if path.startswith(layer + "/")), 0.5)
+
+
+def allowed(source: str, header: str) -> bool:
+    if source.startswith(ENGINE):
+        return header.startswith(ENGINE)
+    # Nothing but the tests knows a particular experiment.
+    if header.startswith("experiments/") and not source.startswith("tests/"):
+        folder = Path(header).parent
+        if folder.name != "common" and Path(source).parent != folder:
+            return False
+    return rank(header) <= rank(source)
+
+
+def main() -> int:
+    files = subprocess.check_output(["git", "ls-files", "*.cpp", "*.h"], text=True).splitlines()
+    faults = [
+        f"{source} must not include {header}"
+        for source in files
+        for header in re.findall(r'^#include "(\w+/.*)"', Path(source).read_text(encoding="utf-8"), re.MULTILINE)
+        if not allowed(source, header)
+    ]
+    sys.stderr.writelines(fault + "\n" for fault in faults)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

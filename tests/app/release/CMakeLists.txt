@@ -1,0 +1,1 @@
+add_qt_tests(LINK gamma-atlas-ui DEPENDS gamma-atlas)

@@ -1,0 +1,176 @@
+#include "ui/pages/experiments/settings_form.h"
+
+#include "core/base/error.h"
+#include "ui/figures/phrases.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/glossary.h"
+#include "ui/widgets/layouts.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace ga::ui {
+namespace {
+
+/// A control that starts at a setting's default, and how its value is stored in another setting of that kind.
+struct Editor {
+    QWidget* field = nullptr;
+    std::function<void(const Setting::Value&)> store;
+    QLineEdit* file = nullptr;
+};
+
+QString nameOf(const Setting& setting)
+{
+    return textOf(setting.name.empty() ? setting.label : setting.name);
+}
+
+template <typename Number>
+std::vector<Number> numbersIn(const QLineEdit* box)
+{
+    constexpr bool whole = std::is_integral_v<Number>;
+    std::vector<Number> numbers;
+    for (const QString& word : box->text().split(QRegularExpression("[,;\\s]+"), Qt::SkipEmptyParts)) {
+        bool read = false;
+        numbers.push_back(static_cast<Number>(whole ? word.toInt(&read) : word.toDouble(&read)));
+        if (!read)
+            fail("{}: \"{}\" is not a {}number. Separate the values with commas.",
+                 box->accessibleName().toStdString(), word.toStdString(), whole ? "whole " : "");
+    }
+    return numbers;
+}
+
+template <typename Number>
+Editor editorOf(const Setting& setting, const ListValue<Number>& list)
+{
+    QStringList texts;
+    for (const Number value : *list.values)
+        texts << QString::number(value);
+    QLineEdit* box = textBox(nameOf(setting), textOf(setting.placeholder));
+    box->setText(texts.join(", "));
+    return {box, [box](const Setting::Value& to) {
+                *std::get<ListValue<Number>>(to).values = numbersIn<Number>(box);
+            }};
+}
+
+Editor editorOf(const Setting& setting, const WholeValue& whole)
+{
+    QSpinBox* box = numberBox(nameOf(setting), whole.low, whole.high, *whole.value);
+    return {box, [box](const Setting::Value& to) { *std::get<WholeValue>(to).value = box->value(); }};
+}
+
+Editor editorOf(const Setting& setting, const ShareValue& share)
+{
+    QDoubleSpinBox* box =
+        decimalBox(nameOf(setting), 1, {share.mayBeZero ? 0 : 0.1, 100}, 100 * *share.value);
+    box->setSuffix("%");
+    return {box, [box](const Setting::Value& to) { *std::get<ShareValue>(to).value = box->value() / 100; }};
+}
+
+Editor editorOf(const Setting& setting, const SeedValue& /*seed*/)
+{
+    QSpinBox* box = numberBox(nameOf(setting), 0, 999'999'999);
+    return {box, [box](const Setting::Value& to) { *std::get<SeedValue>(to).value = box->value(); }};
+}
+
+Editor editorOf(const Setting& setting, const SwitchValue& choice)
+{
+    auto* words = new Segmented(nameOf(setting), {textOf(choice.onWord), textOf(choice.offWord)});
+    return {words,
+            [words](const Setting::Value& to) { *std::get<SwitchValue>(to).on = words->current() == 0; }};
+}
+
+Editor editorOf(const Setting& setting, const FileValue& file)
+{
+    QLineEdit* box = textBox(nameOf(setting), textOf(setting.placeholder));
+    const FileQuestion question{"Choose a file of " + nameOf(setting).toLower(), QFileDialog::ExistingFile,
+                                textOf(file.filter)};
+    QToolButton* browse = iconButton(question.title, "folder");
+    QObject::connect(browse, &QToolButton::clicked, box, [box, question] {
+        askForFiles(box, question, [box](const QStringList& paths) { box->setText(paths[0]); });
+    });
+    return {panel(row({{box, 1}, browse}, 4)),
+            [box](const Setting::Value& to) {
+                *std::get<FileValue>(to).path = box->text().trimmed().toStdString();
+            },
+            box};
+}
+
+Editor editorOf(const Setting& /*setting*/, const RangeValue& /*range*/)
+{
+    return {};
+}
+
+} // namespace
+
+SettingsForm::SettingsForm(const Experiment& experiment) : m_form(form({}))
+{
+    setLayout(m_form);
+    const Setup defaults = experiment.setUp();
+    const Settings& settings = defaults.settings;
+    m_readsInput = settings.profile != nullptr;
+    if (!settings.standIn.empty()) {
+        m_reader = new Segmented("Reader", {textOf(settings.standIn), "A model"});
+        addFormRow(m_form, "Reader", m_reader);
+        connect(m_reader, &Segmented::changed, this, &SettingsForm::refresh);
+    }
+    for (std::size_t index = 0; index < settings.own.size(); ++index) {
+        const Setting& setting = settings.own[index];
+        const auto edit = [&](const auto& value) { return editorOf(setting, value); };
+        const Editor editor = setting.label.empty() ? Editor() : std::visit(edit, setting.value);
+        if (!editor.field)
+            continue;
+        editor.field->setToolTip(plainTip(textOf(setting.help)));
+        addFormRow(m_form, textOf(setting.label), editor.field);
+        m_rows.push_back({index, setting.flag, setting.unless, setting.needsModel, editor.field, editor.file,
+                          editor.store});
+        if (editor.file)
+            connect(editor.file, &QLineEdit::textChanged, this, &SettingsForm::refresh);
+    }
+    refresh();
+}
+
+bool SettingsForm::usesModel() const
+{
+    return !m_reader || m_reader->current() == 1;
+}
+
+void SettingsForm::useModel()
+{
+    if (m_reader)
+        m_reader->setCurrent(1);
+    refresh();
+}
+
+bool SettingsForm::setFile(const QString& path)
+{
+    const auto found = std::ranges::find_if(m_rows, [](const Row& row) { return row.file != nullptr; });
+    if (found != m_rows.end())
+        found->file->setText(path);
+    return found != m_rows.end();
+}
+
+void SettingsForm::refresh()
+{
+    for (const Row& row : m_rows) {
+        const bool replaced = std::ranges::any_of(m_rows, [&](const Row& other) {
+            return other.flag == row.unless && other.file && !other.file->text().trimmed().isEmpty();
+        });
+        m_form->setRowVisible(row.field, !replaced && (usesModel() || !row.needsModel));
+    }
+    emit changed();
+}
+
+void SettingsForm::store(const Settings& settings) const
+{
+    // A number that is still being typed counts, since buttons do not take the focus from it.
+    if (auto* box = qobject_cast<QAbstractSpinBox*>(focusWidget()))
+        box->interpretText();
+    for (const Row& row : m_rows) {
+        if (m_form->isRowVisible(row.field))
+            row.store(settings.own[row.index].value);
+    }
+}
+
+} // namespace ga::ui
