@@ -9,6 +9,7 @@ function(use_common_headers target)
     if(NOT GAMMA_ATLAS_QUICK_BUILD)
         return()
     endif()
-    set_target_properties(${target} PROPERTIES PCH_WARN_INVALID OFF)
+    # A header that cannot be used only costs time, but much of it, so that stays a warning.
+    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
     target_precompile_headers(${target} ${ARGN})
 endfunction()

@@ -11,8 +11,11 @@ add_library(test-support STATIC ${support})
 target_link_libraries(test-support PUBLIC gamma-atlas-core Qt6::Test Qt6::Network)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";ORACLE_DIR=\"${GAMMA_ATLAS_ORACLE}\";ORACLE_PYTHON=\"${GAMMA_ATLAS_PYTHON}\"")
-use_common_headers(test-support PRIVATE
-    ${standardHeaders} <QObject> <QProcess> <QTemporaryDir> <QTest> <QVariant>)
+
+# Qt Test would give each folder's tests a macro of their own, and so no two could share precompiled headers.
+set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
+set(testHeaders ${standardHeaders} <QObject> <QProcess> <QTemporaryDir> <QTest> <QVariant>)
+use_common_headers(test-support PRIVATE ${testHeaders})
 
 # Tests run side by side, where a thread that spins while it waits would starve the others.
 set(shareCores OMP_WAIT_POLICY=passive)
@@ -37,7 +40,12 @@ function(add_qt_tests)
         add_executable(${name} "${source}")
         set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
         target_link_libraries(${name} PRIVATE test-support ${arg_LINK})
-        use_common_headers(${name} REUSE_FROM test-support)
+        # <QTest> is another header where there are widgets.
+        if(arg_LINK MATCHES "gamma-atlas-ui|window-driver")
+            use_common_headers(${name} REUSE_FROM window-driver)
+        else()
+            use_common_headers(${name} REUSE_FROM test-support)
+        endif()
         add_dependencies(test-mocs ${name}_autogen)
         add_dependencies(${name} gamma-atlas-torch ${arg_DEPENDS})
         add_test(NAME ${name} COMMAND ${name} -o -,txt -o "${PROJECT_BINARY_DIR}/Testing/${name}.log,txt")

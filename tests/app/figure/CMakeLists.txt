@@ -1,1 +1,1 @@
-add_qt_tests(LINK Qt6::Gui ORACLE tiny DEPENDS gamma-atlas)
+add_qt_tests(LINK gamma-atlas-ui ORACLE tiny DEPENDS gamma-atlas)
