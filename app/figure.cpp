@@ -68,7 +68,7 @@ void addContentOptions(CLI::App& command, Options& options)
     FigureRequest& request = options.request;
     command.option_defaults()->group(contentGroup);
     command.add_option("--corpus", request.corpus, "Only these measurements (default: both)")
-        ->check(CLI::IsMember({"text", "random", "both"}));
+        ->check(CLI::IsMember({"text", "random", "token-ids", "both"}));
     command.add_option("--source", request.source, "Only these measurements (default: both)")
         ->check(CLI::IsMember({"published", "mine", "both"}));
     command.add_option("--search", request.search, "Only models whose name or family has these words");

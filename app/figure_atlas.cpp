@@ -1,6 +1,7 @@
 #include "app/console.h"
 #include "app/figure_kind.h"
 #include "core/atlas/filter.h"
+#include "core/atlas/text.h"
 #include "core/base/error.h"
 #include "core/library/entry_file.h"
 #include "ui/figures/atlas/atlas_figures.h"
@@ -43,8 +44,8 @@ std::vector<Measurement> chosen(const FigureRequest& request)
     tellApart(library.entries);
     const std::vector<Measurement> all = atlasWith(library);
     AtlasFilter filter{.search = request.search};
-    if (request.corpus == "text" || request.corpus == "random")
-        filter.corpus = request.corpus == "text" ? Corpus::Text : Corpus::Random;
+    if (!request.corpus.empty() && request.corpus != "both")
+        filter.corpus = corpusNamed(request.corpus);
     if (request.source == "published" || request.source == "mine")
         filter.source = request.source == "mine" ? Source::Mine : Source::Published;
     std::vector<Measurement> result = filtered(all, filter);

@@ -1,4 +1,4 @@
-"""Fails if a file includes one from a folder that its own may not depend on. docs/architecture.md has the order."""
+"""Fails if a file includes one from a folder that its own may not depend on: see docs/architecture.md."""
 
 import re
 import subprocess
@@ -43,7 +43,9 @@ def main() -> int:
     faults = [
         f"{source} must not include {header}"
         for source in files
-        for header in re.findall(r'^#include "(\w+/.*)"', Path(source).read_text(encoding="utf-8"), re.MULTILINE)
+        for header in re.findall(
+            r'^#include "(\w+/.*)"', Path(source).read_text(encoding="utf-8"), re.MULTILINE
+        )
         if not allowed(source, header)
     ]
     sys.stderr.writelines(fault + "\n" for fault in faults)

@@ -153,9 +153,10 @@ def estimate(bench):
         command += ["--sequences", str(sequences), "--length", str(length), "--device", "cpu"]
         expected = bench.run(*command, "--estimate")[0]["estimate"]
         run = bench.measure(*command)
+        time_ratio, memory_ratio = run.seconds / expected["seconds"], 1e9 * run.peak / expected["bytes"]
         yield (
-            f"{name}, {sequences} × {length}: {run.seconds:.1f} s, {run.seconds / expected['seconds']:.2f}× the "
-            f"estimate; {run.peak:.2f} GB, {1e9 * run.peak / expected['bytes']:.2f}× the estimate"
+            f"{name}, {sequences} × {length}: {run.seconds:.1f} s, {time_ratio:.2f}× the estimate; "
+            f"{run.peak:.2f} GB, {memory_ratio:.2f}× the estimate"
         )
 
 

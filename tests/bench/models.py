@@ -29,7 +29,10 @@ MODELS = {
     "llama7b-2": (None, LlamaConfig(num_hidden_layers=2)),
     "llama7b-6": (None, LlamaConfig(num_hidden_layers=6)),
     # A 70B model's 80 × 64 heads with next to no weights: all its time goes into the statistics.
-    "many-heads": (None, LlamaConfig(num_hidden_layers=80, num_attention_heads=64, hidden_size=256, intermediate_size=64)),
+    "many-heads": (
+        None,
+        LlamaConfig(num_hidden_layers=80, num_attention_heads=64, hidden_size=256, intermediate_size=64),
+    ),
 }
 
 

@@ -17,7 +17,7 @@ def is_reachable(repository):
 
 
 def fetch(repository, files, folder):
-    """Links the files into `folder`. If the Hub will not give them, writes why to skip.txt and returns False."""
+    """Links the files into `folder`. If the Hub refuses, writes why to skip.txt and returns False."""
     try:
         paths = [hf_hub_download(repository, file) for file in files]
     except UNAVAILABLE as problem:

@@ -1,3 +1,4 @@
+#include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/random.h"
 #include "core/checkpoint/checkpoint.h"
@@ -28,6 +29,11 @@ bool same(std::span<const float> one, std::span<const float> other)
 fs::path odd(const std::string& name)
 {
     return oracleFolder("checkpoints") / "odd" / (name + ".bin");
+}
+
+Checkpoint openArchive(const fs::path& path)
+{
+    return openPytorch(std::make_shared<const File>(path));
 }
 
 std::string bytesIn(const fs::path& path)
@@ -84,7 +90,7 @@ private slots:
 
     void readsAViewInItsOwnOrder()
     {
-        const Checkpoint tensors = openPytorch(odd("zip-small"));
+        const Checkpoint tensors = openArchive(odd("zip-small"));
         QCOMPARE(readFloats(tensors.at("weight")), (std::vector<float>{0, 1, 2, 3, 4, 5}));
         QCOMPARE(readFloats(tensors.at("transposed")), (std::vector<float>{0, 3, 1, 4, 2, 5}));
         float value = 0;
@@ -103,13 +109,13 @@ private slots:
     void runsNothingInAPickle()
     {
         for (const std::string kind : {"zip", "legacy"}) {
-            VERIFY_ERROR(openPytorch(odd(kind + "-code")), "open, which plain weights do not need");
-            VERIFY_ERROR(openPytorch(odd(kind + "-training")), "training checkpoint");
-            VERIFY_ERROR(openPytorch(odd(kind + "-repeated")), "repeats its values");
-            VERIFY_ERROR(openPytorch(odd(kind + "-module")), "nothing was run");
+            VERIFY_ERROR(openArchive(odd(kind + "-code")), "open, which plain weights do not need");
+            VERIFY_ERROR(openArchive(odd(kind + "-training")), "training checkpoint");
+            VERIFY_ERROR(openArchive(odd(kind + "-repeated")), "repeats its values");
+            VERIFY_ERROR(openArchive(odd(kind + "-module")), "nothing was run");
         }
         QVERIFY(!fs::exists(odd("").parent_path() / "touched"));
-        VERIFY_ERROR(openPytorch(odd("zip-deflated")), "compressed");
+        VERIFY_ERROR(openArchive(odd("zip-deflated")), "compressed");
     }
 
     void readsThePicklesOfPython2()
@@ -140,7 +146,7 @@ private slots:
         const auto shape = bytes.find("K\x02K\x03\x86");
         QVERIFY(shape != std::string::npos);
         bytes[shape + 1] = 3;
-        VERIFY_ERROR(openPytorch(m_scratch.write("wide.bin", bytes)), "\"weight\" is not all there");
+        VERIFY_ERROR(openArchive(m_scratch.write("wide.bin", bytes)), "\"weight\" is not all there");
     }
 
     void refusesEveryTruncation()
@@ -149,7 +155,7 @@ private slots:
             const fs::path path = m_scratch.write("cut.bin", bytesIn(odd(name)));
             for (auto size = fs::file_size(path); size-- > 0;) {
                 fs::resize_file(path, size);
-                VERIFY_ERROR(openPytorch(path), "cut.bin");
+                VERIFY_ERROR(openArchive(path), "cut.bin");
             }
         }
     }
@@ -208,7 +214,7 @@ private slots:
 
         std::string archive = bytesIn(odd("zip-small"));
         archive.replace(archive.rfind("PK\x06\x06") + 32, 8, bytesOf<std::uint64_t>(2ULL * limits::tensors));
-        VERIFY_ERROR(openPytorch(m_scratch.write("many.bin", archive)), "limit of 500000 tensors");
+        VERIFY_ERROR(openArchive(m_scratch.write("many.bin", archive)), "limit of 500000 tensors");
 
         const std::string storage = "(U\x07storagectorch\nFloatStorage\nU\x01kNK\x01tq\x01Q";
         const std::string more = QByteArray("h\x01Q").repeated(limits::tensors).toStdString();

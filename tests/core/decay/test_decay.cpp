@@ -195,7 +195,7 @@ private slots:
         const SequenceJackknife jackknife(sequences);
         int covered = 0;
         for (int trial = 0; trial < trials; ++trial) {
-            Curve mean = atAtlasDistances([](double) { return 0; });
+            Curve mean = atAtlasDistances([](double) { return 0.0; });
             std::vector<float> values;
             for (int sequence = 0; sequence < sequences; ++sequence) {
                 const double slope = spread * normal();
