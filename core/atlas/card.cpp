@@ -14,8 +14,7 @@ std::string remarkOn(const AtlasModel& model)
 {
     if (model.id.starts_with("allenai/OLMo-7B"))
         return "OLMo-7B-hf is a conversion of OLMo-7B, so the two should agree, yet their published γ's on "
-               "text "
-               "are far apart.";
+               "text are far apart.";
     if (model.id == "deepseek-ai/deepseek-coder-6.7b-base")
         return "These architecture facts were not confirmed against the model's config.";
     return {};

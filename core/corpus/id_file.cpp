@@ -165,11 +165,12 @@ void removeTableMargins(std::vector<IdSequence>& rows, const std::string& file,
         if (indexed)
             row.ids.erase(row.ids.begin());
     }
-    if (!indexed && !rows[0].bracketed && countsUp(firsts) && (firsts[0] <= 1 || firsts.size() > 2))
-        fail("{}: the first column counts {}, {} and so on, like a table's index column. Save the table "
-             "without "
-             "it, as with index=False. If these really are ids, put each sequence in square brackets.",
-             file, firsts[0], firsts[1]);
+    if (!indexed && columns > 1 && !rows[0].bracketed && countsUp(firsts) &&
+        (firsts[0] <= 1 || firsts.size() > 2))
+        fail(
+            "{}: the first column counts {}, {} and so on, like a table's index column. Save the table "
+            "without it, as with index=False. If these really are ids, put each sequence in square brackets.",
+            file, firsts[0], firsts[1]);
 }
 
 } // namespace

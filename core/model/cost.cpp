@@ -11,7 +11,8 @@ namespace ga {
 namespace {
 
 /// The libraries, oneDNN's generated code and a tokenizer.
-constexpr double programBytes = 250e6;
+constexpr double programBytes = 120e6;
+constexpr double torchBytes = 130e6;
 
 double attentionWeights(const Layer& layer)
 {
@@ -52,13 +53,13 @@ MemoryPlan planMemory(const Architecture& architecture, const Workload& work, co
 {
     const int copies = architecture.facts.experts > 0 || work.predicts ? 2 : 1;
     const double each = 1.0 * sizeof(float) * copies * work.length * architecture.facts.hiddenSize;
-    const double fixed = fixedBytes(architecture, work);
+    const bool loadsTorch = options.device == Device::Cuda || options.device == Device::Reference;
+    const double fixed = fixedBytes(architecture, work) + (loadsTorch ? torchBytes : 0);
     const double limit = options.memory > 0 ? static_cast<double>(options.memory)
                                             : 0.9 * static_cast<double>(availableMemory());
     if (fixed + each > limit)
         fail("one sequence of {} tokens needs about {} of memory with this model, and {} {}. Use a shorter "
-             "length, "
-             "or {}.",
+             "length, or {}.",
              work.length, formatBytes(static_cast<std::uint64_t>(fixed + each)),
              formatBytes(static_cast<std::uint64_t>(limit)),
              options.memory > 0 ? "is the limit" : "can be spared",

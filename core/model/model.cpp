@@ -24,8 +24,7 @@ void checkSequence(const Sequence& sequence, const ModelFacts& model)
         for (const std::int32_t id : ids) {
             if (id < 0 || id >= model.vocabulary)
                 fail("the token id {} is outside the model's vocabulary of {}. Check that the tokenizer "
-                     "belongs to "
-                     "the model.",
+                     "belongs to the model.",
                      id, model.vocabulary);
         }
     };

@@ -83,14 +83,12 @@ const StoredTensor& Weights::find(const std::string& name, const Shape& shape) c
     const auto found = m_tensors.find(name);
     if (found == m_tensors.end())
         fail("{}: the weights have no tensor \"{}\", which a {} model with this config.json needs. Check "
-             "that the "
-             "two belong together.",
+             "that the two belong together.",
              m_origin, name, m_architecture.facts.type);
     const StoredTensor& tensor = found->second;
     if (tensor.type == ElementType::Other || tensor.type == ElementType::I32)
         fail("{}: the tensor \"{}\" is not fp32, fp16 or bf16, so the model is probably quantised. Load the "
-             "model "
-             "that it was made from.",
+             "model that it was made from.",
              tensor.source->name(), tensor.name);
     if (tensor.shape != shape)
         fail("{}: the tensor \"{}\" is {}, but config.json calls for {}. Check that the two belong together.",
@@ -155,8 +153,7 @@ void Weights::checkLayer(int index) const
          entry != m_tensors.end() && entry->first.starts_with(prefix); ++entry) {
         if (!used.contains(entry->first))
             fail("{}: the tensor \"{}\" has no place in a {} model with this config.json, and leaving it out "
-                 "could "
-                 "give a wrong γ. Load the unmodified model.",
+                 "could give a wrong γ. Load the unmodified model.",
                  entry->second.source->name(), entry->second.name, m_architecture.facts.type);
     }
 }

@@ -53,8 +53,7 @@ AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
         request.profiled ? changeSince(*request.profiled, request.profiledAt, source, job) : Change::None;
     if (change == Change::Certain)
         fail("{}: the model's weights or config have changed since this profile was made, so a map would be "
-             "of "
-             "another model. Profile it again, or put the earlier files back.",
+             "of another model. Profile it again, or put the earlier files back.",
              request.model.model);
 
     Model model(source.config(), source.tensors(job), request.engine, request.thetaScale);

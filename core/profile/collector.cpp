@@ -78,8 +78,7 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
         // nothing.
         if (sums.peak[at] < 0 || std::cmp_greater_equal(sums.peak[at], m_distances))
             fail("layer {} gives attention scores that overflow, so there is nothing to fit. The checkpoint "
-                 "is "
-                 "damaged, or its training diverged.",
+                 "is damaged, or its training diverged.",
                  layer.number);
         ++layer.peaks[head * m_distances + sums.peak[at]];
     }

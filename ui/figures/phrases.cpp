@@ -66,8 +66,7 @@ QString protocolOf(CurveKind kind, const Profile& profile)
 {
     if (kind == CurveKind::Pairs)
         return "Pairs protocol: A(d) is the mean weight over all query–key pairs at distance d, the sink "
-               "left "
-               "out.";
+               "left out.";
     const int width = profile.run.anchorWidth;
     return QString("Anchored protocol: A(d) is the weight from the query d tokens later to %1.")
         .arg(width == 1 ? QString("key 49") : QString("each of the %1 keys around key 49").arg(width));

@@ -11,8 +11,7 @@ const std::vector<Term>& glossary()
     static const std::vector<Term> terms{
         {"γ", "γ",
          "The decay exponent: attention falls off with distance d roughly as d^−γ. A small γ looks far, and "
-         "a "
-         "large one stays close."},
+         "a large one stays close."},
         {"γ_Padé", "γ_Padé",
          "The γ predicted from the rotary base θ and a length T alone: (2θ − T√2) / (2θ + T√2). It gets the "
          "centre of the measured values, not any one model's."},
@@ -21,8 +20,7 @@ const std::vector<Term>& glossary()
          "trained weights."},
         {"θ", "θ",
          "The base of the rotary position embedding (rope_theta). A larger θ turns more slowly with "
-         "distance. "
-         "Models with ALiBi or learned positions have none."},
+         "distance. Models with ALiBi or learned positions have none."},
         {"R²", "R²|[Gg]rade",
          "How straight the curve is on log-log axes. Above 0.95 the fit is good, from 0.85 coarse, and below "
          "that poor. Read it before γ."},
@@ -40,12 +38,10 @@ const std::vector<Term>& glossary()
          "sink, fitted in quarter-octave bins."},
         {"Sink", "[Ss]ink(?: mass)?",
          "The first token, where many heads park the attention that they do not need. It is left out of "
-         "every "
-         "fit. Sink mass is the mean weight on it."},
+         "every fit. Sink mass is the mean weight on it."},
         {"Tail mass", "[Tt]ail(?: mass)?",
          "The share of a head's non-sink weight that lies in the fit range. Under 1%, γ describes almost "
-         "none "
-         "of what the head does."},
+         "none of what the head does."},
         {"Uniform baseline", "[Uu]niform(?: baseline)?",
          "The γ of a head that spreads its attention evenly, which is also what an untrained model measures. "
          "Only the distance from it shows something learned."},

@@ -56,8 +56,10 @@ private slots:
         QVERIFY(table.contains("Models: 42, 38 in Phase A") && table.contains("Carles Marín"));
         QCOMPARE(test::runProgram({"list", "--table", "csv"}).out.count('\n'), 80);
         const QStringList ids = test::runProgram({"list", "--ids"}).out.trimmed().split('\n');
-        QCOMPARE(ids.size(), 42);
-        QVERIFY(ids.contains("openai-community/gpt2") && ids.filter("/").size() == 42);
+        // OLMo-7B runs only as its twin, which the atlas has as well.
+        QCOMPARE(ids.size(), 41);
+        QVERIFY(ids.contains("allenai/OLMo-7B-hf") && !ids.contains("allenai/OLMo-7B"));
+        QVERIFY(ids.contains("openai-community/gpt2") && ids.filter("/").size() == 41);
     }
 
     void showPrintsEveryPromisedKey()

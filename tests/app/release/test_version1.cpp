@@ -25,6 +25,9 @@ fs::path stored()
 /// loss.
 std::string lost(const json::value& then, const json::value& now, const std::string& place = {})
 {
+    // The intervals over sequences were too narrow, so a phase may have become undecided.
+    if (place.ends_with("/phase") && now == "undecided")
+        return {};
     std::string found;
     if (then.is_object() && now.is_object()) {
         for (const auto& [key, value] : then.get_object()) {

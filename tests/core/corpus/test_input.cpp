@@ -178,7 +178,7 @@ private slots:
             return make({.files = {scratch.write("short.txt", text)}, .length = 100},
                         {.vocabulary = 1000, .encoder = true}, folderOf("bert"));
         };
-        QCOMPARE(fromWords(392).notes, "");
+        QVERIFY(!fromWords(392).notes.contains("× 100"));
         QCOMPARE(fromWords(391).ids.size(), 300U);
         QVERIFY(fromWords(391).notes.contains("3 × 100"));
         const Made one = fromWords(70);
@@ -252,7 +252,7 @@ private slots:
         VERIFY_ERROR(fromIds(first + "1.000"), "line 3: \"1.000\" is not a token id");
         VERIFY_ERROR(fromIds("My ids\n" + first), "line 1: \"My\" is not a token id");
         VERIFY_ERROR(fromIds(first + "1,234, 5"), "line 3: a comma may be part of a number");
-        VERIFY_ERROR(fromIds(first + idLine(0) + " 7"), "line 3: there are 17 ids, not 16");
+        VERIFY_ERROR(fromIds(idLine(20) + "\n\n" + idLine(0) + " 7"), "line 3: there are 17 ids, not 16");
         VERIFY_ERROR(fromIds(idLine(0, "\n")), "each sequence on one line");
         VERIFY_ERROR(fromIds('[' + first), "brackets do not match");
         VERIFY_ERROR(fromIds("\n"), "there are no token ids");

@@ -228,7 +228,7 @@ private Q_SLOTS:
         control<QLineEdit>(dialog, "path").setText(pathOf("old.csv/field.pdf"));
         control<QPushButton>(dialog, "save").click();
         QVERIFY(dialog.isVisible());
-        QVERIFY(control<QLabel>(dialog, "status").text().contains("field.pdf"));
+        QVERIFY(control<QLabel>(dialog, "status").text().contains("old.csv: files cannot be written"));
 
         control<QLineEdit>(dialog, "path").setText(pathOf("old.csv"));
         control<QPushButton>(dialog, "save").click();
