@@ -74,7 +74,7 @@ void PartialFile::check(bool done) const
 
 void PartialFile::append(std::string_view bytes)
 {
-    check(m_file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
+    check(m_file.write(bytes.data(), static_cast<qint64>(bytes.size())) == std::ssize(bytes));
 }
 
 void PartialFile::clear()

@@ -31,7 +31,7 @@ void writeAtomically(const std::filesystem::path& path, const std::function<void
     errno = 0;
     check(file.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
     produce([&](std::string_view bytes) {
-        check(file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
+        check(file.write(bytes.data(), static_cast<qint64>(bytes.size())) == std::ssize(bytes));
     });
     check(file.commit());
 }
