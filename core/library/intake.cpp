@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path& made(const fs::path& folder)
+fs::path made(const fs::path& folder)
 {
     makeFolder(folder);
     return folder;

@@ -37,10 +37,11 @@ bool layersAreAlike(const ModelFacts& model)
 
 std::vector<int> headsByLayer(const ModelFacts& model)
 {
-    std::vector<int> heads;
-    for (const LayerFacts& layer : model.layerFacts)
-        heads.push_back(layer.heads);
-    return layersAreAlike(model) ? std::vector<int>() : heads;
+    if (layersAreAlike(model))
+        return {};
+    std::vector<int> heads(model.layerFacts.size());
+    std::ranges::transform(model.layerFacts, heads.begin(), &LayerFacts::heads);
+    return heads;
 }
 
 std::string describeLayers(const ModelFacts& model)

@@ -33,7 +33,8 @@ std::string lost(const json::value& then, const json::value& now, const std::str
         for (const auto& [key, value] : then.get_object()) {
             const json::value* same = now.get_object().if_contains(key);
             const std::string inner = formatted("{}/{}", place, std::string_view(key));
-            found = !found.empty() ? found : same ? lost(value, *same, inner) : inner + " is gone";
+            if (found.empty())
+                found = same ? lost(value, *same, inner) : formatted("{} is gone", inner);
         }
     } else if (then.is_array() && now.is_array() && then.get_array().size() == now.get_array().size()) {
         for (std::size_t index = 0; index < then.get_array().size() && found.empty(); ++index)
