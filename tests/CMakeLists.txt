@@ -46,6 +46,9 @@ function(add_qt_tests)
         else()
             use_common_headers(${name} REUSE_FROM test-support)
         endif()
+        # This file is empty, as each test includes its own moc.
+        set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/${name}_autogen/mocs_compilation.cpp"
+            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
         add_dependencies(test-mocs ${name}_autogen)
         add_dependencies(${name} gamma-atlas-torch ${arg_DEPENDS})
         add_test(NAME ${name} COMMAND ${name} -o -,txt -o "${PROJECT_BINARY_DIR}/Testing/${name}.log,txt")

@@ -85,6 +85,18 @@ private slots:
         QCOMPARE(modelAnchoredDecay(loadProfileOutline(fixture()))->fit.gamma, analysis.anchored->fit.gamma);
     }
 
+    // Written by version 1.1.0, and never to be rewritten. Its middle layer has no attention.
+    void theFormatTwoFixtureOpens()
+    {
+        const Profile profile = loadProfile(fixture().replace_filename("format2.safetensors"));
+        QCOMPARE(profile.identity.fingerprint, "0123456789abcdef0123456789abcdef");
+        const Analysis analysis = analyse(profile);
+        QCOMPARE(analysis.heads.size(), 3);
+        for (const auto& [layer, head] : {std::pair(0, 0), {0, 1}, {2, 0}})
+            VERIFY_NEAR(analysis.head(layer, head)->anchored.gamma,
+                        test::syntheticGamma({.layers = 3, .heads = 2}, layer, head), 1e-6);
+    }
+
     void theDocumentedPythonReadsAProfile()
     {
         const QString page = QString::fromStdString(bytesOf(test::sourceFolder() / "docs/profile-format.md"));
