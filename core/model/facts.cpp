@@ -2,6 +2,8 @@
 
 #include "core/base/format.h"
 
+#include <algorithm>
+
 namespace ga {
 
 LayerFacts factsOfLayer(const ModelFacts& model, int layer)
