@@ -9,8 +9,9 @@ get_filename_component(root ../.. ABSOLUTE)
 
 find_package(Qt6 REQUIRED COMPONENTS Core)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(CURL REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libzip libpcre2-8 libutf8proc libxxhash)
+pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libcrypto libzip libpcre2-8 libutf8proc libxxhash)
 find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -33,7 +34,7 @@ add_part(checkpoints GLOB base/*.cpp checkpoint/*.cpp io/*.cpp)
 add_part(families GLOB model/families/*.cpp model/architecture.cpp model/facts.cpp model/rotary.cpp NEEDS checkpoints)
 add_part(tokenizers GLOB tokenizer/*.cpp NEEDS checkpoints)
 add_part(results GLOB atlas/*.cpp decay/*.cpp library/imports/*.cpp profile/*.cpp attention/protocol.cpp
-    corpus/input.cpp corpus/repeats.cpp source/identity.cpp NEEDS tokenizers families)
+    corpus/*.cpp source/*.cpp hub/*.cpp NEEDS tokenizers families CURL::libcurl)
 file(GLOB tables "${root}/data/*.csv")
 qt_add_resources(results data PREFIX /data BASE "${root}/data" FILES ${tables})
 
