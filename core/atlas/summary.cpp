@@ -92,8 +92,9 @@ std::pair<Group, bool> comparable(const Group& group)
             protocols.insert(protocolOf(other));
         return those(these, [&](const Measurement* one) { return protocols.contains(protocolOf(one)); });
     };
-    const bool alike = !matching(text, random).empty();
-    Group chosen = ofBestProtocol(alike ? matching(text, random) : text);
+    const Group matchedText = matching(text, random);
+    const bool alike = !matchedText.empty();
+    Group chosen = ofBestProtocol(alike ? matchedText : text);
     std::ranges::copy(ofBestProtocol(alike ? matching(random, text) : random), std::back_inserter(chosen));
     return {chosen.empty() ? ofBestProtocol(group) : chosen, alike};
 }

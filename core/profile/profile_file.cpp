@@ -181,11 +181,12 @@ void saveProfile(const Profile& profile, const std::filesystem::path& path)
     profileFrom(JsonView(metadata, path.string()));
 
     const std::vector<LayerTensor> layout = layerTensorsOf(profile);
+    const bool complete = profile.layers.size() == attentionLayers(profile.model).size();
     std::vector<std::vector<float>> stacks(layout.size());
     std::vector<TensorToWrite> tensors;
     for (std::size_t i = 0; i < layout.size(); ++i) {
         const LayerTensor& tensor = layout[i];
-        check(profile.layers.size() == attentionLayers(profile.model).size(), tensor.name);
+        check(complete, tensor.name);
         stacks[i].reserve(tensor.perLayer() * tensor.count);
         for (const LayerCurves& layer : std::span(profile.layers).subspan(tensor.first, tensor.count)) {
             const std::vector<float>& values = layer.*tensor.member;
