@@ -8,7 +8,6 @@
 #include "core/corpus/repeats.h"
 #include "core/corpus/sequences.h"
 #include "core/corpus/text_sequences.h"
-#include "core/tokenizer/files/tokenizer_config.h"
 
 #include <QCryptographicHash>
 #include <QtEndian>
@@ -23,14 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr int shortestText = 64;
 constexpr int shortestSequence = 16; ///< the fit range, 8 … n/2, is empty below this
-
-/// What input needs of a model beside its facts. Each is called only if the kind of input takes it.
-struct ModelTokens {
-    std::string origin; ///< what messages call the model
-    std::function<TextFormat()> format;
-    std::function<const Tokenizer*()> tokenizerIfAny;
-    std::function<json::value()> config;
-};
 
 InputShape presetShape(Preset preset)
 {
@@ -75,10 +66,9 @@ std::string describeFiles(const std::vector<fs::path>& files)
 }
 
 /// The ids that a model's config names under these keys, singly or in lists.
-TokenIds idsOfConfig(const ModelTokens& tokens, std::initializer_list<std::string_view> keys)
+TokenIds idsOfConfig(const ModelSource& source, std::initializer_list<std::string_view> keys)
 {
-    const json::value config = tokens.config();
-    const JsonView whole(config, tokens.origin + "/config.json");
+    const JsonView whole(source.config().value, source.config().path.string());
     TokenIds ids;
     for (const std::string_view key : keys) {
         const JsonView entry = whole[key] ? whole[key] : whole["text_config"][key];
@@ -90,29 +80,30 @@ TokenIds idsOfConfig(const ModelTokens& tokens, std::initializer_list<std::strin
     return ids;
 }
 
-std::optional<std::int32_t> bosOfConfig(const ModelTokens& tokens, const ModelFacts& model)
+std::optional<std::int32_t> bosOfConfig(const ModelSource& source, const ModelFacts& model)
 {
-    const TokenIds ids = idsOfConfig(tokens, {"bos_token_id"});
+    const TokenIds ids = idsOfConfig(source, {"bos_token_id"});
     return ids.size() == 1 && ids[0] >= 0 && ids[0] < model.vocabulary ? std::optional(ids[0]) : std::nullopt;
 }
 
-Input textInput(const InputRequest& request, InputShape shape, const ModelFacts& model,
-                const ModelTokens& tokens, std::vector<std::string>& notes, const Job& job)
+Input textInput(const InputRequest& request, InputShape shape, const ModelFacts& model, ModelSource& source,
+                std::vector<std::string>& notes, const Job& job)
 {
     const bool builtIn = request.files.empty();
     const BuiltInText own = request.preset == Preset::Atlas ? BuiltInText::Documents : request.builtIn;
     if (builtIn && (request.perDocument || !request.textField.empty()))
         fail("the built-in text is read in one way, so {} does not apply. Give your own with --text.",
              request.perDocument ? "--per-document" : "--text-field");
-    const TextFormat format = tokens.format();
+    const TextFormat& format = source.textFormat(job);
     const Tokenizer& tokenizer = *format.tokenizer;
     DocumentReader documents(request.files, job, request.textField, ChatWriter(format));
     notes.insert(notes.end(), format.notes.begin(), format.notes.end());
     const bool needsBos = request.bos != Bos::Auto || format.asksForBos;
     const Frame frame = frameOf(format, request.bos, model.encoder,
-                                needsBos ? bosOfConfig(tokens, model) : std::nullopt, notes);
+                                needsBos ? bosOfConfig(source, model) : std::nullopt, notes);
     if (std::ssize(frame.prefix) + std::ssize(tokenizer.suffix()) >= shape.length)
-        fail("{}: the model has only {} positions, too few for any text.", tokens.origin, shape.length);
+        fail("{}: the model has only {} positions, too few for any text.", source.config().origin(),
+             shape.length);
     Input input{.description = builtIn ? describe(own) : describeFiles(request.files)};
     if (builtIn)
         input.ids = builtInSequences(own, tokenizer, shape, frame);
@@ -135,17 +126,17 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     if (const std::int32_t highest = std::ranges::max(input.ids); highest >= model.vocabulary)
         fail("{}: the tokenizer gives the id {}, but the model has only {} tokens. Use the model's own "
              "tokenizer files.",
-             tokens.origin, highest, model.vocabulary);
+             source.config().origin(), highest, model.vocabulary);
     return input;
 }
 
-Input randomInput(const InputRequest& request, InputShape shape, const ModelFacts& model,
-                  const ModelTokens& tokens, std::vector<std::string>& notes)
+Input randomInput(const InputRequest& request, InputShape shape, const ModelFacts& model, ModelSource& source,
+                  std::vector<std::string>& notes, const Job& job)
 {
-    const Tokenizer* tokenizer = tokens.tokenizerIfAny();
+    const Tokenizer* tokenizer = source.tokenizerIfAny(job);
     TokenIds special;
     if (!tokenizer) {
-        special = idsOfConfig(tokens, {"bos_token_id", "eos_token_id", "pad_token_id"});
+        special = idsOfConfig(source, {"bos_token_id", "eos_token_id", "pad_token_id"});
         notes.emplace_back(
             "The model has no usable tokenizer, so the random ids avoid only the special tokens "
             "that its config names.");
@@ -160,7 +151,8 @@ Input randomInput(const InputRequest& request, InputShape shape, const ModelFact
             ordinary.push_back(id);
     }
     if (ordinary.empty())
-        fail("{}: the vocabulary has no ordinary tokens to draw from. Use token ids.", tokens.origin);
+        fail("{}: the vocabulary has no ordinary tokens to draw from. Use token ids.",
+             source.config().origin());
 
     Input input{.description = "random tokens", .length = shape.length, .sequences = shape.sequences};
     input.ids.resize(static_cast<std::size_t>(shape.length) * shape.sequences);
@@ -168,12 +160,13 @@ Input randomInput(const InputRequest& request, InputShape shape, const ModelFact
     for (std::int32_t& id : input.ids)
         id = ordinary[random.below(static_cast<int>(ordinary.size()))];
     if (request.bos == Bos::On) {
-        std::optional<std::int32_t> bos = tokenizer ? tokens.format().bos : std::nullopt;
+        std::optional<std::int32_t> bos = tokenizer ? source.textFormat(job).bos : std::nullopt;
         if (!bos)
             bos = tokenizer && !tokenizer->prefix().empty() ? tokenizer->prefix()[0]
-                                                            : bosOfConfig(tokens, model);
+                                                            : bosOfConfig(source, model);
         if (!bos)
-            fail("{}: the model names no BOS token, so none can be added. Leave --bos out.", tokens.origin);
+            fail("{}: the model names no BOS token, so none can be added. Leave --bos out.",
+                 source.config().origin());
         for (std::size_t first = 0; first < input.ids.size(); first += shape.length)
             input.ids[first] = *bos;
         notes.emplace_back("Each sequence starts with the BOS token, as asked.");
@@ -226,35 +219,6 @@ std::string digestOf(const TokenIds& ids)
     return QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex().toStdString();
 }
 
-Input inputOf(const InputRequest& request, const ModelFacts& model, const ModelTokens& tokens,
-              std::vector<std::string>& notes, const Job& job)
-{
-    job.check();
-    const InputShape asked = askedShape(request);
-    Input input;
-    if (request.kind == InputKind::TokenIds) {
-        input = idInput(request, model, notes);
-    } else {
-        const InputShape shape = plannedShape(request, model);
-        if (shape.length < asked.length)
-            notes.push_back(
-                formatted("The model {} {} positions, so {} × {} tokens became {} × {}.",
-                          isPastPositionTable(asked.length, model) ? "has only" : "was trained on",
-                          shape.length, asked.sequences, asked.length, shape.sequences, shape.length));
-        input = request.kind == InputKind::Text ? textInput(request, shape, model, tokens, notes, job)
-                                                : randomInput(request, shape, model, tokens, notes);
-    }
-    if (model.contextLimit > 0 && input.length > model.contextLimit)
-        notes.push_back(formatted("Sequences of {} tokens run past the model's training length of {}.",
-                                  input.length, model.contextLimit));
-    input.kind = request.kind;
-    input.seed = request.seed;
-    input.digest = digestOf(input.ids);
-    if (const std::string remark = remarkOnRepeats(input); !remark.empty())
-        notes.push_back(remark);
-    return input;
-}
-
 } // namespace
 
 std::string_view nameOf(InputKind kind)
@@ -278,20 +242,33 @@ InputShape plannedShape(const InputRequest& request, const ModelFacts& model)
     return {model.contextLimit, request.sequences.value_or(sameTokens)};
 }
 
-Input makeInput(const InputRequest& request, const ModelFacts& model, const fs::path& modelFolder,
-                std::vector<std::string>& notes, const Job& job)
+Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
+                   std::vector<std::string>& notes, const Job& job)
 {
-    std::unique_ptr<Tokenizer> loaded;
-    const auto load = [&] { return textFormatOf(modelFolder); };
-    const auto loadIfAny = [&]() -> const Tokenizer* {
-        try {
-            return (loaded = loadTokenizer(modelFolder)).get();
-        } catch (const Error&) {
-            return nullptr;
-        }
-    };
-    const auto config = [&] { return text::readOptionalJson(modelFolder / "config.json"); };
-    return inputOf(request, model, {modelFolder, load, loadIfAny, config}, notes, job);
+    job.check();
+    const InputShape asked = askedShape(request);
+    Input input;
+    if (request.kind == InputKind::TokenIds) {
+        input = idInput(request, model, notes);
+    } else {
+        const InputShape shape = plannedShape(request, model);
+        if (shape.length < asked.length)
+            notes.push_back(
+                formatted("The model {} {} positions, so {} × {} tokens became {} × {}.",
+                          isPastPositionTable(asked.length, model) ? "has only" : "was trained on",
+                          shape.length, asked.sequences, asked.length, shape.sequences, shape.length));
+        input = request.kind == InputKind::Text ? textInput(request, shape, model, source, notes, job)
+                                                : randomInput(request, shape, model, source, notes, job);
+    }
+    if (model.contextLimit > 0 && input.length > model.contextLimit)
+        notes.push_back(formatted("Sequences of {} tokens run past the model's training length of {}.",
+                                  input.length, model.contextLimit));
+    input.kind = request.kind;
+    input.seed = request.seed;
+    input.digest = digestOf(input.ids);
+    if (const std::string remark = remarkOnRepeats(input); !remark.empty())
+        notes.push_back(remark);
+    return input;
 }
 
 Input partOf(const Input& input, int first, int count)
@@ -299,15 +276,6 @@ Input partOf(const Input& input, int first, int count)
     const auto start = input.ids.begin() + std::ptrdiff_t{first} * input.length;
     const TokenIds ids(start, start + std::ptrdiff_t{count} * input.length);
     return {input.kind, input.description, input.length, count, input.seed, digestOf(ids), ids};
-}
-
-Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
-                   std::vector<std::string>& notes, const Job& job)
-{
-    const ModelTokens tokens{source.config().origin(), [&] { return source.textFormat(job); },
-                             [&] { return source.tokenizerIfAny(job); },
-                             [&] { return source.config().value; }};
-    return inputOf(request, model, tokens, notes, job);
 }
 
 } // namespace ga

@@ -56,10 +56,4 @@ struct InputShape {
 /// The shape that a request asks of this model, before any text is read. A file of token ids is read.
 InputShape plannedShape(const InputRequest& request, const ModelFacts& model);
 
-/// Makes the sequences, with the tokenizer in `modelFolder` where one is needed. Whatever the user should
-/// know about them (too little text, a capped length, a length past training) is appended to `notes`.
-Input makeInput(const InputRequest& request, const ModelFacts& model,
-                const std::filesystem::path& modelFolder, std::vector<std::string>& notes,
-                const Job& job = {});
-
 } // namespace ga

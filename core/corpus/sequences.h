@@ -5,7 +5,8 @@
 
 namespace ga {
 
-/// makeInput(), with the tokenizer of a model that has been resolved.
+/// Makes the sequences, with the model's tokenizer where one is needed. Whatever the user should know about
+/// them (too little text, a capped length, a length past training) is appended to `notes`.
 Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
                    std::vector<std::string>& notes, const Job& job);
 

@@ -8,7 +8,4 @@ namespace ga {
 /// run. A resample that holds only one of them has no slope, and is left out.
 Interval pointInterval(const Fit& fit);
 
-/// The name that version 1.0 had for the interval over sequences.
-using SequenceBootstrap = SequenceJackknife;
-
 } // namespace ga

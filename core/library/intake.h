@@ -14,8 +14,10 @@ public:
     Intake(const Intake&) = delete;
     Intake& operator=(const Intake&) = delete;
 
-    /// As addFileToLibrary(). A corrected version of an earlier import takes its place, with its name and
-    /// notes, and the earlier one is moved to "removed".
+    /// Adds a profile file, or anything that readImport() takes, unless the library holds it already.
+    /// Whatever the user should know, such as what an import assumed, is appended to `notes`. A corrected
+    /// version of an earlier import takes its place, with its name and notes, and the earlier one is moved to
+    /// "removed".
     LibraryEntry add(const std::filesystem::path& file, std::vector<std::string>& notes);
 
 private:

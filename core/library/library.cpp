@@ -133,21 +133,9 @@ fs::path addToLibrary(const Profile& profile, const fs::path& folder)
     return file;
 }
 
-fs::path addToLibrary(const Import& import, const fs::path& folder)
-{
-    fs::path file = freshPath(folder, fs::path(import.origin).stem().string(), importExtension);
-    saveImport(import, file);
-    return file;
-}
-
 void checkAddable(const fs::path& file)
 {
     readContents(file);
-}
-
-fs::path addFileToLibrary(const fs::path& file, std::vector<std::string>& notes, const fs::path& folder)
-{
-    return Intake(folder).add(file, notes).file;
 }
 
 void renameEntry(const fs::path& file, const std::string& label)

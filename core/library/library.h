@@ -57,15 +57,8 @@ void checkLibrary(std::uint64_t bytes, const std::filesystem::path& folder = lib
 /// These never replace a file, and return the new one's path.
 std::filesystem::path addToLibrary(const Profile& profile,
                                    const std::filesystem::path& folder = libraryFolder());
-std::filesystem::path addToLibrary(const Import& import,
-                                   const std::filesystem::path& folder = libraryFolder());
-/// Fails if addFileToLibrary() could not read this file.
+/// Fails if Intake::add() could not read this file.
 void checkAddable(const std::filesystem::path& file);
-/// Adds a profile file, or anything that readImport() takes, unless the library holds it already. Whatever
-/// the user should know, such as what an import assumed, is appended to `notes`. For several files, use one
-/// Intake.
-std::filesystem::path addFileToLibrary(const std::filesystem::path& file, std::vector<std::string>& notes,
-                                       const std::filesystem::path& folder = libraryFolder());
 
 /// The file keeps its path. An empty label restores the model's name.
 void renameEntry(const std::filesystem::path& file, const std::string& label);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -86,9 +85,5 @@ bool layersAreAlike(const ModelFacts& model);
 std::vector<int> headsByLayer(const ModelFacts& model);
 /// "12 layers × 12 heads", or "24 layers, 6 with attention, 48 heads in all".
 std::string describeLayers(const ModelFacts& model);
-
-/// Reads a model's folder, a config file or a GGUF file. Fails on whatever the forward pass cannot follow
-/// exactly.
-ModelFacts readModelFacts(const std::filesystem::path& folderOrFile);
 
 } // namespace ga

@@ -57,7 +57,7 @@ void predict(const Engine& engine, const Batch& batch, Predictions& predictions,
     std::vector<int> rows;
     std::vector<Answer> answers;
     for (int index = 0; index < batch.size(); ++index) {
-        const std::vector<LogitRequest>& requests = batch.sequence(index).questions;
+        const std::vector<LogitRequest>& requests = batch.sequence(index).logitRequests;
         NextToken* prediction = predictions.emplace_back(requests.size()).data();
         for (const LogitRequest& request : requests) {
             prediction->logits.resize(request.tokens.size());

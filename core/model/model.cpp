@@ -56,7 +56,7 @@ void checkSequence(const Sequence& sequence, const ModelFacts& model)
     checkIds(sequence.ids);
     if (sequence.intervention)
         checkIntervention(*sequence.intervention, model);
-    for (const LogitRequest& request : sequence.questions) {
+    for (const LogitRequest& request : sequence.logitRequests) {
         if (model.encoder)
             fail("a {} model is an encoder, and does not predict the next token. Use a causal model.",
                  model.type);
@@ -82,7 +82,7 @@ Workload checkedWorkload(const Pass& pass, const ModelFacts& model)
         checkSequence(sequence, model);
         tokens += std::ssize(sequence.ids);
         work.length = std::max(work.length, static_cast<int>(sequence.ids.size()));
-        work.predicts |= !sequence.questions.empty() && !pass.map;
+        work.predicts |= !sequence.logitRequests.empty() && !pass.map;
     }
     if (tokens == 0 || tokens > limits::tokens)
         fail("a pass has {} tokens, and must have 1 to {}.", tokens, limits::tokens);

@@ -16,9 +16,6 @@ struct LogitRequest {
     std::vector<std::int32_t> tokens; ///< whose logits are wanted
 };
 
-/// Its name in version 1.0.
-using Question = LogitRequest;
-
 struct NextToken {
     std::vector<float> logits;  ///< of the tokens that were asked for
     double logNormaliser = 0;   ///< a logit less this is a log-probability
@@ -42,7 +39,7 @@ struct Intervention {
 struct Sequence {
     std::span<const std::int32_t> ids;
     std::vector<Tap> taps; ///< in order of query; read in every layer
-    std::vector<LogitRequest> questions;
+    std::vector<LogitRequest> logitRequests;
     const Intervention* intervention = nullptr; ///< must outlive the pass
 };
 

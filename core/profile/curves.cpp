@@ -32,19 +32,6 @@ std::span<const float> headSlice(const AttentionLayer& layer, const std::vector<
     return std::span(values).subspan(head * size, size);
 }
 
-std::span<const float> headSlice(const Profile& profile, const std::vector<float>& values, int head)
-{
-    if (!layersAreAlike(profile.model))
-        fail("{}: its layers differ, so headSlice() needs to be told the layer.", profile.title());
-    return headSlice(AttentionLayer{.heads = profile.model.heads}, values, head);
-}
-
-std::span<const int> windowsOf(const Profile& profile, int first, int count)
-{
-    const std::span windows(profile.model.windows);
-    return windows.empty() ? windows : windows.subspan(first, count);
-}
-
 Curve anchoredCurve(const Profile& profile, std::span<const float> values)
 {
     Curve curve;

@@ -15,10 +15,6 @@ std::vector<int> baselineWindows(std::span<const AttentionLayer> layers);
 
 /// One head's part of a layer's [H, …] values.
 std::span<const float> headSlice(const AttentionLayer& layer, const std::vector<float>& values, int head);
-/// The same for a model whose layers are alike. It fails on any other.
-std::span<const float> headSlice(const Profile& profile, const std::vector<float>& values, int head);
-/// The sliding windows of `count` layers from `first`; empty if the model has none.
-std::span<const int> windowsOf(const Profile& profile, int first, int count);
 
 /// The mean over sequences of anchored values [B, A].
 Curve anchoredCurve(const Profile& profile, std::span<const float> values);

@@ -12,19 +12,8 @@ ProfilePlan planProfile(const ProfileRequest& request, const Job& job)
 
 Profile profileModel(const ProfileRequest& request, const Job& job, const LayerCallback& onLayer)
 {
-    return profileAndPredict(request, {}, job, onLayer).profile;
-}
-
-ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const LogitChooser& logitsFor,
-                                         const Job& job, const LayerCallback& onLayer)
-{
     ModelSource source(request.model, job);
-    return ProfileRun(source, request, job).measure(request.thetaScale, logitsFor, job, onLayer);
-}
-
-ModelIdentity identityOf(const ModelReference& reference, const ModelLocation& location)
-{
-    return {location.name, addressOf(reference), reference.revision, location.commit};
+    return ProfileRun(source, request, job).profile(job, onLayer);
 }
 
 } // namespace ga

@@ -3,7 +3,6 @@
 #include "core/base/job.h"
 #include "core/hub/hub.h"
 #include "core/model/engine_options.h"
-#include "core/model/pass.h"
 #include "core/profile/profile.h"
 
 #include <functional>
@@ -36,22 +35,5 @@ using LayerCallback = std::function<void(const Profile&)>;
 
 /// Finds or downloads the model, makes the input, and measures every head.
 Profile profileModel(const ProfileRequest& request, const Job& job = {}, const LayerCallback& onLayer = {});
-
-struct ProfileWithPredictions {
-    Profile profile;
-    Predictions predictions;
-};
-
-/// Which logits are wanted of a sequence.
-using LogitChooser = std::function<std::vector<LogitRequest>(std::span<const std::int32_t> ids)>;
-/// Its name in version 1.0.
-using QuestionMaker = LogitChooser;
-
-/// The same profile, with those logits from the same pass.
-ProfileWithPredictions profileAndPredict(const ProfileRequest& request, const LogitChooser& logitsFor,
-                                         const Job& job = {}, const LayerCallback& onLayer = {});
-
-/// How a result names its model. The config and the fingerprint are left empty.
-ModelIdentity identityOf(const ModelReference& reference, const ModelLocation& location);
 
 } // namespace ga

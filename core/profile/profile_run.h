@@ -1,10 +1,19 @@
 #pragma once
 
 #include "core/model/architecture.h"
+#include "core/model/pass.h"
 #include "core/profile/pipeline.h"
 #include "core/source/model_source.h"
 
 namespace ga {
+
+struct ProfileWithPredictions {
+    Profile profile;
+    Predictions predictions;
+};
+
+/// Which logits are wanted of a sequence.
+using LogitChooser = std::function<std::vector<LogitRequest>(std::span<const std::int32_t> ids)>;
 
 /// A request whose model is resolved. Its plan, its input and all its measurements are of that one model, on
 /// the same tokens. The functions of pipeline.h are this, used once.

@@ -111,16 +111,6 @@ TextFormat textFormatOf(const ModelReference& reference, const Job& job)
     return openStored(lender, Need::Tokenizer, job)->tokenizer(StoredModel::Search::Far, job).load();
 }
 
-ModelFacts readModelFacts(const std::filesystem::path& folderOrFile)
-{
-    // A path that is not there must not be taken for an id.
-    std::error_code missing;
-    return describeModel(exists(folderOrFile, missing)
-                             ? ModelSource({folderOrFile}, {}, Need::Config).config()
-                             : readConfig(folderOrFile))
-        .facts;
-}
-
 Change changeSince(const ModelIdentity& measured, const std::string& created, ModelSource& source,
                    const Job& job)
 {

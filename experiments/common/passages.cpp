@@ -59,7 +59,7 @@ std::vector<Sequence> PlantedText::sequences() const
     for (std::size_t start = 0; start < m_text.ids.size(); start += m_text.length) {
         Sequence& sequence = sequences.emplace_back(std::span(m_text.ids).subspan(start, m_text.length));
         for (const int query : m_layout.queries())
-            sequence.questions.push_back({query});
+            sequence.logitRequests.push_back({query});
     }
     return sequences;
 }

@@ -81,7 +81,7 @@ Sequence sequenceOf(std::span<const std::int32_t> ids, std::span<const ProbeTria
         const int key = trial.query - distances[trial.distance];
         for (const int back : {1, 0}) {
             sequence.taps.push_back({trial.query - back, key - back});
-            sequence.questions.push_back({trial.query - back, {ids[key]}});
+            sequence.logitRequests.push_back({trial.query - back, {ids[key]}});
         }
     }
     return sequence;
@@ -103,7 +103,7 @@ void addPredictions(ProbeResult& result, const Sequence& sequence, std::span<con
     for (std::size_t index = 0; index < trials.size(); ++index) {
         ProbePrediction& prediction = result.predictions[trials[index].distance];
         const NextToken& answer = answers[2 * index + 1];
-        prediction.hit += answer.likeliest == sequence.questions[2 * index].tokens[0] ? 1 : 0;
+        prediction.hit += answer.likeliest == sequence.logitRequests[2 * index].tokens[0] ? 1 : 0;
         prediction.logProbability += logProbability(answer) / result.trials;
         prediction.controlLogProbability += logProbability(answers[2 * index]) / result.trials;
     }

@@ -85,8 +85,7 @@ private slots:
             for (const Device device : {Device::Cpu, Device::Reference}) {
                 Model model = modelIn(oracle(name), {.device = device});
                 std::vector<std::string> notes;
-                const Input input =
-                    makeInput(oracleRequest(oracle(name)).input, model.facts(), oracle(name), notes);
+                const Input input = oracleInput(oracle(name));
                 Pass pass{lossSequences(input)};
                 for (Sequence& sequence : pass.sequences)
                     sequence.intervention = &intervention;
@@ -233,7 +232,7 @@ private slots:
         const PlanResult result = runPlan({.profile = llama, .cache = 0.3, .curve = {0.6}});
         Model model = modelIn(oracle("llama"), {});
         std::vector<std::string> notes;
-        const Input input = makeInput(llama.input, model.facts(), oracle("llama"), notes);
+        const Input input = oracleInput(oracle("llama"));
         const std::vector<double> losses = sequenceLosses(model.run({lossSequences(input)}));
         VERIFY_NEAR(result.full.loss, (losses[1] + losses[2]) / 2, 1e-5);
         VERIFY_NEAR(result.planned.excess, std::exp(result.planned.loss - result.full.loss) - 1, 1e-9);
@@ -264,12 +263,12 @@ private slots:
                                              {"layers", "mistral"},
                                              {"layers", "gemma2"}}) {
             const fs::path model = oracle("exportable") / family;
-            const PlanRequest request{
-                .profile = oracleRequest(model),
-                .cache = 0.6,
-                .format = format,
-                .exportPath = scratch / formatted("{}-{}.json", format, family),
-                .evidence = std::make_shared<const Evidence>(madeUp(readModelFacts(model), 400, 3))};
+            const PlanRequest request{.profile = oracleRequest(model),
+                                      .cache = 0.6,
+                                      .format = format,
+                                      .exportPath = scratch / formatted("{}-{}.json", format, family),
+                                      .evidence =
+                                          std::make_shared<const Evidence>(madeUp(factsIn(model), 400, 3))};
             const PlanResult result = runPlan(request);
             QVERIFY(result.plan.windows[1][0] == 400 && std::abs(result.planned.excess) > 5e-4);
             QVERIFY(exportPlan(request, result).find(planFormat(format).runtime) != std::string::npos);

@@ -1,11 +1,13 @@
-#include "core/model/facts.h"
+#include "core/model/families/families.h"
+#include "core/source/model_source.h"
 #include "tests/fuzz/harness.h"
 
 #include <cmath>
 
 void ga::fuzz::parse(std::string_view input)
 {
-    const ModelFacts facts = readModelFacts(write("config.json", input));
+    const ModelFacts facts =
+        describeModel(ModelSource({write("config.json", input)}, {}, Need::Config).config()).facts;
     require(facts.layers > 0 && facts.headSize > 0 && facts.parameters > 0, "a model has a size");
     require(facts.kvHeads > 0 && facts.heads % facts.kvHeads == 0, "heads share keys evenly");
     require(std::ssize(facts.windows) == facts.layers, "each layer has its window");

@@ -5,7 +5,9 @@
 #include "core/base/format.h"
 #include "core/base/limits.h"
 #include "core/checkpoint/safetensors.h"
+#include "core/model/families/families.h"
 #include "core/profile/output.h"
+#include "core/profile/profile_run.h"
 #include "core/source/model_source.h"
 
 #include <cmath>
@@ -44,9 +46,16 @@ void compare(const json::value& ours, const json::value& theirs, const std::stri
 
 } // namespace
 
+ModelFacts factsIn(const std::filesystem::path& path)
+{
+    return describeModel(ModelSource({path}, {}, Need::Config).config()).facts;
+}
+
 Model modelIn(const std::filesystem::path& folder, const EngineOptions& options)
 {
-    return {readConfig(folder), openCheckpoint(folder), options};
+    ModelSource source({folder});
+    const Checkpoint& tensors = source.tensors({});
+    return {source.config(), tensors, options};
 }
 
 ProfileRequest oracleRequest(const std::filesystem::path& folder)
@@ -54,6 +63,12 @@ ProfileRequest oracleRequest(const std::filesystem::path& folder)
     return {.model = {folder.string()},
             .input = {.kind = InputKind::TokenIds, .files = {folder / "ids.txt"}},
             .engine = {.device = Device::Cpu}};
+}
+
+Input oracleInput(const std::filesystem::path& folder, const std::filesystem::path& model)
+{
+    ModelSource source({model.empty() ? folder : model});
+    return ProfileRun(source, oracleRequest(folder), {}).input({});
 }
 
 std::vector<float> allLogits(Model& model, const Input& input, const Restriction& restriction)
@@ -64,7 +79,7 @@ std::vector<float> allLogits(Model& model, const Input& input, const Restriction
     for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
         Sequence& sequence = pass.sequences.emplace_back(std::span(input.ids).subspan(first, input.length));
         for (int position = 0; position < input.length; ++position)
-            sequence.questions.push_back({position, vocabulary});
+            sequence.logitRequests.push_back({position, vocabulary});
     }
     std::vector<float> logits;
     for (const std::vector<NextToken>& sequence : model.run(pass)) {

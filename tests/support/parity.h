@@ -10,10 +10,15 @@
 /// Comparisons with what tests/oracle/answers.py wrote into a model's folder.
 namespace ga::test {
 
+/// What a plan of the model would say. `path` is its folder, its config or its GGUF file.
+ModelFacts factsIn(const std::filesystem::path& path);
 Model modelIn(const std::filesystem::path& folder, const EngineOptions& options);
 
 /// A request for the folder's model on its ids.txt, on the CPU.
 ProfileRequest oracleRequest(const std::filesystem::path& folder);
+
+/// The tokens that such a request reads.
+Input oracleInput(const std::filesystem::path& folder, const std::filesystem::path& model = {});
 
 /// The output matrix's logits, [sequences, positions, vocabulary].
 std::vector<float> allLogits(Model& model, const Input& input, const Restriction& restriction = {});

@@ -73,7 +73,6 @@ private slots:
         QVERIFY(textOf(m_prefix / "share/icons/hicolor/scalable/apps/gamma-atlas.svg").contains("<svg"));
     }
 
-    /// The program of the manual, and one that was written for version 1.0.
     void programsBuildAgainstIt()
     {
         std::string includes;
@@ -85,26 +84,13 @@ private slots:
         m_scratch.write("example/headers.cpp", includes);
         m_scratch.write("example/main.cpp", blockOfTheManual("cpp"));
         m_scratch.write("example/CMakeLists.txt",
-                        blockOfTheManual("cmake") +
-                            "target_sources(example PRIVATE headers.cpp)\n"
-                            "add_executable(version1 program.cpp)\n"
-                            "target_link_libraries(version1 PRIVATE GammaAtlas::core)\n"
-                            "target_compile_options(version1 PRIVATE -Wall -Werror)\n");
-        fs::copy(sourceFolder() / "tests/app/install/version1/program.cpp", m_scratch / "example");
+                        blockOfTheManual("cmake") + "target_sources(example PRIVATE headers.cpp)\n");
         const QString folder = (m_scratch / "example").c_str();
         VERIFY_RUNS(runBare(CMAKE_PROGRAM, {"-S", folder, "-B", folder, "-GNinja",
                                             QString("-DCMAKE_MAKE_PROGRAM=") + NINJA_PROGRAM,
                                             QString("-DCMAKE_CXX_COMPILER=") + COMPILER,
                                             QString("-DCMAKE_PREFIX_PATH=") + m_prefix.c_str()}));
         VERIFY_RUNS(runBare(CMAKE_PROGRAM, {"--build", folder}));
-    }
-
-    void theProgramForVersion1PrintsWhatItDidThen()
-    {
-        const Outcome outcome =
-            runBare(m_scratch / "example/version1",
-                    {(oracleFolder("tiny") / "llama").c_str(), (m_scratch / "library").c_str()});
-        QCOMPARE(outcome.out, textOf(sourceFolder() / "tests/app/install/version1/program.txt"));
     }
 
     void theProgramOfTheManualPrintsTheCommandsGamma()

@@ -61,8 +61,7 @@ private slots:
 
         // The reference read the start of the built-in sample, so this checks the tokens too.
         ProfileRequest request = oracleRequest(path);
-        std::vector<std::string> notes;
-        const Input expected = makeInput(request.input, readModelFacts(path), path, notes);
+        const Input expected = oracleInput(path);
         request.input = {.length = expected.length, .sequences = 1};
         // By its id: the oracle's client could get it, so any error of ours is a failure.
         request.model = {readFile(path / "id.txt", 1000)};

@@ -46,7 +46,6 @@ private slots:
                 std::isnan(field.at(2, 0).value));
         QCOMPARE(depthOf(field)[0].count, 0);
         QCOMPARE(explain(profile, analysis).find("so far"), std::string::npos);
-        VERIFY_ERROR(headSlice(profile, profile.layers[0].pairs, 0), "layers differ");
     }
 
     void theModelsCurveAndBaselineAreMeansOverHeads()

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/corpus/documents.h"
 #include "core/corpus/input.h"
+#include "core/corpus/sequences.h"
 #include "core/io/files.h"
 #include "core/tokenizer/tokenizer.h"
 #include "tests/support/expect.h"
@@ -34,7 +35,8 @@ Made make(const InputRequest& request, const ModelFacts& model = rotary,
           const fs::path& folder = folderOf("gpt2"))
 {
     std::vector<std::string> notes;
-    Made made{makeInput(request, model, folder, notes)};
+    ModelSource source({folder});
+    Made made{sequencesFor(request, model, source, notes, {})};
     for (const std::string& note : notes)
         made.notes += QString::fromStdString(note);
     return made;
@@ -65,7 +67,7 @@ Made fromIds(const std::string& content, InputRequest request = {}, const ModelF
     const test::Scratch scratch;
     request.kind = InputKind::TokenIds;
     request.files = {scratch.write("ids.txt", content)};
-    return make(request, model, scratch.path());
+    return make(request, model);
 }
 
 std::string record(std::string_view text)

@@ -1,5 +1,6 @@
 #include "core/atlas/table.h"
 #include "core/base/file.h"
+#include "core/library/intake.h"
 #include "core/library/library.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
@@ -103,7 +104,7 @@ private slots:
         std::vector<std::string> notes;
         const fs::path table = scratch.write("runs.csv", "model,gamma\nlab/small,0.5\n");
         for (const fs::path& file :
-             {addToLibrary(smallProfile(), folder), addFileToLibrary(table, notes, folder)}) {
+             {addToLibrary(smallProfile(), folder), Intake(folder).add(table, notes).file}) {
             const Measurement before = readEntry(file).measurements.at(0);
             renameEntry(file, "a_b&c");
             annotateEntry(file, "step 1000");
@@ -127,8 +128,8 @@ private slots:
         for (const fs::path& file :
              {scratch / "any name", scratch.write("runs.csv", "model,gamma\na,0.5\n")}) {
             std::vector<std::string> notes;
-            const fs::path added = addFileToLibrary(file, notes, scratch / "library");
-            QCOMPARE(addFileToLibrary(file, notes, scratch / "library"), added);
+            const fs::path added = Intake(scratch / "library").add(file, notes).file;
+            QCOMPARE(Intake(scratch / "library").add(file, notes).file, added);
             QVERIFY(notes.back().find("already") != std::string::npos);
         }
         QCOMPARE(readLibrary(scratch / "library").entries.size(), 2);
@@ -140,7 +141,7 @@ private slots:
         const fs::path folder = scratch / "library";
         std::vector<std::string> notes;
         const auto import = [&](const char* name, const std::string& rows) {
-            return addFileToLibrary(scratch.write(name, "model,gamma,theta\n" + rows), notes, folder);
+            return Intake(folder).add(scratch.write(name, "model,gamma,theta\n" + rows), notes).file;
         };
         annotateEntry(import("runs.csv", "a,0.5,10000\n"), "from the cluster");
         import("runs.csv", "a,0.5,500000\n");
@@ -168,7 +169,7 @@ private slots:
             program = start([&] {
                 std::vector<std::string> notes;
                 for (const fs::path& file : {scratch / "a.safetensors", table})
-                    addFileToLibrary(file, notes, scratch / "library");
+                    Intake(scratch / "library").add(file, notes);
             });
         for (const pid_t program : programs)
             QCOMPARE(statusOf(program), 0);
@@ -187,7 +188,8 @@ private slots:
 
         saveProfile(smallProfile("new"), scratch / "new.safetensors");
         std::vector<std::string> notes;
-        QCOMPARE(profilesOpenedBy(folder, [&] { addFileToLibrary(scratch / "new.safetensors", notes); }), 1);
+        QCOMPARE(profilesOpenedBy(folder, [&] { Intake(folder).add(scratch / "new.safetensors", notes); }),
+                 1);
         QCOMPARE(profilesOpenedBy(folder, [] { readLibrary(); }), 0);
     }
 
@@ -208,7 +210,7 @@ private slots:
         };
         std::vector<std::string> notes;
         const fs::path file = addToLibrary(smallProfile(), scratch / "library");
-        addFileToLibrary(scratch.write("runs.csv", "model,gamma\na,0.5\n"), notes, scratch / "library");
+        Intake(scratch / "library").add(scratch.write("runs.csv", "model,gamma\na,0.5\n"), notes);
         const std::string indexed = listing("library");
         const std::string index = readFile(scratch / "library/.index", 1'000'000);
         for (const std::string& damaged :

@@ -34,24 +34,18 @@ std::vector<Path> paths()
     return all;
 }
 
-Input inputOf(const fs::path& folder)
-{
-    std::vector<std::string> notes;
-    return makeInput(oracleRequest(folder).input, readModelFacts(folder), folder, notes);
-}
-
 /// [sequences, positions, vocabulary]
 std::vector<float> logitsOf(const fs::path& folder, Device device, const Restriction& restriction = {})
 {
     Model model = modelIn(folder, {.device = device});
-    return allLogits(model, inputOf(folder), restriction);
+    return allLogits(model, oracleInput(folder), restriction);
 }
 
 std::vector<float> mapOf(const fs::path& folder, Device device)
 {
-    const Input input = inputOf(folder);
+    const Input input = oracleInput(folder);
     std::vector<float> map;
-    const std::vector<AttentionLayer> layers = attentionLayers(readModelFacts(folder));
+    const std::vector<AttentionLayer> layers = attentionLayers(factsIn(folder));
     Pass pass{.sequences = {{std::span(input.ids).first(input.length)}},
               .map = Pass::Head{layers[layers.size() > 1 ? 1 : 0].number, 1}};
     pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) { map = sums.map; };
@@ -151,7 +145,7 @@ private slots:
         for (const auto& entry : all.as_object()) {
             const Scratch scratch;
             const ModelFacts facts =
-                readModelFacts(scratch.write("config.json", toJsonText(entry.value().at("config"))));
+                factsIn(scratch.write("config.json", toJsonText(entry.value().at("config"))));
             const JsonView expected(entry.value(), facts.type);
             const auto named = [&](const auto& value) {
                 return formatted("{}: {}", entry.key_c_str(), value);
@@ -210,7 +204,7 @@ private slots:
     {
         for (const char* name : {"qwen3_next", "nemotron_h dense", "lfm2 hybrid", "gemma4_text shared"}) {
             const fs::path folder = oracleFolder("families") / name;
-            const Input input = inputOf(folder);
+            const Input input = oracleInput(folder);
             const std::vector<float> expected =
                 readFloats(openSafetensors(folder / "outputs.dat").tensors.at("logits"));
             Pass pass;

@@ -39,7 +39,7 @@ std::vector<double> everythingOf(const char* name, Device device, const std::vec
         pass.sequences.push_back(
             {std::span(ids).first(length), {{0, 0}, {length - 1, 0}, {length - 1, length - 1}}});
         if (!model.facts().encoder)
-            pass.sequences.back().questions = {{length - 1, {5}}};
+            pass.sequences.back().logitRequests = {{length - 1, {5}}};
     }
     std::vector<double> values;
     pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) {

@@ -1,6 +1,7 @@
 #include "core/corpus/chat/template.h"
 #include "core/corpus/documents.h"
 #include "core/corpus/input.h"
+#include "core/corpus/sequences.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/support/stored.h"
@@ -53,7 +54,9 @@ class TestDataSets : public QObject {
     Input make(const InputRequest& request, const fs::path& folder = oracleFolder("tiny") / "llama")
     {
         m_notes.clear();
-        return makeInput(request, {.vocabulary = 1200, .position = PositionScheme::Rotary}, folder, m_notes);
+        ModelSource source({folder});
+        return sequencesFor(request, {.vocabulary = 1200, .position = PositionScheme::Rotary}, source,
+                            m_notes, {});
     }
 
     std::vector<std::string> m_notes;

@@ -62,8 +62,8 @@ std::vector<float> llamaOutputs(const fs::path& file, std::vector<std::int32_t> 
 double llamaError(const fs::path& folder, const fs::path& adapter = {})
 {
     std::vector<std::string> notes;
-    const ModelFacts facts = readModelFacts(folder / "model.gguf");
-    const Input input = makeInput(oracleRequest(folder).input, facts, folder, notes);
+    const ModelFacts facts = factsIn(folder / "model.gguf");
+    const Input input = oracleInput(folder, folder / "model.gguf");
     const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
     return largestDifference(llamaOutputs(folder / "model.gguf", input.ids, facts.encoder, adapter),
                              readFloats(outputs.at(facts.encoder ? "states" : "logits")));

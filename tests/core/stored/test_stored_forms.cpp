@@ -71,8 +71,7 @@ private slots:
         const fs::path folder = stored("quantised") / name;
         QCOMPARE(mismatch({folder}, folder), "");
         const QString method = QString::fromStdString(name).section(' ', 0, 0);
-        QVERIFY(QString::fromStdString(readModelFacts(folder).quantisation)
-                    .startsWith(method, Qt::CaseInsensitive));
+        QVERIFY(QString::fromStdString(factsIn(folder).quantisation).startsWith(method, Qt::CaseInsensitive));
     }
 
     void aProfileNamesItsQuantisation()
@@ -109,18 +108,17 @@ private slots:
                   "transform_config"},
                  {R"("quant_method": "compressed-tensors", "sparsity_config": {"format": "sparse-bitmask"})",
                   "sparsity_config"}})
-            VERIFY_ERROR(readModelFacts(
-                             scratch.write("config.json", R"({"quantization_config": {)" + settings + "}}")),
-                         words);
+            VERIFY_ERROR(
+                factsIn(scratch.write("config.json", R"({"quantization_config": {)" + settings + "}}")),
+                words);
         VERIFY_ERROR(
-            readModelFacts(scratch.write("config.json", R"({"text_config": {"quantization": {"bits": 4}}})")),
+            factsIn(scratch.write("config.json", R"({"text_config": {"quantization": {"bits": 4}}})")),
             "MLX");
         for (const std::string off : {"null", "{}", R"({"load_in_4bit": false, "load_in_8bit": false})"})
-            QCOMPARE(
-                readModelFacts(scratch.write("config.json",
-                                             R"({"model_type": "gpt2", "quantization_config": )" + off + '}'))
-                    .quantisation,
-                "");
+            QCOMPARE(factsIn(scratch.write("config.json",
+                                           R"({"model_type": "gpt2", "quantization_config": )" + off + '}'))
+                         .quantisation,
+                     "");
     }
 
     void adaptersMatch_data() { addRowsFor("adapters"); }

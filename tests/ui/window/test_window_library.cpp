@@ -143,7 +143,8 @@ private slots:
                             .measurements = {measurementOf(measured, {}).value()},
                             .field = fieldOf(analyse(measured), Measure::AnchoredGamma)};
         driver.addSynthetic();
-        const fs::path file = addToLibrary(import, driver.library());
+        const fs::path file = driver.library() / "field.gamma-import";
+        saveImport(import, file);
         driver.start();
         driver.drop({file});
         QTRY_VERIFY(driver.text("What it means").contains("imported"));
