@@ -74,6 +74,13 @@ void File::hold(std::uint64_t offset, std::uint64_t count, Urgency urgency, Hold
         holds.push_back(readAhead(m_descriptor, offset, count));
 }
 
+std::string firstBytes(const ByteSource& file, std::uint64_t count)
+{
+    std::string bytes(std::min(count, file.size()), '\0');
+    file.read(0, bytes.size(), bytes.data());
+    return bytes;
+}
+
 void checkSize(const File& file, std::uint64_t limit)
 {
     if (file.size() > limit)

@@ -29,6 +29,8 @@ private:
     std::int64_t m_modified = 0;
 };
 
+/// The first bytes of a file, or all of a shorter one.
+std::string firstBytes(const ByteSource& file, std::uint64_t count);
 /// Fails, stating the limit, if the file is larger.
 void checkSize(const File& file, std::uint64_t limit);
 /// A whole file's bytes. One larger than `limit` is refused unread.

@@ -150,9 +150,4 @@ std::vector<ModelReference> readModelList(const fs::path& path)
     return models;
 }
 
-std::string nameOf(const ModelReference& reference)
-{
-    return reference.revision.empty() ? reference.model : reference.model + '@' + reference.revision;
-}
-
 } // namespace ga

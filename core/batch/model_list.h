@@ -8,7 +8,4 @@ namespace ga {
 /// back as absolute paths, and a model that is listed twice comes back once. Fails if there is none.
 std::vector<ModelReference> readModelList(const std::filesystem::path& path);
 
-/// "org/name", or "org/name@revision".
-std::string nameOf(const ModelReference& reference);
-
 } // namespace ga

@@ -7,13 +7,6 @@
 
 namespace ga {
 
-std::string firstBytes(const ByteSource& file, std::uint64_t count)
-{
-    std::string bytes(std::min(count, file.size()), '\0');
-    file.read(0, bytes.size(), bytes.data());
-    return bytes;
-}
-
 bool isLfsPointer(const ByteSource& file)
 {
     constexpr std::string_view start = "version https://git-lfs";

@@ -15,9 +15,6 @@ struct NamedType {
     std::int64_t bytes;
 };
 
-/// The first bytes of a file, or all of a shorter one.
-std::string firstBytes(const ByteSource& file, std::uint64_t count);
-
 bool isLfsPointer(const ByteSource& file);
 /// By its ending, or else by its first bytes.
 bool isGguf(const std::filesystem::path& path);

@@ -4,7 +4,7 @@
 #include "core/base/limits.h"
 #include "core/base/plugin.h"
 #include "core/checkpoint/checks.h"
-#include "core/plugins/parquet.h"
+#include "core/corpus/parquet_plugin.h"
 #include "core/tokenizer/unicode.h"
 
 #include <algorithm>

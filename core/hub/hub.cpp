@@ -47,6 +47,11 @@ void appendSnapshots(const fs::path& root, const std::string& id, std::vector<Ca
 
 } // namespace
 
+std::string nameOf(const ModelReference& reference)
+{
+    return reference.revision.empty() ? reference.model : reference.model + '@' + reference.revision;
+}
+
 std::vector<CachedModel> cachedModels()
 {
     const fs::path root = hubSettings().cache;

@@ -18,6 +18,9 @@ struct ModelReference {
     bool stream = false;        ///< weights on the Hub are read as they are needed, and not kept
 };
 
+/// "org/name", or "org/name@revision".
+std::string nameOf(const ModelReference& reference);
+
 /// Which of a model's files the caller is going to read. Each level includes the ones before it.
 enum class Need { Config, Tokenizer, Weights };
 

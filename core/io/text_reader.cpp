@@ -1,9 +1,9 @@
 #include "core/io/text_reader.h"
 
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/base/plugin.h"
-#include "core/checkpoint/checks.h"
-#include "core/plugins/archive.h"
+#include "core/io/archive_plugin.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "core/plugins/archive.h"
+#include "core/io/archive_plugin.h"
 
 #include "core/base/error.h"
 

@@ -1,7 +1,8 @@
-#include "core/plugins/llama.h"
+#include "core/tokenizer/files/llama_plugin.h"
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/checkpoint/gguf/types.h"
 #include "core/tokenizer/unicode.h"
 
 #include <QThread>

@@ -1,4 +1,4 @@
-#include "core/plugins/parquet.h"
+#include "core/corpus/parquet_plugin.h"
 
 #include "core/base/error.h"
 #include "core/base/limits.h"

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/base/plugin.h"
 #include "core/checkpoint/decoded.h"
-#include "core/plugins/llama.h"
 
 #include <algorithm>
 

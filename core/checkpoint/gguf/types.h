@@ -24,3 +24,8 @@ StoredTensor decodedGgml(const StoredTensor& stored, const GgmlType& type,
                          const std::vector<std::int64_t>& shape);
 
 } // namespace ga
+
+/// That decoder, in libgamma-atlas-llama.so.
+/// Returns false, and does nothing, unless `bytes` of this type are exactly `elements` values.
+extern "C" bool gammaAtlasDecodeBlocks(int type, const void* blocks, std::int64_t bytes, float* out,
+                                       std::int64_t elements);

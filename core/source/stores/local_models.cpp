@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/batch/model_list.h"
 #include "core/checkpoint/adapter/settings.h"
 #include "core/checkpoint/gguf/gguf.h"
 #include "core/hub/settings.h"

@@ -2,8 +2,8 @@
 #include "core/base/limits.h"
 #include "core/base/plugin.h"
 #include "core/checkpoint/gguf/gguf.h"
-#include "core/plugins/llama.h"
 #include "core/tokenizer/bytes.h"
+#include "core/tokenizer/files/llama_plugin.h"
 #include "core/tokenizer/text_format.h"
 #include "core/tokenizer/unicode.h"
 

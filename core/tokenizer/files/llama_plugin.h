@@ -4,7 +4,7 @@
 
 #include <map>
 
-/// What libgamma-atlas-llama.so offers. It is the only code that sees llama.cpp.
+/// The tokenizer of libgamma-atlas-llama.so, which is the only code that sees llama.cpp.
 namespace ga {
 
 /// A GGUF file's tokenizer, once it has been checked for all that llama.cpp would abort on.
@@ -24,9 +24,6 @@ struct GgufVocabulary {
 } // namespace ga
 
 extern "C" {
-/// Returns false, and does nothing, unless `bytes` of this type are exactly `elements` values.
-bool gammaAtlasDecodeBlocks(int type, const void* blocks, std::int64_t bytes, float* out,
-                            std::int64_t elements);
 /// The caller owns the result.
 ga::Tokenizer* gammaAtlasLlamaTokenizer(const ga::GgufVocabulary& vocabulary);
 }
