@@ -1,1 +1,1 @@
-add_qt_tests(LINK gamma-atlas-ui DEPENDS gamma-atlas)
+add_qt_tests(DEPENDS gamma-atlas)

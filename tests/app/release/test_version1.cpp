@@ -1,11 +1,12 @@
 // version1/ holds a library that version 1.0.0 (commit bdd7a85) wrote, and what that version printed for it.
 // Neither is ever rewritten.
 #include "core/base/file.h"
+#include "core/experiments/common/result_file.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
 #include "core/profile/profile_file.h"
-#include "experiments/common/result_file.h"
 #include "tests/support/expect.h"
+#include "tests/support/lost.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch.h"
@@ -19,32 +20,6 @@ namespace {
 fs::path stored()
 {
     return sourceFolder() / "tests/app/release/version1";
-}
-
-/// The first place where `now` lacks or changes something of `then`; empty if there is none. New keys are no
-/// loss.
-std::string lost(const json::value& then, const json::value& now, const std::string& place = {})
-{
-    // The intervals over sequences were too narrow, so a phase may have become undecided.
-    if (place.ends_with("/phase") && now == "undecided")
-        return {};
-    std::string found;
-    if (then.is_object() && now.is_object()) {
-        for (const auto& [key, value] : then.get_object()) {
-            const json::value* same = now.get_object().if_contains(key);
-            const std::string inner = formatted("{}/{}", place, std::string_view(key));
-            if (found.empty())
-                found = same ? lost(value, *same, inner) : formatted("{} is gone", inner);
-        }
-    } else if (then.is_array() && now.is_array() && then.get_array().size() == now.get_array().size()) {
-        for (std::size_t index = 0; index < then.get_array().size() && found.empty(); ++index)
-            found = lost(then.at(index), now.at(index), formatted("{}/{}", place, index));
-    } else if (then.is_number() && now.is_number()
-                   ? std::abs(then.to_number<double>() - now.to_number<double>()) > 1e-9
-                   : then != now) {
-        found = formatted("{} was {}, and is {}", place, toJsonText(then), toJsonText(now));
-    }
-    return found;
 }
 
 } // namespace
