@@ -1,17 +1,15 @@
-# Everything that builds and checks Gamma Atlas. ./run creates this environment by itself.
+# What builds and runs Gamma Atlas. ./run creates this environment by itself, and adds libtorch when it is needed.
 name: gamma-atlas
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - gxx=14.*
+  - sysroot_linux-64=2.28.* # a third the size of the newest
   - cmake=4.*
   - ninja=1.*
   - mold=2.*
   - pkg-config
-  - clang-tools=22.*
-  - clang-22 # the built-in headers that clang-tidy needs
-  - libtorch=2.13.*=cpu_mkl*
   - qt6-main=6.11.*
   - qt6-charts=6.11.*
   - libgl-devel

@@ -14,7 +14,7 @@
 #include <algorithm>
 #include <sstream>
 
-namespace ga::app {
+namespace ga::app::batch_command {
 namespace {
 
 struct Options {
@@ -44,7 +44,7 @@ json::object runJson(const BatchRun& run)
             {"input", nameOf(run.input)},
             {"status", nameOf(run.status)},
             {"file", failed ? json::value() : json::value(run.file.string())},
-            {"error", failed ? json::value(run.error) : json::value()}};
+            {"error", failed ? json::value(withRemedy(run.error, run.remedy)) : json::value()}};
 }
 
 void report(const BatchRun& run, bool asJson)
@@ -52,8 +52,9 @@ void report(const BatchRun& run, bool asJson)
     const std::string name = formatted("{} on {}", nameOf(run.model), nameOf(run.input));
     for (const std::string& note : run.notes)
         printNotes({formatted("{}: {}", name, note)});
-    const std::string line = formatted("{:<7}  {}: {}", nameOf(run.status), name,
-                                       run.status == BatchStatus::Failed ? run.error : run.file.string());
+    const std::string line =
+        formatted("{:<7}  {}: {}", nameOf(run.status), name,
+                  run.status == BatchStatus::Failed ? withRemedy(run.error, run.remedy) : run.file.string());
     if (asJson)
         printNotes({line});
     else
@@ -86,7 +87,7 @@ void run(Options options)
     if (const auto first = std::ranges::find(runs, BatchStatus::Failed, &BatchRun::status);
         first != runs.end())
         fail("{}: {} of {} runs failed, and the same command tries only those again. The first: {}",
-             options.list, count(BatchStatus::Failed), runs.size(), first->error);
+             options.list, count(BatchStatus::Failed), runs.size(), withRemedy(first->error, first->remedy));
 }
 
 void define(CLI::App& command)
@@ -121,4 +122,4 @@ const Command batch("batch", "Profile a list of models on text and on random tok
                     "batch models.txt --out profiles --shard 1/4", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::batch_command

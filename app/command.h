@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-/// Each command lives in its own file and registers itself with a `const Command` at namespace scope.
+/// Each command lives in its own file and registers itself with a `const Command` at namespace scope. The
+/// file has a namespace of its own, as the folder is compiled as one.
 namespace ga::app {
 
 struct Command {

@@ -64,4 +64,15 @@ Job consoleJob()
             }};
 }
 
+std::string withRemedy(const std::string& cause, const std::optional<Remedy>& remedy)
+{
+    if (!remedy)
+        return cause;
+    constexpr std::string_view flags[] = {"--base",         "--tokenizer", "--text-field",
+                                          "--per-document", "--bos",       "--revisions"};
+    const std::string_view flag = flags[static_cast<int>(remedy->setting)];
+    return remedy->wanted.empty() ? formatted("{} Leave {} out.", cause, flag)
+                                  : formatted("{} Give {} with {}.", cause, remedy->wanted, flag);
+}
+
 } // namespace ga::app

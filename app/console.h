@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/base/job.h"
 
 #include <string>
@@ -21,5 +22,8 @@ void printError(std::string_view message);
 
 /// A job that shows its progress on stderr: in place on a terminal, and otherwise a line every few seconds.
 Job consoleJob();
+
+/// A failure's cause, and what to do about it in terms of flags.
+std::string withRemedy(const std::string& cause, const std::optional<Remedy>& remedy);
 
 } // namespace ga::app

@@ -3,6 +3,8 @@
 #include "app/report.h"
 #include "app/run_options.h"
 #include "core/base/error.h"
+#include "core/experiments/common/result_file.h"
+#include "core/experiments/heads/heads.h"
 #include "core/io/files.h"
 #include "core/library/measured.h"
 #include "core/outputs/guard.h"
@@ -10,12 +12,10 @@
 #include "core/profile/light_file.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
-#include "experiments/common/result_file.h"
-#include "experiments/heads/heads.h"
 
 #include <set>
 
-namespace ga::app {
+namespace ga::app::entry_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -150,4 +150,4 @@ const Command entry("entry", "Prepare or check a model's entry for the measured 
                     "entry openai-community/gpt2-large --out new-entry", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::entry_command

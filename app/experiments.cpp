@@ -1,17 +1,16 @@
-// A command and its figure kinds for each experiment, made from its descriptor.
+// A command for each experiment, made from its descriptor.
 #include "app/command.h"
 #include "app/console.h"
-#include "app/figure_kind.h"
 #include "app/keeping.h"
 #include "app/report.h"
 #include "app/setting_options.h"
 #include "core/base/error.h"
+#include "core/experiments/common/result_file.h"
 #include "core/library/library.h"
-#include "experiments/common/result_file.h"
 
 #include <list>
 
-namespace ga::app {
+namespace ga::app::experiment_commands {
 namespace {
 
 struct Options {
@@ -108,18 +107,6 @@ void define(CLI::App& command, const Experiment& experiment)
     });
 }
 
-ui::FigurePtr draw(const Experiment& experiment, const ExperimentFigure<ExperimentResult>& figure,
-                   const FigureRequest& request)
-{
-    if (request.files.empty())
-        return figure.drawWithoutResult();
-    const ExperimentResult saved = loadExperiment(request.files[0]);
-    if (&saved.experiment() != &experiment)
-        fail("{}: this is a result of {}, and the figure needs one of {}. Choose another kind or file.",
-             request.files[0], saved.experiment().words().name, experiment.words().name);
-    return figure.draw(saved);
-}
-
 /// The experiments are in a shared library, whose constants are made before this program's.
 struct Registration {
     Registration()
@@ -128,20 +115,13 @@ struct Registration {
             const ExperimentWords& words = experiment->words();
             commands.emplace_back(words.name.c_str(), words.summary.c_str(), words.example.c_str(),
                                   [experiment](CLI::App& command) { define(command, *experiment); });
-            for (const auto& figure : experiment->figures())
-                kinds.emplace_back(
-                    figure.kind, figure.summary, FigureKind::FileCount{figure.drawWithoutResult ? 0 : 1, 1},
-                    std::vector<std::string>(), [experiment, figure](const FigureRequest& request) {
-                        return draw(*experiment, figure, request);
-                    });
         }
     }
 
     std::list<Command> commands;
-    std::list<FigureKind> kinds;
 };
 
 const Registration registration;
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::experiment_commands

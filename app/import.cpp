@@ -3,7 +3,7 @@
 #include "core/base/format.h"
 #include "core/library/intake.h"
 
-namespace ga::app {
+namespace ga::app::import_command {
 namespace {
 
 void run(const std::vector<std::string>& files)
@@ -39,4 +39,4 @@ const Command importCommand("import", "Add measurements made elsewhere to your l
                             "import runs.csv gpt2_random.json", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::import_command

@@ -17,7 +17,7 @@
 #include <map>
 #include <set>
 
-namespace ga::app {
+namespace ga::app::list_command {
 namespace {
 
 struct Options {
@@ -204,4 +204,4 @@ const Command list("list", "List the atlas: published, measured and your own", "
                    define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::list_command

@@ -1,6 +1,6 @@
 #include "app/command.h"
 #include "app/console.h"
-#include "app/window.h"
+#include "app/drawing_plugin.h"
 #include "core/base/error.h"
 #include "core/io/version.h"
 
@@ -35,11 +35,15 @@ int run(int argc, char** argv)
     program.require_subcommand(0, 1);
     std::vector<std::string> paths;
     program.add_option("PROFILE", paths, "Profiles, or folders of them, to open in the window");
+    const auto isCommand = [](std::string_view word) {
+        return std::ranges::count(app::commands(), word, &app::Command::name) > 0;
+    };
+    char** const chosen = std::find_if(argv + 1, argv + argc, isCommand);
     for (const app::Command* command : app::commands()) {
         CLI::App* subcommand = program.add_subcommand(command->name, command->summary);
         subcommand->footer(formatted("Example:\n  gamma-atlas {}", command->example));
-        // Defining them all would take a third of a start.
-        if (std::find(argv, argv + argc, std::string_view(command->name)) != argv + argc)
+        // Defining them all would take a third of a start, and load what draws.
+        if (chosen != argv + argc && std::string_view(*chosen) == command->name)
             command->define(*subcommand);
     }
 
@@ -66,10 +70,9 @@ int main(int argc, char** argv)
     QCoreApplication::setApplicationName("gamma-atlas");
     try {
         return run(argc, argv);
-    } catch (const std::bad_alloc&) {
-        app::printError("there is not enough memory. Close other programs, or use shorter input.");
     } catch (const std::exception& failure) {
-        app::printError(failure.what());
+        const Error error = asError(failure);
+        app::printError(app::withRemedy(error.cause(), error.remedy()));
     }
     return failureStatus;
 }

@@ -5,7 +5,7 @@
 #include "core/profile/profile_metadata.h"
 #include "core/source/stores/local_models.h"
 
-namespace ga::app {
+namespace ga::app::models_command {
 namespace {
 
 void printJson(const std::vector<LocalModel>& models)
@@ -52,4 +52,4 @@ const Command models("models",
                      "models --json", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::models_command

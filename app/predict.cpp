@@ -9,14 +9,14 @@
 #include "core/profile/output.h"
 #include "core/source/model_source.h"
 
-namespace ga::app {
+namespace ga::app::predict_command {
 namespace {
 
 struct Options {
     ModelReference model;
     std::optional<double> theta;
     std::optional<double> gamma;
-    int length = atlasLength;
+    int length = defaultPadeLength;
     double share = defaultWindowShare;
     bool json = false;
 };
@@ -108,4 +108,4 @@ const Command predictCommand("predict", "Predict γ from a model's config or fro
                              "predict --theta 10000 --length 2000", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::predict_command

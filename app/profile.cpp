@@ -12,7 +12,7 @@
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
 
-namespace ga::app {
+namespace ga::app::profile_command {
 namespace {
 
 struct Options {
@@ -93,4 +93,4 @@ const Command profile("profile", "Measure how every head's attention falls off w
                       "profile openai-community/gpt2 --text book.txt --out gpt2.safetensors --add", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::profile_command

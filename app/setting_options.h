@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/common/setting.h"
+#include "core/experiments/common/setting.h"
 
 namespace CLI {
 class App;

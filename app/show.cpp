@@ -3,7 +3,7 @@
 #include "core/outputs/guard.h"
 #include "core/profile/profile_file.h"
 
-namespace ga::app {
+namespace ga::app::show_command {
 namespace {
 
 struct Options {
@@ -26,4 +26,4 @@ const Command show("show", "Print a saved profile's results, on any fit range",
                    "show gpt2.safetensors --fit-range 16:256", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::show_command

@@ -4,7 +4,7 @@
 #include "core/corpus/documents.h"
 #include "core/source/model_source.h"
 
-namespace ga::app {
+namespace ga::app::tokenize_command {
 namespace {
 
 struct Options {
@@ -38,4 +38,4 @@ const Command tokenize("tokenize", "Print a text's token ids on one line, with n
                        "tokenize openai-community/gpt2 --text chapter.txt", define);
 
 } // namespace
-} // namespace ga::app
+} // namespace ga::app::tokenize_command

@@ -31,10 +31,14 @@ if(GAMMA_ATLAS_CPU_KERNEL)
 endif()
 
 # The libtorch backend, which `host`, the binary that holds the engine, loads from its own folder.
+# Without libtorch there is no such target.
 function(add_torch_plugin host)
     # Torch's own CMake package needs the CUDA toolkit whenever libtorch has CUDA. We compile no device code, so
     # the headers and the libraries are enough.
-    find_path(TORCH_INCLUDE_DIR ATen/core/Tensor.h REQUIRED)
+    find_path(TORCH_INCLUDE_DIR ATen/core/Tensor.h)
+    if(NOT TORCH_INCLUDE_DIR)
+        return()
+    endif()
     foreach(name IN ITEMS torch torch_cpu c10)
         find_library(TORCH_${name}_LIBRARY ${name} REQUIRED)
     endforeach()

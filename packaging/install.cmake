@@ -6,7 +6,12 @@ include(CMakePackageConfigHelpers)
 set(headers
     library/imports/import.h library/library.h atlas/published.h atlas/summary.h atlas/table.h
     base/error.h batch/batch.h batch/model_list.h io/version.h tokenizer/tokenizer.h
-    profile/analysis.h profile/attention_map.h profile/curves.h profile/pipeline.h profile/profile_file.h)
+    profile/analysis.h profile/attention_map.h profile/curves.h profile/pipeline.h profile/profile_file.h
+    experiments/common/result_file.h)
+# An experiment's request, result and function are in NAME/NAME.h.
+file(GLOB descriptors CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/core" core/experiments/*/descriptor.cpp)
+list(TRANSFORM descriptors REPLACE "([^/]*)/descriptor.cpp" "\\1/\\1.h")
+list(APPEND headers ${descriptors})
 set(installed "")
 while(headers)
     list(POP_FRONT headers header)
@@ -21,18 +26,25 @@ while(headers)
     endif()
 endwhile()
 
-# Source written for any 1.x still builds. But the structs grow, so a binary must not load another minor version.
+# The structs grow, so a binary must not load another minor version.
 set_target_properties(gamma-atlas-core PROPERTIES
     EXPORT_NAME core SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set(plugins gamma-atlas-archive gamma-atlas-llama gamma-atlas-parquet gamma-atlas-torch)
+set(plugins gamma-atlas-archive gamma-atlas-llama gamma-atlas-parquet)
+if(GAMMA_ATLAS_APP)
+    list(APPEND plugins gamma-atlas-drawing)
+endif()
 install(TARGETS ${plugins} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+if(TARGET gamma-atlas-torch)
+    list(APPEND plugins gamma-atlas-torch)
+    install(TARGETS gamma-atlas-torch LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} OPTIONAL)
+endif()
 install(TARGETS gamma-atlas-core EXPORT GammaAtlas INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gamma-atlas)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/GammaAtlas)
 install(EXPORT GammaAtlas NAMESPACE GammaAtlas:: FILE GammaAtlasConfig.cmake DESTINATION ${package})
 write_basic_package_version_file(GammaAtlasConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/GammaAtlasConfigVersion.cmake" DESTINATION ${package})
 
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
+install(FILES LICENSE CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gamma-atlas)
 
 set(binaries gamma-atlas-core ${plugins})

@@ -1,6 +1,6 @@
 # packaging/check builds this with rattler-build. The pins follow environment.yml.
 context:
-  version: 1.2.0
+  version: 1.3.0
 
 package:
   name: gamma-atlas

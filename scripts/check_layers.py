@@ -1,46 +1,58 @@
-"""Fails if a file includes one from a folder that its own may not depend on: see docs/architecture.md."""
+"""Fails if a file includes one from a folder that its own may not depend on.
+
+docs/development/architecture.md has the order.
+"""
 
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-# Each may include itself and what stands before it.
+CORE = (
+    "base io checkpoint attention model tokenizer hub source corpus decay profile compare outputs atlas "
+    "library batch experiments plugins"
+)
+UI = "plots figures export report work widgets pages shell"
+# Each may include itself and what stands before it. The loose files of ui/ are its theme and number formats.
 LAYERS = (
-    "core",
-    "ui/plots",
-    "ui/figures",
-    "ui/export",
-    "experiments",
-    "ui/report",
-    "ui/work",
-    "ui/widgets",
-    "ui/pages",
-    "ui/shell",
+    *(f"core/{folder}" for folder in CORE.split()),
+    "ui",
+    *(f"ui/{folder}" for folder in UI.split()),
     "app",
+    "app/drawing",
     "tests",
 )
 # The experiments that have a view of their own. The others are known only by their descriptors.
 SHOWN = {"ui/pages/model": ("plan",), "ui/pages/compare": ("diff", "series"), "ui/report": ("diff", "series")}
 # An entry of the atlas has its heads' roles, which come from the same profile.
-USED = {("app/entry.cpp", "experiments/heads/heads.h")}
+USED = {("app/entry.cpp", "core/experiments/heads/heads.h")}
 ENGINE = ("core/base/", "core/checkpoint/", "core/attention/", "core/model/")
 BEYOND_ENGINE = ("core/checkpoint/adapter/", "core/checkpoint/gguf/", "core/checkpoint/quantised/")
 
 
-def rank(path: str) -> float:
-    """The loose files of ui/, its theme and number formats, come just after the core."""
-    return next((place for place, layer in enumerate(LAYERS) if path.startswith(layer + "/")), 0.5)
+def layer_of(path: str) -> str:
+    homes = [layer for layer in LAYERS if path.startswith(layer + "/")]
+    if not homes:
+        sys.exit(f"{path} is in no layer: add its folder to {Path(__file__).name}")
+    return max(homes, key=len)
+
+
+def experiment_of(path: str) -> str | None:
+    """The experiment whose code or figures these are."""
+    folder = Path(path).parent
+    own = str(folder.parent) in ("core/experiments", "ui/figures") and folder.name != "common"
+    return folder.name if own and Path("core/experiments", folder.name).is_dir() else None
 
 
 def allowed(source: str, header: str) -> bool:
     if source.startswith(ENGINE) and not source.startswith(BEYOND_ENGINE):
         return header.startswith(ENGINE)
-    if header.startswith("experiments/") and not source.startswith("tests/") and (source, header) not in USED:
-        folder, home = Path(header).parent, Path(source).parent
-        if folder.name not in ("common", *SHOWN.get(str(home), ())) and home != folder:
-            return False
-    return rank(header) <= rank(source)
+    if layer_of(source) == "app" and header.startswith("ui/"):
+        return False
+    known = (None, experiment_of(source), *SHOWN.get(str(Path(source).parent), ()))
+    if experiment_of(header) not in known and layer_of(source) != "tests" and (source, header) not in USED:
+        return False
+    return LAYERS.index(layer_of(header)) <= LAYERS.index(layer_of(source))
 
 
 def main() -> int:

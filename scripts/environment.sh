@@ -34,21 +34,32 @@ provide() {
     ) 9>"$prefix.lock"
 }
 
-# The compiler and the libraries. With an NVIDIA driver libtorch is a CUDA build, unless GAMMA_ATLAS_CUDA=0.
+# The compiler and the libraries.
 use_build_environment() {
-    local name=build-env spec cuda=0
-    spec=$(<"$root/environment.yml")
-    if nvidia-smi -L &>/dev/null; then cuda=1; fi
-    if [[ ${GAMMA_ATLAS_CUDA:-$cuda} == 1 ]]; then
-        name=build-env-cuda
-        spec=${spec/=cpu_mkl/=cuda*_mkl}
-    fi
-    provide "$name" "$spec"
-    export CONDA_PREFIX=$cache/$name
+    provide build-env "$(<"$root/environment.yml")"
+    export CONDA_PREFIX=$cache/build-env
     export PATH=$CONDA_PREFIX/bin:$PATH
     export CXX=$CONDA_PREFIX/bin/g++
     export PKG_CONFIG_PATH=$CONDA_PREFIX/lib/pkgconfig
     export GAMMA_ATLAS_PYTHON=$cache/oracle-env/bin/python
+}
+
+# Whether there is an NVIDIA GPU to build for. GAMMA_ATLAS_CUDA, 0 or 1, overrules the driver.
+wants_cuda() {
+    if [[ -v GAMMA_ATLAS_CUDA ]]; then [[ $GAMMA_ATLAS_CUDA == 1 ]]; else nvidia-smi -L &>/dev/null; fi
+}
+
+# After use_build_environment: adds libtorch to it. A CUDA build also serves a machine without a GPU.
+use_libtorch() {
+    local version=2.13 kind=cpu_mkl present='*'
+    if wants_cuda; then kind='cuda*_mkl' present=$kind; fi
+    (
+        flock 9
+        compgen -G "$CONDA_PREFIX/conda-meta/libtorch-$version.*-$present*.json" >/dev/null && exit
+        echo "Adding libtorch to $CONDA_PREFIX. This happens once." >&2
+        "$(package_manager)" install --yes --prefix "$CONDA_PREFIX" --override-channels --channel conda-forge \
+            "libtorch=$version.*=$kind*" >&2
+    ) 9>"$CONDA_PREFIX.lock"
 }
 
 # Python with transformers, for the tests and the benchmark.
@@ -56,15 +67,22 @@ use_oracle_environment() {
     provide oracle-env "$(<"$root/tests/oracle/environment.yml")"
 }
 
+# The linters, the sanitizers and ccache, in $clang_tools.
+use_clang_tools() {
+    provide clang-env "$(<"$root/tests/clang.yml")"
+    clang_tools=$cache/clang-env/bin
+}
+
 # After use_build_environment: Clang and its sanitizers in place of GCC, on the C++ library that Qt and the rest were
 # linked against. It precompiles template instantiations, which GCC repeats for every file.
 use_clang() {
-    provide clang-env "$(<"$root/tests/clang.yml")"
+    use_clang_tools
     CXXFLAGS="--no-default-config --sysroot=$("$CXX" -print-sysroot)"
     CXXFLAGS+=" --gcc-install-dir=$(dirname "$("$CXX" -print-libgcc-file-name)")"
-    export CXXFLAGS CXX=$cache/clang-env/bin/clang++
+    CXXFLAGS+=" -Xclang -fno-pch-timestamp" # or ccache could not keep precompiled headers
+    export CXXFLAGS CXX=$clang_tools/clang++
     export LDFLAGS="-Wl,-rpath,$(dirname "$(find "$cache/clang-env/lib/clang" -name 'libclang_rt.asan*.so')")"
-    export ASAN_SYMBOLIZER_PATH=$cache/clang-env/bin/llvm-symbolizer
+    export ASAN_SYMBOLIZER_PATH=$clang_tools/llvm-symbolizer
 }
 
 # build PRESET [TARGET...]: builds what is stale. All output goes to stderr.
@@ -77,6 +95,8 @@ build() {
         if ! grep -qsxF "CMAKE_PREFIX_PATH:UNINITIALIZED=$CONDA_PREFIX" "$folder/CMakeCache.txt" ||
             [[ ! -f $folder/build.ninja ]]; then
             cmake -S "$root" --preset "$preset" --fresh --log-level=WARNING
+        elif [[ $CONDA_PREFIX/conda-meta/history -nt $folder/build.ninja ]]; then
+            cmake -S "$root" --preset "$preset" --log-level=WARNING -U 'TORCH_*'
         fi
         ninja -C "$folder" -j "$(nproc)" "$@" | sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed/d'
     ) >&2 9>"$folder/.lock"

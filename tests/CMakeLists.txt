@@ -17,6 +17,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 set(testHeaders ${standardHeaders} <QObject> <QProcess> <QTemporaryDir> <QTest> <QVariant>)
 use_common_headers(test-support PRIVATE ${testHeaders})
+group_by_folder(test-support)
 
 # Tests run side by side, where a thread that spins while it waits would starve the others.
 set(shareCores OMP_WAIT_POLICY=passive)
@@ -25,7 +26,8 @@ set(shareCores OMP_WAIT_POLICY=passive)
 file(GLOB scripts CONFIGURE_DEPENDS oracle/make_*.py)
 foreach(script IN LISTS scripts)
     string(REGEX REPLACE ".*/make_(.*)\\.py" "\\1" name "${script}")
-    add_test(NAME oracle_${name} COMMAND "${GAMMA_ATLAS_PYTHON}" "${script}" "${GAMMA_ATLAS_ORACLE}/${name}")
+    add_test(NAME oracle_${name}
+        COMMAND "${GAMMA_ATLAS_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/oracle/refresh.py" "${script}" "${GAMMA_ATLAS_ORACLE}/${name}")
     set_tests_properties(oracle_${name} PROPERTIES FIXTURES_SETUP ${name} LABELS oracle ENVIRONMENT ${shareCores})
 endforeach()
 
@@ -51,7 +53,7 @@ function(add_qt_tests)
         set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/${name}_autogen/mocs_compilation.cpp"
             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
         add_dependencies(test-mocs ${name}_autogen)
-        add_dependencies(${name} gamma-atlas-plugins ${arg_DEPENDS})
+        add_dependencies(${name} gamma-atlas-plugins gamma-atlas-torch ${arg_DEPENDS})
         add_test(NAME ${name} COMMAND ${name} -o -,txt -o "${PROJECT_BINARY_DIR}/Testing/${name}.log,txt")
         set_tests_properties(${name} PROPERTIES
             FIXTURES_REQUIRED "${arg_ORACLE}" ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${shareCores}" TIMEOUT 900)
@@ -60,7 +62,7 @@ endfunction()
 
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS core/CMakeLists.txt)
 if(GAMMA_ATLAS_APP)
-    file(GLOB_RECURSE more CONFIGURE_DEPENDS ui/CMakeLists.txt experiments/CMakeLists.txt)
+    file(GLOB_RECURSE more CONFIGURE_DEPENDS ui/CMakeLists.txt)
     list(APPEND lists ${more})
 endif()
 if(TARGET gamma-atlas)

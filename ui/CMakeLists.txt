@@ -1,13 +1,18 @@
-# The experiments draw their own figures, and the pages show them, so they are one library with the rest.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h "${PROJECT_SOURCE_DIR}/experiments/*.cpp")
-add_library(gamma-atlas-ui SHARED ${sources})
+# Plots work on every point and cell. The rest spends its time in Qt, and is not optimised.
+file(GLOB_RECURSE hot CONFIGURE_DEPENDS plots/*.cpp)
+file(GLOB_RECURSE cold CONFIGURE_DEPENDS *.cpp *.h)
+list(REMOVE_ITEM cold ${hot})
+
+add_library(gamma-atlas-plots OBJECT ${hot})
+target_link_libraries(gamma-atlas-plots PRIVATE gamma-atlas-core Qt6::Widgets Qt6::Charts)
+group_by_folder(gamma-atlas-plots)
+
+add_library(gamma-atlas-ui SHARED ${cold})
 set_target_properties(gamma-atlas-ui PROPERTIES AUTOMOC ON)
-target_link_libraries(gamma-atlas-ui PUBLIC gamma-atlas-core Qt6::Widgets Qt6::Svg PRIVATE Qt6::Charts)
+target_link_libraries(gamma-atlas-ui PUBLIC gamma-atlas-core Qt6::Widgets Qt6::Svg PRIVATE gamma-atlas-plots)
 target_link_options(gamma-atlas-ui PRIVATE LINKER:--no-undefined)
-if(GAMMA_ATLAS_SANITIZED)
-    # Its time goes into Qt, and this halves that of the build.
-    target_compile_options(gamma-atlas-ui PRIVATE -O0)
-endif()
+target_compile_options(gamma-atlas-ui PRIVATE -O0)
+group_by_folder(gamma-atlas-ui)
 use_common_headers(gamma-atlas-ui PRIVATE ${standardHeaders} <QBoxLayout> <QComboBox> <QDateTime> <QFormLayout>
     <QLabel> <QLineEdit> <QPainter> <QPushButton> <QSpinBox> <QTableView> <QThreadPool> <QTimer> <QToolButton>)
 

@@ -122,7 +122,7 @@ std::vector<Fact> factsOf(const AtlasModel& model)
                                           : ""));
     add(std::isfinite(model.theta), "θ", formatted("{:.0f}", model.theta));
     add(model.position.has_value(), "γ_Padé",
-        std::isfinite(model.theta) ? formatted("{:.3f} at T = {}", padeGamma(model.theta), atlasLength)
+        std::isfinite(model.theta) ? formatted("{:.3f} at T = {}", padeGamma(model.theta), defaultPadeLength)
                                    : "not applicable");
     add(model.contextLimit > 0, "Context", formatted("{} tokens", model.contextLimit));
     add(model.slidingWindow > 0, "Sliding window", formatted("{} tokens", model.slidingWindow));

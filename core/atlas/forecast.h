@@ -10,7 +10,7 @@ struct ForecastRequest {
     static constexpr double largestGamma = 10; ///< on either side of 0, and itself excluded
 
     double theta = noValue; ///< missing for a model without rotary positions
-    int length = atlasLength;
+    int length = defaultPadeLength;
     double share = defaultWindowShare;
     double measuredGamma = noValue;
 };

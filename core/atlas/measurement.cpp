@@ -45,7 +45,7 @@ AtlasModel modelOf(const Profile& profile)
             .theta = rotary ? facts.theta.value_or(noValue) : noValue,
             .rotaryFraction = rotary ? facts.rotaryFraction : noValue,
             .contextLimit = facts.contextLimit,
-            .slidingWindow = facts.windows.empty() ? 0 : std::ranges::max(facts.windows),
+            .slidingWindow = widestWindow(facts),
             .revision = profile.identity.revision == "main" ? "" : profile.identity.revision,
             .identity = withoutConfig(profile.identity)};
 }
@@ -104,15 +104,6 @@ std::optional<AttentionKind> AtlasModel::attention() const
     if (kvHeads == heads)
         return AttentionKind::Mha;
     return kvHeads == 1 ? AttentionKind::Mqa : AttentionKind::Gqa;
-}
-
-std::string shortName(std::string_view id)
-{
-    // Only what looks like "owner/name" is cut: an imported name may be any text.
-    const std::size_t slash = id.find('/');
-    const bool hubId = slash != std::string_view::npos && slash + 1 < id.size() &&
-                       id.find_first_of(" <>") == std::string_view::npos;
-    return std::string(hubId ? id.substr(slash + 1) : id);
 }
 
 Phase Measurement::phase() const

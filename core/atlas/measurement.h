@@ -45,9 +45,6 @@ struct AtlasModel {
     std::optional<AttentionKind> attention() const;
 };
 
-/// An id without its owner.
-std::string shortName(std::string_view id);
-
 /// One point of the atlas: a model's anchored γ on one corpus.
 struct Measurement {
     std::string key;  ///< unique, and the same after a restart or a rename: what a selection holds

@@ -13,7 +13,8 @@ constexpr std::string_view atlasSummaryNote =
     "The publication gives a median of 0.885 and a top of 1.34. It counts 17 repeated rows, which are left "
     "out here.";
 
-/// For wherever another γ on text meets the published ones. docs/validation.md has the measurements.
+/// For wherever another γ on text meets the published ones. docs/development/validation.md has the
+/// measurements.
 extern const std::string_view textsDiffer;
 
 const std::vector<AtlasModel>& publishedModels();

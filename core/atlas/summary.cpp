@@ -119,7 +119,7 @@ void shareRange(ModelGammas& model, const Group& group)
 double uniformAtlasGamma()
 {
     Curve curve;
-    for (const int distance : anchorsFor(2 * atlasLength, 1, false).distances)
+    for (const int distance : anchorsFor(2 * defaultPadeLength, 1, false).distances)
         curve.push_back({static_cast<double>(distance), 1});
     return anchoredDecay(curve, 1, {}).uniformGamma;
 }

@@ -15,12 +15,7 @@ int narrowed(int reach, int window)
 
 int AttentionTask::reach() const
 {
-    return narrowed(narrowed(length(), window), restriction.window);
-}
-
-int AttentionTask::sinkReach() const
-{
-    return restriction.keepSink ? narrowed(length(), window) : reach();
+    return narrowed(length(), window);
 }
 
 int AttentionTask::keyWindow(int keyHead) const
@@ -30,7 +25,7 @@ int AttentionTask::keyWindow(int keyHead) const
 
 float AttentionTask::slope(int head, bool sink) const
 {
-    const double added = sink && restriction.keepSink ? 0 : -std::log(restriction.decay);
+    const double added = sink && keptFirst > 0 ? 0 : -std::log(decay);
     return (slopes.empty() ? 0 : slopes[head]) + static_cast<float>(added);
 }
 
@@ -40,7 +35,8 @@ AttentionSums::AttentionSums(const AttentionTask& task)
     const std::size_t length = task.length();
     distance.resize(heads * (task.innerEnd() - 1));
     sink.resize(heads * length);
-    secondSink.resize(task.encoder || !task.sinkLogits.empty() ? sink.size() : 0);
+    lastToken.resize(task.encoder ? sink.size() : 0);
+    learnedSink.resize(task.sinkLogits.empty() ? 0 : sink.size());
     behind.resize(task.encoder ? distance.size() : 0);
     ahead.resize(behind.size());
     entropy.resize(heads * length);

@@ -8,13 +8,6 @@
 /// What an attention kernel is given, and what it gives back. H is heads and n is tokens.
 namespace ga {
 
-/// A limit on what each query sees, on top of the model's own.
-struct Restriction {
-    int window = 0;        ///< W keeps distances 0 … W − 1; 0 for none
-    double decay = 1;      ///< before rows are normalised, a weight is multiplied by decay^distance
-    bool keepSink = false; ///< the first token is exempt from both
-};
-
 /// One weight, P[query, key], to read from every head.
 struct Tap {
     int query = 0;
@@ -34,13 +27,14 @@ struct AttentionTask {
     int window = 0;
     std::span<const float> slopes;  ///< [H] or empty: a score loses slope × distance
     std::span<const float> keyBias; ///< [H, n] or empty: added to every score of a key
-    Restriction restriction;
 
     std::span<const Tap> taps; ///< in order of query
     int mapHead = -1;          ///< the head whose whole map to keep
 
-    std::span<const int> keyWindows = {}; ///< [key heads] or empty: one more window for each; 0 for none
-    int keptFirst = 0;                    ///< how many first tokens are exempt from those
+    // An Intervention's, on top of the model's own.
+    std::span<const int> keyWindows = {}; ///< [key heads] or empty; 0 for none
+    int keptFirst = 0;
+    double decay = 1;
 
     bool chunked = false; ///< `window` does not slide: a query sees back to the last multiple of it
     std::span<const float> offsetBias =
@@ -53,10 +47,8 @@ struct AttentionTask {
     int keyHeads() const { return keys.columns / headSize(); }
     /// The tokens 1 … innerEnd() − 1 are not sinks.
     int innerEnd() const { return encoder && length() > 1 ? length() - 1 : length(); }
-    /// The narrower of the two windows; n if there is neither.
+    /// The model's own window; n if there is none.
     int reach() const;
-    /// How far the first token can be seen from.
-    int sinkReach() const;
     /// The window of `keyWindows`; n if there is none.
     int keyWindow(int keyHead) const;
     /// What a score loses for each token of distance.
@@ -67,11 +59,10 @@ struct AttentionTask {
 struct AttentionSums {
     explicit AttentionSums(const AttentionTask& task);
 
-    std::vector<double> distance; ///< [H, innerEnd() − 1]: the sum of the pairs at each distance
-    std::vector<float> sink;      ///< [H, n]: each query's weight on the tokens that are sinks
-    /// [H, n]: the part of that on an encoder's last token, or the weight on a learned sink. Empty for
-    /// neither.
-    std::vector<float> secondSink;
+    std::vector<double> distance;   ///< [H, innerEnd() − 1]: the sum of the pairs at each distance
+    std::vector<float> sink;        ///< [H, n]: each query's weight on the tokens that are sinks
+    std::vector<float> lastToken;   ///< [H, n]: the part of that on an encoder's last token; else empty
+    std::vector<float> learnedSink; ///< [H, n]: the weight on a learned sink, which is no token; else empty
     std::vector<double> behind,
         ahead;                  ///< an encoder's `distance`, of keys up to the query and of keys from it on
     std::vector<float> entropy; ///< [H, n]; not finite if the scores overflowed

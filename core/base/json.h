@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/json_fwd.h"
+
 #include <boost/json/array.hpp>
 #include <boost/json/object.hpp>
 #include <boost/json/parse_options.hpp>
@@ -14,8 +16,6 @@
 #include <vector>
 
 namespace ga {
-
-namespace json = boost::json;
 
 /// How all JSON is parsed, and how a failure to parse it is told.
 json::parse_options jsonOptions();

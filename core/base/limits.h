@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// Input past these limits is refused before it is read. docs/reliability.md lists them for users.
+/// Input past these limits is refused before it is read. docs/limits.md lists them for users.
 namespace ga::limits {
 
 constexpr std::uint64_t configBytes = 4'000'000;

@@ -126,11 +126,6 @@ void perform(BatchRun& run, const ProfileRequest& request, const Job& job)
     run.notes.insert(run.notes.end(), profile.notes.begin(), profile.notes.end());
 }
 
-std::string errorOf(const std::exception& failure)
-{
-    return dynamic_cast<const std::bad_alloc*>(&failure) ? "there is not enough memory." : failure.what();
-}
-
 } // namespace
 
 std::string_view nameOf(BatchStatus status)
@@ -176,8 +171,10 @@ std::vector<BatchRun> runBatch(const BatchRequest& request, const Job& job,
         } catch (const Cancelled&) {
             throw;
         } catch (const std::exception& failure) {
+            const Error error = asError(failure);
             run.status = BatchStatus::Failed;
-            run.error = errorOf(failure);
+            run.error = error.cause();
+            run.remedy = error.remedy();
         }
         if (onRun)
             onRun(run);

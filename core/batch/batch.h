@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/profile/pipeline.h"
 
 namespace ga {
@@ -30,7 +31,8 @@ struct BatchRun {
     /// If that file is of weights that have since changed, the new fingerprint is added to the name.
     std::filesystem::path file;
     BatchStatus status = BatchStatus::Done;
-    std::string error;
+    std::string error; ///< the cause
+    std::optional<Remedy> remedy = {};
     std::vector<std::string> notes; ///< among them those of a new profile
 };
 

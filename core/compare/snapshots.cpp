@@ -164,7 +164,7 @@ TrainingRun findTrainingRun(std::span<const std::string> names, std::span<const 
 {
     checkCount(std::max(names.size(), revisions.size()));
     if (names.empty() || (names.size() > 1 && !revisions.empty()))
-        fail("a series takes a folder of checkpoints, several profiles, or one model with --revisions.");
+        fail("a series takes a folder of checkpoints, several profiles, or one model with its revisions.");
     TrainingRun run{withoutFolders(names[0])};
     const fs::path folder = names.size() == 1 && revisions.empty() ? expandHome(names[0]) : fs::path();
     std::error_code missing;
@@ -177,9 +177,8 @@ TrainingRun findTrainingRun(std::span<const std::string> names, std::span<const 
     } else if (fs::is_directory(folder, missing)) {
         addFolder(run, folder, parts);
     } else if (names.size() == 1) {
-        fail("{}: this is not a folder of checkpoints. Name one, or several profiles, or give a model's "
-             "--revisions.",
-             names[0]);
+        fail({Remedy::Setting::Revisions, "a model's revisions"},
+             "{}: this is not a folder of checkpoints, nor are several profiles named.", names[0]);
     } else {
         for (const std::string& name : names)
             run.snapshots.push_back(snapshotOf(name, parts));

@@ -94,7 +94,7 @@ DataFile::DataFile(const fs::path& path, std::string field, bool named, std::vec
                                   "it. It was measured as raw text, with its markup.",
                                   name));
     else if (m_text && !m_field.empty())
-        notes.push_back(formatted("{} is plain text, so --text-field does not apply to it.", name));
+        notes.push_back(formatted("{} is plain text, so it has no text field to choose.", name));
     else if (const std::string remark = m_layout.describe(); m_field.empty() && !remark.empty())
         notes.push_back(remark);
 }

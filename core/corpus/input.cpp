@@ -25,11 +25,11 @@ constexpr int shortestSequence = 16; ///< the fit range, 8 … n/2, is empty bel
 
 InputShape presetShape(Preset preset)
 {
-    constexpr int atlasLength = 2065; // the shortest that reaches the atlas's last distance
+    constexpr int protocolLength = 2065; // the shortest that reaches the atlas's last distance
     if (preset == Preset::Atlas)
-        return {atlasLength, builtInDocumentCount};
+        return {protocolLength, builtInDocumentCount};
     return preset == Preset::Quick ? InputShape{512, 4}
-                                   : InputShape{atlasLength, preset == Preset::Standard ? 4 : 32};
+                                   : InputShape{protocolLength, preset == Preset::Standard ? 4 : 32};
 }
 
 InputShape askedShape(const InputRequest& request)
@@ -92,8 +92,8 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     const bool builtIn = request.files.empty();
     const BuiltInText own = request.preset == Preset::Atlas ? BuiltInText::Documents : request.builtIn;
     if (builtIn && (request.perDocument || !request.textField.empty()))
-        fail("the built-in text is read in one way, so {} does not apply. Give your own with --text.",
-             request.perDocument ? "--per-document" : "--text-field");
+        fail({request.perDocument ? Remedy::Setting::PerDocument : Remedy::Setting::TextField},
+             "the built-in text is read in one way; only a text of your own can be read in another.");
     const TextFormat& format = source.textFormat(job);
     const Tokenizer& tokenizer = *format.tokenizer;
     DocumentReader documents(request.files, job, request.textField, ChatWriter(format));
@@ -165,7 +165,7 @@ Input randomInput(const InputRequest& request, InputShape shape, const ModelFact
             bos = tokenizer && !tokenizer->prefix().empty() ? tokenizer->prefix()[0]
                                                             : bosOfConfig(source, model);
         if (!bos)
-            fail("{}: the model names no BOS token, so none can be added. Leave --bos out.",
+            fail({Remedy::Setting::Bos}, "{}: the model names no BOS token, so none can be added.",
                  source.config().origin());
         for (std::size_t first = 0; first < input.ids.size(); first += shape.length)
             input.ids[first] = *bos;

@@ -181,7 +181,8 @@ std::string Layout::describe() const
     const std::string name = text::lowercase(field);
     if (name.empty() || name == "text" || name == "messages" || name.starts_with("conversation"))
         return {};
-    return formatted("The text is each record's \"{}\"; --text-field chooses another field.", field);
+    return formatted("The text is each record's \"{}\". Name another text field to read that instead.",
+                     field);
 }
 
 std::optional<Layout> layoutOf(const json::value& record, const std::string& wanted, bool guess)
@@ -228,12 +229,11 @@ void failWithoutLayout(const json::value& record, const std::string& wanted, con
         fields.push_back(text::excerpt(member.key()));
     if (fields.empty())
         fail("{}: this record has no fields, and is not {}.", place,
-             wanted.empty() ? "a text or a conversation" : "one that --text-field applies to");
+             wanted.empty() ? "a text or a conversation" : "one that a text field can be taken from");
+    const Remedy remedy{Remedy::Setting::TextField, "one of " + listOfNames(fields)};
     if (!wanted.empty())
-        fail("{}: there is no field {}. Give --text-field one of {}.", place, text::excerpt(wanted),
-             listOfNames(fields));
-    fail("{}: it is not clear which field holds the text. Give --text-field one of {}.", place,
-         listOfNames(fields));
+        fail(remedy, "{}: there is no field {}.", place, text::excerpt(wanted));
+    fail(remedy, "{}: it is not clear which field holds the text.", place);
 }
 
 std::vector<Document> documentsOf(const JsonView& record, const Layout& layout)

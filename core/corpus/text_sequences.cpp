@@ -81,7 +81,7 @@ Frame frameOf(const TextFormat& format, Bos bos, bool encoder, std::optional<std
     if (frame.dropped.empty() && id && (bos != Bos::Auto || format.asksForBos))
         frame.dropped = {*id};
     if (bos == Bos::On && frame.dropped.empty())
-        fail("the model names no BOS token, so none can be added. Leave --bos out.");
+        fail({Remedy::Setting::Bos}, "the model names no BOS token, so none can be added.");
     frame.prefix = bos == Bos::Off ? TokenIds() : frame.dropped;
     if (bos == Bos::Off && (format.asksForBos || !tokenizer.prefix().empty()))
         notes.emplace_back(
@@ -90,7 +90,7 @@ Frame frameOf(const TextFormat& format, Bos bos, bool encoder, std::optional<std
         notes.emplace_back(bos == Bos::On
                                ? "Each sequence starts with the BOS token, as asked."
                                : "Each sequence starts with the BOS token: add_bos_token asks for it, though "
-                                 "the tokenizer's template leaves it out. --bos off does without.");
+                                 "the tokenizer's template leaves it out. Set BOS to off to do without.");
     else if (bos == Bos::Auto && format.asksForBos && frame.prefix.empty())
         notes.emplace_back(
             "add_bos_token asks for a BOS token, but the model names none, so the sequences have none.");
@@ -132,8 +132,9 @@ TokenIds documentStarts(DocumentReader& documents, const Tokenizer& tokenizer, I
             longest = std::move(text);
     }
     if (taken == 0)
-        fail("all {} documents are too short for a sequence of {} tokens; the longest has {}. Choose a "
-             "shorter length, or leave --per-document out.",
+        fail({Remedy::Setting::PerDocument},
+             "all {} documents are too short for a sequence of {} tokens; the longest has {}. A shorter "
+             "length would do, as would joining them.",
              tooShort, shape.length,
              cutSequences(tokenizer.encode(longest), {shape.length, 1}, frame).size());
     notes.push_back(formatted(

@@ -4,11 +4,11 @@
 
 namespace ga {
 
-constexpr int atlasLength = atlasRange.high;
+constexpr int defaultPadeLength = atlasRange.high;
 constexpr double defaultWindowShare = 0.9;
 
 /// γ_Padé = (2θ − T√2) / (2θ + T√2), for a rotary base θ at length T.
-double padeGamma(double theta, double length = atlasLength);
+double padeGamma(double theta, double length = defaultPadeLength);
 /// θ (1 − γ) √2 / (1 + γ), in tokens; missing unless −1 < γ < 1.
 double horizon(double theta, double gamma);
 /// D_f: the smallest D whose distances 1 … D hold `share` of the sum of d^−γ over 1 … `length`.
@@ -24,7 +24,7 @@ constexpr std::string_view window = "unvalidated";
 /// What follows from θ and, if there is one, a measured γ. What does not apply is missing.
 struct Prediction {
     double theta = noValue;
-    int length = atlasLength;
+    int length = defaultPadeLength;
     double share = defaultWindowShare;
     double gammaPade = noValue;
     double horizon = noValue; ///< from γ_Padé it is just `length`
@@ -33,7 +33,7 @@ struct Prediction {
 
 /// `theta` is missing for a model without rotary positions. The horizon and D_f use `measuredGamma` if it is
 /// given, and γ_Padé if not.
-Prediction predict(double theta, int length = atlasLength, double share = defaultWindowShare,
+Prediction predict(double theta, int length = defaultPadeLength, double share = defaultWindowShare,
                    double measuredGamma = noValue);
 
 } // namespace ga

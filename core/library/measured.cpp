@@ -82,7 +82,7 @@ void checkEntry(const Profile& profile, const std::string& origin)
     const Input& input = profile.input;
     const RunFacts& run = profile.run;
     require(run.protocol == openProtocol,
-            formatted("it was not made with --preset atlas ({})", openProtocol));
+            formatted("it was not made with the atlas preset ({})", openProtocol));
     const InputShape shape = plannedShape({.preset = Preset::Atlas}, profile.model);
     require(input.length == shape.length && input.sequences == shape.sequences && input.seed == 0 &&
                 run.precision == "fp32" && run.anchorWidth == Anchors::defaultWidth && run.thetaScale == 1 &&

@@ -33,8 +33,8 @@ std::unique_ptr<Backend> chooseBackend(const BackendMaker& makeGpu, Precision pr
         }
     } catch (const std::exception& failure) {
         const std::string_view cause = failure.what(); // libtorch's go on with a stack trace
-        notes.push_back(formatted("The GPU failed its self-check, so the CPU was used: {}",
-                                  cause.substr(0, cause.find('\n'))));
+        notes.push_back(
+            formatted("The GPU could not be used, so the CPU was: {}", cause.substr(0, cause.find('\n'))));
     }
     return onCpu(precision);
 }
@@ -45,7 +45,9 @@ std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<s
         return chooseBackend(onGpu, options.precision, notes);
     if (options.device == Device::Cpu)
         return onCpu(options.precision);
-    std::unique_ptr<Backend> backend = makeTorchBackend(options.device, options.precision);
+    std::unique_ptr<Backend> backend = options.device == Device::Cuda
+                                           ? onGpu(options.precision)
+                                           : makeTorchBackend(options.device, options.precision);
     if (!backend)
         fail("no CUDA device can be used: either there is no NVIDIA GPU and driver, or this libtorch was "
              "built without CUDA. Run on the CPU instead.");

@@ -12,20 +12,26 @@ std::string_view nameOf(Mixer mixer)
     return names[static_cast<int>(mixer)];
 }
 
-LayerFacts factsOfLayer(const ModelFacts& model, int layer)
+ModelFacts withAlikeLayers(ModelFacts model)
 {
-    if (model.layerFacts.empty())
-        return {Mixer::Attention, model.heads, model.kvHeads, model.headSize};
-    return model.layerFacts[layer];
+    model.layerFacts.assign(model.layers, {Mixer::Attention, model.heads, model.kvHeads, model.headSize});
+    return model;
+}
+
+int widestWindow(const ModelFacts& model)
+{
+    int widest = 0;
+    for (const LayerFacts& layer : model.layerFacts)
+        widest = std::max(widest, layer.window);
+    return widest;
 }
 
 std::vector<AttentionLayer> attentionLayers(const ModelFacts& model)
 {
     std::vector<AttentionLayer> layers;
     for (int number = 0; number < model.layers; ++number) {
-        if (const LayerFacts layer = factsOfLayer(model, number); layer.mixer == Mixer::Attention)
-            layers.push_back({number, layer.heads, layer.kvHeads, layer.headSize,
-                              model.windows.empty() ? 0 : model.windows[number], layer.chunked,
+        if (const LayerFacts& layer = model.layerFacts[number]; layer.mixer == Mixer::Attention)
+            layers.push_back({number, layer.heads, layer.kvHeads, layer.headSize, layer.window, layer.chunked,
                               layer.keysFrom < 0 ? number : layer.keysFrom,
                               layer.latentSize > 0 ? layer.latentSize : layer.headSize + layer.outputSize()});
     }

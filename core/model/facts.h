@@ -25,6 +25,7 @@ struct LayerFacts {
     int keysFrom = -1;    ///< the earlier layer whose keys and values it reads; −1 for its own
     bool chunked = false; ///< its window does not slide: a query sees back to the last multiple of it
     bool learnedSink = false;
+    int window = 0; ///< W keeps distances 0 … W − 1, and 0 means no window
 
     int outputSize() const { return valueSize > 0 ? valueSize : headSize; }
     bool operator==(const LayerFacts&) const = default;
@@ -48,10 +49,8 @@ struct ModelFacts {
     std::string rotaryScaling; ///< "linear", "yarn" and so on; empty for none
     /// The training length, or 0 if unknown. With learned positions no sequence can be longer.
     int contextLimit = 0;
-    std::vector<int> windows; ///< per layer: W keeps distances 0 … W − 1, and 0 means no window
-    /// Per layer. If it is empty, every layer has attention of the sizes above.
-    std::vector<LayerFacts> layerFacts;
-    std::string quantisation = {}; ///< of the stored weights, such as "Q4_K_M"; empty for none
+    std::vector<LayerFacts> layerFacts; ///< one for each of `layers`
+    std::string quantisation = {};      ///< of the stored weights, such as "Q4_K_M"; empty for none
 };
 
 /// Caches are counted in 16 bits.
@@ -72,7 +71,10 @@ struct AttentionLayer {
     int baselineWindow() const { return chunked ? -window : window; }
 };
 
-LayerFacts factsOfLayer(const ModelFacts& model, int layer);
+/// `model`, with layers that all have full attention of the sizes that it states.
+ModelFacts withAlikeLayers(ModelFacts model);
+/// The widest window of any layer; 0 if none has one.
+int widestWindow(const ModelFacts& model);
 /// In order. A profile has one LayerCurves for each.
 std::vector<AttentionLayer> attentionLayers(const ModelFacts& model);
 /// The heads of all layers together.

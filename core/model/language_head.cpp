@@ -52,13 +52,13 @@ Buffer finalStates(const Engine& engine, const Batch& batch, const std::vector<i
 
 } // namespace
 
-void predict(const Engine& engine, const Batch& batch, Predictions& predictions, const Job& progress)
+void readNextTokens(const Engine& engine, const Batch& batch, NextTokens& nextTokens, const Job& progress)
 {
     std::vector<int> rows;
     std::vector<Answer> answers;
     for (int index = 0; index < batch.size(); ++index) {
         const std::vector<LogitRequest>& requests = batch.sequence(index).logitRequests;
-        NextToken* prediction = predictions.emplace_back(requests.size()).data();
+        NextToken* prediction = nextTokens.emplace_back(requests.size()).data();
         for (const LogitRequest& request : requests) {
             prediction->logits.resize(request.tokens.size());
             rows.push_back(batch.starts[index] + request.position);

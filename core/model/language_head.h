@@ -8,7 +8,7 @@ namespace ga {
 constexpr int vocabularySlice = 4096;
 
 /// Computes the logits that the batch asks for from its final hidden states, and appends them to
-/// `predictions`.
-void predict(const Engine& engine, const Batch& batch, Predictions& predictions, const Job& progress);
+/// `nextTokens`.
+void readNextTokens(const Engine& engine, const Batch& batch, NextTokens& nextTokens, const Job& progress);
 
 } // namespace ga

@@ -9,6 +9,7 @@
 #include "core/model/language_head.h"
 #include "core/model/layer_inputs.h"
 #include "core/model/layers.h"
+#include "core/model/rates.h"
 
 #include <algorithm>
 
@@ -17,7 +18,7 @@ namespace {
 
 void checkHead(int layer, int head, const ModelFacts& model)
 {
-    if (layer < 0 || layer >= model.layers || head < 0 || head >= factsOfLayer(model, layer).heads)
+    if (layer < 0 || layer >= model.layers || head < 0 || head >= model.layerFacts[layer].heads)
         fail("there is no head {}.{}: the model has {}, counted from 0.", layer, head, describeLayers(model));
 }
 
@@ -26,13 +27,15 @@ void checkIntervention(const Intervention& intervention, const ModelFacts& model
     const auto& windows = intervention.windows;
     bool fits = windows.empty() || (std::ssize(windows) == model.layers && !model.encoder);
     for (int layer = 0; fits && layer < std::ssize(windows); ++layer)
-        fits = std::ssize(windows[layer]) == factsOfLayer(model, layer).kvHeads &&
+        fits = std::ssize(windows[layer]) == model.layerFacts[layer].kvHeads &&
                std::ranges::all_of(windows[layer], [](int window) { return window >= 0; });
     if (!fits || intervention.keptFirst < 0)
         fail("windows by head need a causal model, and one window of 0 or more for each key-value head.");
+    if (!(intervention.decay > 0 && intervention.decay <= 1))
+        fail("a decay must be above 0 and at most 1.");
     for (const auto& [layer, head, output] : intervention.replaced) {
         checkHead(layer, head, model);
-        if (std::ssize(output) != factsOfLayer(model, layer).outputSize())
+        if (std::ssize(output) != model.layerFacts[layer].outputSize())
             fail("what replaces the output of head {}.{} is not of its size.", layer, head);
     }
 }
@@ -74,8 +77,6 @@ Workload checkedWorkload(const Pass& pass, const ModelFacts& model)
 {
     if (pass.map)
         checkHead(pass.map->layer, pass.map->head, model);
-    if (pass.restriction.window < 0 || !(pass.restriction.decay > 0 && pass.restriction.decay <= 1))
-        fail("a window cannot be negative, and a decay must be above 0 and at most 1.");
     Workload work{.sequences = static_cast<int>(pass.sequences.size()), .reservedBytes = pass.reservedBytes};
     std::int64_t tokens = 0;
     for (const Sequence& sequence : pass.sequences) {
@@ -166,18 +167,19 @@ const std::vector<std::string>& Model::notes() const
     return m_parts->notes;
 }
 
-Predictions Model::run(const Pass& pass, const Job& job)
+NextTokens Model::run(const Pass& pass, const Job& job)
 {
     const Workload work = checkedWorkload(pass, facts());
     if (work.predicts)
         m_parts->weights.checkLanguageHead();
     const int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
     const int parts = (work.sequences + perPart - 1) / perPart;
+    const PassUnderWay underWay;
     const ThreadCount threads(m_parts->options.threads);
     const Engine engine{m_parts->architecture, m_parts->weights, *m_parts->backend, job,
                         m_parts->options.sliceWeights};
 
-    Predictions predictions;
+    NextTokens nextTokens;
     for (int part = 0; part < parts; ++part) {
         Batch batch{pass, part * perPart, {0}};
         for (int index = 0; index < std::min(perPart, work.sequences - batch.first); ++index)
@@ -200,10 +202,10 @@ Predictions Model::run(const Pass& pass, const Job& job)
                                            : profiledLayers(engine.architecture);
         runLayers(engine, batch, layers, work.predicts, ahead, progress.step(0, layersShare));
         if (work.predicts)
-            predict(engine, batch, predictions, progress.step(layersShare, 1));
+            readNextTokens(engine, batch, nextTokens, progress.step(layersShare, 1));
     }
-    predictions.resize(pass.sequences.size());
-    return predictions;
+    nextTokens.resize(pass.sequences.size());
+    return nextTokens;
 }
 
 } // namespace ga

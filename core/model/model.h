@@ -28,7 +28,7 @@ public:
     const std::vector<std::string>& notes() const;
 
     /// Runs layer by layer, and skips whatever nothing that was asked for depends on.
-    Predictions run(const Pass& pass, const Job& job = {});
+    NextTokens run(const Pass& pass, const Job& job = {});
 
 private:
     struct Parts;

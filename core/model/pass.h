@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/attention/task.h"
+#include "core/model/facts.h"
 
 #include <cstdint>
 #include <functional>
@@ -22,11 +23,14 @@ struct NextToken {
     std::int32_t likeliest = 0; ///< in the whole vocabulary
 };
 
-/// What single heads of a causal model are made to do otherwise.
+/// What a causal model is made to do otherwise on one sequence.
 struct Intervention {
     /// By layer and key-value head, or empty. W keeps distances 0 … W − 1, and 0 means no window.
     std::vector<std::vector<int>> windows;
     int keptFirst = 0; ///< how many first tokens stay in sight of those windows
+    /// Before rows are normalised, a weight is multiplied by decay^distance. The first token's is not, if it
+    /// is kept.
+    double decay = 1;
 
     struct Replacement {
         int layer = 0;
@@ -35,6 +39,9 @@ struct Intervention {
     };
     std::vector<Replacement> replaced;
 };
+
+/// The same window for every head; none for 0.
+Intervention uniformWindow(const ModelFacts& model, int window, bool keepFirst);
 
 struct Sequence {
     std::span<const std::int32_t> ids;
@@ -46,7 +53,6 @@ struct Sequence {
 /// What to run through a model, and what to keep. Sequences may differ in length.
 struct Pass {
     std::vector<Sequence> sequences;
-    Restriction restriction; ///< applies in every layer
 
     struct Head {
         int layer = 0;
@@ -65,6 +71,6 @@ struct Pass {
 };
 
 /// By sequence, then by LogitRequest.
-using Predictions = std::vector<std::vector<NextToken>>;
+using NextTokens = std::vector<std::vector<NextToken>>;
 
 } // namespace ga

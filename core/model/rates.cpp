@@ -5,6 +5,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <limits>
 #include <map>
@@ -12,6 +13,8 @@
 
 namespace ga {
 namespace {
+
+std::atomic<std::uint64_t> passesBegun = 0, passesEnded = 0;
 
 /// The shortest of at least three runs, and of as many as fit in `seconds`.
 double bestTime(double seconds, const std::function<void()>& work)
@@ -60,6 +63,16 @@ double secondsPerQuery(const Backend& backend, int length, int headsPerThread)
 
 } // namespace
 
+PassUnderWay::PassUnderWay()
+{
+    ++passesBegun;
+}
+
+PassUnderWay::~PassUnderWay()
+{
+    ++passesEnded;
+}
+
 Rates ratesOf(const EngineOptions& options)
 {
     static std::mutex guard;
@@ -69,6 +82,7 @@ Rates ratesOf(const EngineOptions& options)
     if (rates.flops > 0)
         return rates;
 
+    const std::uint64_t endedBefore = passesEnded;
     const ThreadCount threads(options.threads);
     std::vector<std::string> notes;
     const auto backend = makeBackend(options, notes);
@@ -79,7 +93,10 @@ Rates ratesOf(const EngineOptions& options)
     const double onShort = secondsPerQuery(*backend, shortLength, 32);
     const double onLong = secondsPerQuery(*backend, longLength, 2);
     const double perPair = std::max(0.0, 2 * (onLong - onShort) / (longLength - shortLength));
-    return rates = {flops, perPair, std::max(0.0, onShort - perPair * shortLength / 2)};
+    const Rates timed{flops, perPair, std::max(0.0, onShort - perPair * shortLength / 2)};
+    if (passesBegun == endedBefore)
+        rates = timed;
+    return timed;
 }
 
 } // namespace ga

@@ -13,7 +13,17 @@ struct Rates {
     double secondsPerQuery = 0; ///< in one head
 };
 
-/// The first call for a device times small pieces of work on it, for a fifth of a second.
+/// Lives as long as a forward pass, which takes every core.
+class PassUnderWay {
+public:
+    PassUnderWay();
+    ~PassUnderWay();
+    PassUnderWay(const PassUnderWay&) = delete;
+    PassUnderWay& operator=(const PassUnderWay&) = delete;
+};
+
+/// Times small pieces of work on a device, for a fifth of a second. The result is kept for later calls,
+/// unless a pass ran meanwhile and so made it too slow.
 Rates ratesOf(const EngineOptions& options);
 
 } // namespace ga

@@ -70,8 +70,8 @@ llama_model_ptr load(const GgufVocabulary& vocabulary)
     lastError.clear();
     llama_model_ptr model(llama_model_load_from_file_ptr(file.get(), settings));
     if (!model)
-        fail("{}: llama.cpp cannot read its tokenizer ({:.200}). Name the original model with --tokenizer.",
-             vocabulary.file, lastError);
+        fail({Remedy::Setting::Tokenizer, "the original model"},
+             "{}: llama.cpp cannot read its tokenizer ({:.200}).", vocabulary.file, lastError);
     return model;
 }
 
@@ -130,8 +130,8 @@ public:
         if (problem.empty() && !std::ranges::all_of(ids, [&](std::int32_t id) { return has(id); }))
             problem = "it has no token for unknown characters";
         if (!problem.empty())
-            fail("{}: its tokenizer cannot read this text ({}). Name the original model with --tokenizer.",
-                 m_file, problem);
+            fail({Remedy::Setting::Tokenizer, "the original model"},
+                 "{}: its tokenizer cannot read this text ({}).", m_file, problem);
         return ids;
     }
 

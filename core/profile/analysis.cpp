@@ -88,7 +88,7 @@ Prediction predictionOf(const Profile& profile, const std::optional<Decay>& anch
 {
     const bool rotary = profile.model.position == PositionScheme::Rotary;
     const double theta = rotary ? profile.model.theta.value_or(noValue) : noValue;
-    const int length = anchored ? profile.anchors().distances.back() : atlasLength;
+    const int length = anchored ? profile.anchors().distances.back() : defaultPadeLength;
     if (anchored && anchored->fit.valid())
         return predict(theta, length, defaultWindowShare, anchored->fit.gamma);
     return {.theta = theta, .length = length, .gammaPade = padeGamma(theta, length)};

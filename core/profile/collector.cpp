@@ -31,7 +31,7 @@ bool Collector::add(int layer, int sequence, const AttentionSums& sums)
     OpenLayer& open = m_open[layer];
     if (sequence == 0) {
         open.number = layer;
-        open.heads = factsOfLayer(m_profile.model, layer).heads;
+        open.heads = m_profile.model.layerFacts[layer].heads;
         open.curves.binned.resize(open.heads * m_sequences * m_bins);
         open.curves.anchored.resize(open.heads * m_sequences * m_anchors.distances.size());
         open.curves.sequenceSink.resize(open.heads * m_sequences);
@@ -40,7 +40,8 @@ bool Collector::add(int layer, int sequence, const AttentionSums& sums)
         open.peaks.resize(open.heads * m_distances);
         open.sink.resize(open.heads);
         open.entropy.resize(open.heads);
-        open.secondSink.resize(sums.secondSink.empty() ? 0 : open.heads);
+        open.lastToken.resize(sums.lastToken.empty() ? 0 : open.heads);
+        open.learnedSink.resize(sums.learnedSink.empty() ? 0 : open.heads);
         if (!sums.behind.empty()) {
             open.left = open.right = open.pairs;
             open.curves.leftBinned = open.curves.rightBinned = open.curves.binned;
@@ -96,8 +97,10 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
     for (std::size_t query = 1; query <= m_distances; ++query) {
         const std::size_t at = head * m_profile.input.length + query;
         sink += sums.sink[at];
-        if (!layer.secondSink.empty())
-            layer.secondSink[head] += sums.secondSink[at];
+        if (!layer.lastToken.empty())
+            layer.lastToken[head] += sums.lastToken[at];
+        if (!layer.learnedSink.empty())
+            layer.learnedSink[head] += sums.learnedSink[at];
         layer.entropy[head] += sums.entropy[at];
         // A row with no finite score beside the sink's has no strongest key, and the kernel's index means
         // nothing.
@@ -126,7 +129,8 @@ LayerCurves Collector::closed(OpenLayer layer) const
     curves.leftPairs = divided(layer.left, m_sequences);
     curves.rightPairs = divided(layer.right, m_sequences);
     curves.sinkMass = divided(layer.sink, rows);
-    curves.secondSinkMass = divided(layer.secondSink, rows);
+    curves.lastTokenMass = divided(layer.lastToken, rows);
+    curves.learnedSinkMass = divided(layer.learnedSink, rows);
     for (std::size_t head = 0; head < layer.heads; ++head) {
         curves.entropy.push_back(
             static_cast<float>(std::max(layer.entropy[head], 0.0) / static_cast<double>(rows)));

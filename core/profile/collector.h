@@ -33,11 +33,11 @@ private:
         int number = 0;
         std::size_t heads = 0;
         LayerCurves curves;
-        std::vector<double> pairs;            ///< [H, D]
-        std::vector<double> left, right;      ///< the same for each side of an encoder
-        std::vector<double> sink, secondSink; ///< [H]
-        std::vector<double> entropy;          ///< [H]
-        std::vector<int> peaks;               ///< [H, D]: how many rows peak at each distance
+        std::vector<double> pairs;                        ///< [H, D]
+        std::vector<double> left, right;                  ///< the same for each side of an encoder
+        std::vector<double> sink, lastToken, learnedSink; ///< [H]
+        std::vector<double> entropy;                      ///< [H]
+        std::vector<int> peaks;                           ///< [H, D]: how many rows peak at each distance
     };
 
     void addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums);

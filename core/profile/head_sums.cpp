@@ -33,8 +33,10 @@ HeadSums::HeadSums(const Profile& profile, const FitPlan& all, const AttentionLa
                 .sinkMass = curves.sinkMass[head],
                 .peakDistance = curves.peakDistance[head],
                 .entropy = curves.entropy[head]};
-    if (!curves.secondSinkMass.empty())
-        (m_encoder ? m_result.lastTokenMass : m_result.learnedSinkMass) = curves.secondSinkMass[head];
+    if (!curves.lastTokenMass.empty())
+        m_result.lastTokenMass = curves.lastTokenMass[head];
+    if (!curves.learnedSinkMass.empty())
+        m_result.learnedSinkMass = curves.learnedSinkMass[head];
     if (hasSides(curves)) {
         m_result.previousToken = headSlice(layer, curves.leftPairs, head)[1];
         m_result.nextToken = headSlice(layer, curves.rightPairs, head)[1];

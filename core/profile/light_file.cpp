@@ -89,7 +89,7 @@ std::string bytesOf(const fs::path& path)
     std::string bytes =
         builtInData(formatted("measured/{}{}", path.native().substr(measuredScheme.size()), lightExtension));
     if (bytes.empty())
-        fail("{}: no such profile comes with the program. “list --source measured” names those that do.",
+        fail("{}: no such profile comes with the program. The atlas lists those that do as measured.",
              path.string());
     return bytes;
 }

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-/// A light profile is a whole one, rounded to about a twentieth of its size. docs/profile-format.md describes
+/// A light profile is a whole one, rounded to about a twentieth of its size. docs/formats.md describes
 /// the file, and what the rounding costs.
 namespace ga {
 

@@ -88,12 +88,11 @@ json::object partsJson(const Analysis& analysis)
 json::array layersJson(const ModelFacts& model)
 {
     json::array layers;
-    for (int number = 0; number < model.layers; ++number) {
-        const LayerFacts layer = factsOfLayer(model, number);
-        const int window = model.windows.empty() ? 0 : model.windows[number];
-        layers.emplace_back(json::object{{"kind", nameOf(layer.mixer)},
-                                         {"heads", layer.heads},
-                                         {"window", window > 0 ? json::value(window) : json::value()}});
+    for (const LayerFacts& layer : model.layerFacts) {
+        layers.emplace_back(
+            json::object{{"kind", nameOf(layer.mixer)},
+                         {"heads", layer.heads},
+                         {"window", layer.window > 0 ? json::value(layer.window) : json::value()}});
     }
     return layers;
 }

@@ -38,8 +38,9 @@ struct LayerCurves {
     /// here on.
     std::vector<float> sequenceSink = {};
     std::vector<float> sequenceSelf = {};
-    /// [H]: the part of an encoder's sink mass that is on the last token, or the mass of a learned sink.
-    std::vector<float> secondSinkMass = {};
+    std::vector<float> lastTokenMass =
+        {}; ///< [H]: the part of an encoder's sink mass that is on its last token
+    std::vector<float> learnedSinkMass = {}; ///< [H]: on a learned sink, which `sinkMass` leaves out
     /// An encoder's `pairs` and `binned` for the keys before the query, and for those after it.
     std::vector<float> leftPairs = {}, rightPairs = {}, leftBinned = {}, rightBinned = {};
 };

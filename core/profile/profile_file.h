@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-/// docs/profile-format.md describes the file.
+/// docs/formats.md describes the file.
 namespace ga {
 
 constexpr int profileFormat = 2;

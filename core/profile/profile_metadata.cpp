@@ -33,11 +33,10 @@ double positive(const JsonView& view)
     return view.finite();
 }
 
-json::array layersJson(const ModelFacts& model)
+json::array layerKindsJson(const ModelFacts& model)
 {
     json::array layers;
-    for (int number = 0; number < model.layers; ++number) {
-        const LayerFacts layer = factsOfLayer(model, number);
+    for (const LayerFacts& layer : model.layerFacts) {
         json::object own{{"mixer", mixers[static_cast<int>(layer.mixer)]},
                          {"heads", layer.heads},
                          {"kv_heads", layer.kvHeads},
@@ -85,6 +84,9 @@ std::vector<LayerFacts> layersFrom(const JsonView& list, const ModelFacts& model
 
 json::object modelJson(const ModelIdentity& identity, const ModelFacts& model)
 {
+    json::array windows;
+    for (const LayerFacts& layer : model.layerFacts)
+        windows.emplace_back(layer.window);
     return {{"name", identity.name},
             {"source", identity.source},
             {"revision", identity.revision},
@@ -110,8 +112,8 @@ json::object modelJson(const ModelIdentity& identity, const ModelFacts& model)
             {"rotary_fraction", model.rotaryFraction},
             {"rotary_scaling", model.rotaryScaling},
             {"context_limit", model.contextLimit},
-            {"windows", json::array(model.windows.begin(), model.windows.end())},
-            {"layer_kinds", layersJson(model)}};
+            {"windows", std::move(windows)},
+            {"layer_kinds", layerKindsJson(model)}};
 }
 
 ModelFacts modelFrom(const JsonView& view)
@@ -136,10 +138,12 @@ ModelFacts modelFrom(const JsonView& view)
     const JsonView windows = view["windows"];
     if (!windows.array().empty() && std::ssize(windows.array()) != model.layers)
         windows.reject("must have one entry for each layer");
-    for (const JsonView& window : windows.items())
-        model.windows.push_back(window.integer());
     if (view["layer_kinds"])
         model.layerFacts = layersFrom(view["layer_kinds"], model);
+    else
+        model = withAlikeLayers(std::move(model));
+    for (auto layer = model.layerFacts.begin(); const JsonView& window : windows.items())
+        (layer++)->window = window.integer();
     return model;
 }
 

@@ -75,8 +75,8 @@ const Input& ProfileRun::input(const Job& job)
     return *m_input;
 }
 
-ProfileWithPredictions ProfileRun::measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
-                                           const LayerCallback& onLayer)
+ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
+                                          const LayerCallback& onLayer)
 {
     // A fault in the text is found before the weights are downloaded. No download counts as loading.
     checkTokenizer(job);
@@ -123,11 +123,11 @@ ProfileWithPredictions ProfileRun::measure(double thetaScale, const LogitChooser
         if (collector.add(layer, sequence, sums) && onLayer)
             onLayer(profile);
     };
-    Predictions predictions = model.run(pass, job);
+    NextTokens nextTokens = model.run(pass, job);
     collector.finish();
     profile.identity = m_source.identity(job);
     profile.run.measureSeconds = lap(timer);
-    return {std::move(profile), std::move(predictions)};
+    return {std::move(profile), std::move(nextTokens)};
 }
 
 Profile ProfileRun::profile(const Job& job, const LayerCallback& onLayer)

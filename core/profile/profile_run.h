@@ -7,9 +7,9 @@
 
 namespace ga {
 
-struct ProfileWithPredictions {
+struct ProfileWithNextTokens {
     Profile profile;
-    Predictions predictions;
+    NextTokens nextTokens;
 };
 
 /// Which logits are wanted of a sequence.
@@ -30,8 +30,8 @@ public:
     void checkTokenizer(const Job& job);
 
     /// `thetaScale` stands in for the request's. `logitsFor` and `onLayer` may be empty.
-    ProfileWithPredictions measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
-                                   const LayerCallback& onLayer = {});
+    ProfileWithNextTokens measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
+                                  const LayerCallback& onLayer = {});
     /// The profile that the request asks for.
     Profile profile(const Job& job, const LayerCallback& onLayer = {});
 

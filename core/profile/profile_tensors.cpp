@@ -33,8 +33,8 @@ std::vector<LayerTensor> layerTensorsOf(const Profile& profile)
         optional = true;
         add("sequence_sink", &LayerCurves::sequenceSink, {sequences}, largestWeight);
         add("sequence_self", &LayerCurves::sequenceSelf, {sequences}, largestWeight);
-        add(profile.model.encoder ? "last_token_mass" : "learned_sink_mass", &LayerCurves::secondSinkMass, {},
-            largestWeight);
+        add("last_token_mass", &LayerCurves::lastTokenMass, {}, largestWeight);
+        add("learned_sink_mass", &LayerCurves::learnedSinkMass, {}, largestWeight);
         add("left_pairs", &LayerCurves::leftPairs, {profile.distances()}, largestWeight);
         add("right_pairs", &LayerCurves::rightPairs, {profile.distances()}, largestWeight);
         add("left_binned", &LayerCurves::leftBinned, {sequences, profile.bins()}, largestWeight);

@@ -105,7 +105,7 @@ std::string designSentences(const ModelFacts& model, const Analysis& analysis)
             text += formatted(
                 " The whole mixes two kinds of layer: the pairs γ is {} in those with a window of {}, "
                 "and {} in the full ones.",
-                gammaOf(first), std::ranges::max(model.windows), gammaOf(second));
+                gammaOf(first), widestWindow(model), gammaOf(second));
     }
     if (const std::string sinks = describeSinks(analysis); !sinks.empty())
         text += formatted(" Of all attention, {}.", sinks);
@@ -114,7 +114,7 @@ std::string designSentences(const ModelFacts& model, const Analysis& analysis)
     return text;
 }
 
-Range rangeOf(const Analysis& analysis, CurveKind kind)
+Range fittedRange(const Analysis& analysis, CurveKind kind)
 {
     if (kind == CurveKind::Pairs)
         return analysis.pairs.fit.range;
@@ -198,6 +198,44 @@ std::string describeInput(const Input& input)
     return formatted("{}, {} × {} tokens", nameOf(input.kind), input.sequences, input.length);
 }
 
+std::vector<std::string> toldApart(const std::vector<Compared>& results,
+                                   std::string (*labelOf)(const Profile&))
+{
+    std::vector<std::string> labels;
+    std::vector<const ModelIdentity*> identities;
+    for (const Compared& result : results) {
+        labels.push_back(labelOf(result.profile));
+        identities.push_back(&result.profile.identity);
+    }
+    tellApart(labels, identities);
+    return labels;
+}
+
+std::vector<std::string> distinctNames(const std::vector<Compared>& results)
+{
+    std::vector<std::string> names = toldApart(results, [](const Profile& profile) {
+        const ModelIdentity& model = profile.identity;
+        const std::string revision = model.revision.empty() ? "" : '@' + model.revision;
+        return profile.label.empty() ? shortName(model.name) + revision : profile.label;
+    });
+    // Each detail is added only to names that it tells apart.
+    const auto refine = [&](const std::function<std::string(std::size_t)>& detail) {
+        const std::vector<std::string> before = names;
+        for (std::size_t index = 0; index < before.size(); ++index) {
+            bool helps = false;
+            for (std::size_t other = 0; other < before.size(); ++other)
+                helps |= before[other] == before[index] && detail(other) != detail(index);
+            if (helps)
+                names[index] += ", " + detail(index);
+        }
+    };
+    refine([&](std::size_t index) { return std::string(nameOf(results[index].profile.input.kind)); });
+    refine([&](std::size_t index) { return formatted("θ × {:g}", results[index].profile.run.thetaScale); });
+    refine([&](std::size_t index) { return formatted("{} tokens", results[index].profile.input.length); });
+    refine([&](std::size_t index) { return formatted("no. {}", index + 1); });
+    return names;
+}
+
 std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind)
 {
     std::vector<std::string> warnings;
@@ -230,7 +268,7 @@ std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results
         warnings.emplace_back("The inputs are of one kind and size, but their tokens differ.");
 
     const std::string ranges = differences(results, [&](const Compared& one) {
-        const Range range = rangeOf(one.analysis, kind);
+        const Range range = fittedRange(one.analysis, kind);
         return range == Range{} ? "none" : formatted("{} to {}", range.low, range.high);
     });
     if (!ranges.empty())

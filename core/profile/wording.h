@@ -22,6 +22,12 @@ struct Compared {
     const Analysis& analysis;
 };
 
+/// A label for each, lengthened where different models would share one.
+std::vector<std::string> toldApart(const std::vector<Compared>& results,
+                                   std::string (*labelOf)(const Profile&));
+/// Names that tell these profiles apart, even where they are of one model.
+std::vector<std::string> distinctNames(const std::vector<Compared>& results);
+
 /// What makes these results unfit to set side by side, on curves of `kind`: inputs or ranges that differ, or
 /// models of another architecture or θ. One sentence each.
 std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind);

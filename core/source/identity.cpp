@@ -94,6 +94,15 @@ std::vector<std::size_t> firstWithSameWeights(std::span<const ModelIdentity* con
     return firsts;
 }
 
+std::string shortName(std::string_view id)
+{
+    // Only what looks like "owner/name" is cut: an imported name may be any text.
+    const std::size_t slash = id.find('/');
+    const bool hubId = slash != std::string_view::npos && slash + 1 < id.size() &&
+                       id.find_first_of(" <>") == std::string_view::npos;
+    return std::string(hubId ? id.substr(slash + 1) : id);
+}
+
 void tellApart(std::span<std::string> labels, std::span<const ModelIdentity* const> identities)
 {
     std::vector<std::size_t> models = firstWithSameWeights(identities);

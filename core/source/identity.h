@@ -29,6 +29,9 @@ bool sameWeights(const ModelIdentity& one, const ModelIdentity& other);
 /// For each identity, the index of the first one with the same weights.
 std::vector<std::size_t> firstWithSameWeights(std::span<const ModelIdentity* const> identities);
 
+/// An id without its owner.
+std::string shortName(std::string_view id);
+
 /// Lengthens the labels that different models share, one label for each identity, until they tell the models
 /// apart: "runA/final" and "runB/final", or for one folder whose weights changed "final #3fa2c1".
 /// The label of an identity that is not known() stays as it is.

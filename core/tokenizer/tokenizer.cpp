@@ -176,9 +176,9 @@ std::unique_ptr<Tokenizer> loadTokenizer(const std::filesystem::path& folder)
         rejectStandIn(File(file));
         return blaming(file, [&] { return std::make_unique<StagedTokenizer>(file, format.second(file)); });
     }
-    fail("{}: there is no tokenizer here (tokenizer.json, tokenizer.model, vocab.json with merges.txt, or "
-         "vocab.txt). Add the model's tokenizer files, name a model that has them with --tokenizer, or use "
-         "random tokens or token ids.",
+    fail({Remedy::Setting::Tokenizer, "a model that has it"},
+         "{}: there is no tokenizer here (tokenizer.json, tokenizer.model, vocab.json with merges.txt, or "
+         "vocab.txt), which only random tokens and token ids can do without.",
          folder.string());
 }
 

@@ -1,5 +1,5 @@
 # The engine alone, for a GPU server: it needs a pip PyTorch and Boost's headers, and no Qt.
-# docs/performance.md has the commands.
+# docs/development/benchmarks.md has the commands.
 cmake_minimum_required(VERSION 3.20)
 project(GammaAtlasEngineCheck LANGUAGES CXX)
 

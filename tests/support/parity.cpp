@@ -71,13 +71,14 @@ Input oracleInput(const std::filesystem::path& folder, const std::filesystem::pa
     return ProfileRun(source, oracleRequest(folder), {}).input({});
 }
 
-std::vector<float> allLogits(Model& model, const Input& input, const Restriction& restriction)
+std::vector<float> allLogits(Model& model, const Input& input, const Intervention* intervention)
 {
     std::vector<std::int32_t> vocabulary(model.facts().vocabulary);
     std::iota(vocabulary.begin(), vocabulary.end(), 0);
-    Pass pass{.restriction = restriction};
+    Pass pass;
     for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
         Sequence& sequence = pass.sequences.emplace_back(std::span(input.ids).subspan(first, input.length));
+        sequence.intervention = intervention;
         for (int position = 0; position < input.length; ++position)
             sequence.logitRequests.push_back({position, vocabulary});
     }
@@ -92,9 +93,10 @@ std::vector<float> allLogits(Model& model, const Input& input, const Restriction
 double largestDifference(const std::vector<float>& ours, const std::vector<float>& theirs)
 {
     double largest = ours.size() == theirs.size() ? 0 : INFINITY;
-    for (std::size_t at = 0; at < std::min(ours.size(), theirs.size()); ++at)
-        largest =
-            std::isnan(ours[at]) ? INFINITY : std::max<double>(largest, std::abs(ours[at] - theirs[at]));
+    for (std::size_t at = 0; at < std::min(ours.size(), theirs.size()); ++at) {
+        const double difference = std::abs(ours[at] - theirs[at]);
+        largest = std::isnan(difference) ? INFINITY : std::max(largest, difference);
+    }
     return largest;
 }
 

@@ -21,7 +21,7 @@ ProfileRequest oracleRequest(const std::filesystem::path& folder);
 Input oracleInput(const std::filesystem::path& folder, const std::filesystem::path& model = {});
 
 /// The output matrix's logits, [sequences, positions, vocabulary].
-std::vector<float> allLogits(Model& model, const Input& input, const Restriction& restriction = {});
+std::vector<float> allLogits(Model& model, const Input& input, const Intervention* intervention = nullptr);
 double largestDifference(const std::vector<float>& ours, const std::vector<float>& theirs);
 
 /// Says where a model differs from the curves and the logits in `folder`; empty if it does not.

@@ -92,8 +92,7 @@ ModelFacts modelOf(const SyntheticOptions& options)
             .position = options.theta && !options.encoder ? PositionScheme::Rotary : PositionScheme::Learned,
             .theta = options.encoder ? std::nullopt : options.theta,
             .rotaryFraction = options.theta && !options.encoder ? 1.0 : 0.0,
-            .contextLimit = std::max(4096, options.length),
-            .windows = std::vector<int>(options.layers)};
+            .contextLimit = std::max(4096, options.length)};
 }
 
 } // namespace
@@ -105,10 +104,10 @@ Profile syntheticProfile(const SyntheticOptions& options)
                         .source = options.source.empty() ? options.name : options.source,
                         .config = "{}",
                         .fingerprint = options.fingerprint};
-    profile.model = modelOf(options);
-    for (const int heads : options.headsByLayer)
-        profile.model.layerFacts.push_back(heads > 0 ? LayerFacts{Mixer::Attention, heads, heads, 64}
-                                                     : LayerFacts{Mixer::Recurrence});
+    profile.model = withAlikeLayers(modelOf(options));
+    std::ranges::transform(options.headsByLayer, profile.model.layerFacts.begin(), [](int heads) {
+        return heads > 0 ? LayerFacts{Mixer::Attention, heads, heads, 64} : LayerFacts{Mixer::Recurrence};
+    });
     profile.input = {.kind = options.input,
                      .description = "synthetic curves",
                      .length = options.length,

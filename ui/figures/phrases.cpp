@@ -1,6 +1,5 @@
 #include "ui/figures/phrases.h"
 
-#include "core/atlas/measurement.h"
 #include "ui/format.h"
 #include "ui/plots/figure.h"
 
@@ -20,19 +19,6 @@ QString runText(const Profile& profile, const std::string& name)
 }
 
 } // namespace
-
-std::vector<std::string> toldApart(const std::vector<Compared>& results,
-                                   std::string (*labelOf)(const Profile&))
-{
-    std::vector<std::string> labels;
-    std::vector<const ModelIdentity*> identities;
-    for (const Compared& result : results) {
-        labels.push_back(labelOf(result.profile));
-        identities.push_back(&result.profile.identity);
-    }
-    tellApart(labels, identities);
-    return labels;
-}
 
 QString padeName()
 {
@@ -93,32 +79,12 @@ QString originOf(const std::vector<Compared>& results, CurveKind kind)
     return warnings + "Measured with Gamma Atlas: " + runs.join("; ") + u'.';
 }
 
-QStringList distinctNames(const std::vector<Compared>& results)
+QStringList distinctTitles(const std::vector<Compared>& results)
 {
-    const std::vector<std::string> labels = toldApart(results, [](const Profile& profile) {
-        const ModelIdentity& model = profile.identity;
-        const std::string revision = model.revision.empty() ? "" : '@' + model.revision;
-        return profile.label.empty() ? shortName(model.name) + revision : profile.label;
-    });
-    QStringList names;
-    for (const std::string& label : labels)
-        names << textOf(label);
-    // Each detail is added only to names that it tells apart.
-    const auto refine = [&](const auto& detail) {
-        const QStringList before = names;
-        for (int index = 0; index < before.size(); ++index) {
-            bool helps = false;
-            for (int other = 0; other < before.size(); ++other)
-                helps |= before[other] == before[index] && detail(other) != detail(index);
-            if (helps && !detail(index).isEmpty())
-                names[index] += ", " + detail(index);
-        }
-    };
-    refine([&](int index) { return textOf(nameOf(results[index].profile.input.kind)); });
-    refine([&](int index) { return "θ × " + QString::number(results[index].profile.run.thetaScale); });
-    refine([&](int index) { return QString("%1 tokens").arg(results[index].profile.input.length); });
-    refine([&](int index) { return QString("no. %1").arg(index + 1); });
-    return names;
+    QStringList titles;
+    for (const std::string& name : distinctNames(results))
+        titles << textOf(name);
+    return titles;
 }
 
 Fill fillOf(Grade grade)

@@ -32,11 +32,8 @@ QString protocolOf(CurveKind kind, const Profile& profile);
 QString originOf(const Profile& profile);
 /// The same for several, after the warnings against comparing them.
 QString originOf(const std::vector<Compared>& results, CurveKind kind);
-/// A label for each, lengthened where different models would share one.
-std::vector<std::string> toldApart(const std::vector<Compared>& results,
-                                   std::string (*labelOf)(const Profile&));
-/// Names that tell these profiles apart, even where they are of one model.
-QStringList distinctNames(const std::vector<Compared>& results);
+/// distinctNames(), for Qt.
+QStringList distinctTitles(const std::vector<Compared>& results);
 
 Fill fillOf(Grade grade);
 

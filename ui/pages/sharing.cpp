@@ -1,7 +1,7 @@
 #include "ui/pages/sharing.h"
 
+#include "core/experiments/common/result_file.h"
 #include "core/io/files.h"
-#include "experiments/common/result_file.h"
 #include "ui/figures/words.h"
 #include "ui/report/report.h"
 #include "ui/widgets/file_dialogs.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/experiments/common/experiment.h"
 #include "core/io/printed_table.h"
-#include "experiments/common/experiment.h"
 
 class QWidget;
 

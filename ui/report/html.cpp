@@ -1,7 +1,7 @@
 #include "ui/report/html.h"
 
+#include "core/experiments/common/stored.h"
 #include "core/io/version.h"
-#include "experiments/common/stored.h"
 #include "ui/export/export.h"
 #include "ui/figures/phrases.h"
 #include "ui/plots/heatmap/color_bar.h"

@@ -2,9 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/experiments/common/result_file.h"
 #include "core/io/files.h"
 #include "core/profile/profile_file.h"
-#include "experiments/common/result_file.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
 #include "ui/figures/phrases.h"
@@ -56,7 +56,7 @@ Profile shareableProfile(const fs::path& file)
 Section overlayOf(const std::vector<Compared>& profiles)
 {
     PrintedTable table{.rows = {{"Profile", "Input", "Pairs γ", "Interval", "Anchored γ", "Interval"}}};
-    for (const QStringList names = distinctNames(profiles); const auto& [profile, analysis] : profiles) {
+    for (const QStringList names = distinctTitles(profiles); const auto& [profile, analysis] : profiles) {
         const Decay anchored = analysis.anchored.value_or(Decay());
         table.rows.push_back({names[std::ssize(table.rows) - 1].toStdString(), describeInput(profile.input),
                               printedNumber(analysis.pairs.fit.gamma, 3),

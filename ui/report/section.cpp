@@ -1,13 +1,16 @@
 #include "ui/report/section.h"
 
 #include "core/base/format.h"
+#include "core/experiments/diff/report.h"
+#include "core/experiments/series/report.h"
 #include "core/profile/command.h"
 #include "core/profile/curves.h"
 #include "core/profile/head_table.h"
-#include "experiments/diff/report.h"
-#include "experiments/series/report.h"
+#include "ui/figures/diff/diff_figures.h"
+#include "ui/figures/experiment_figures.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
+#include "ui/figures/series/series_figures.h"
 #include "ui/figures/words.h"
 
 namespace ga::ui {
@@ -183,7 +186,7 @@ Section sectionOf(const ExperimentResult& result)
     } else if (experiment.resultType() == typeid(SeriesResult)) {
         fillSeries(section, result.as<SeriesResult>());
     } else {
-        for (const auto& figure : experiment.figures())
+        for (const auto& figure : figuresOf(experiment))
             section.figures.push_back(figure.draw(result));
     }
     return section;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "experiments/common/experiment.h"
+#include "core/experiments/common/experiment.h"
 #include "ui/plots/axis.h"
+#include "ui/plots/figure.h"
 
 /// What a report says about one file. All of its text is plain text.
 namespace ga::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/common/result_file.h"
+#include "core/experiments/common/result_file.h"
 
 #include <QString>
 

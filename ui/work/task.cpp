@@ -1,6 +1,34 @@
 #include "ui/work/task.h"
 
 namespace ga::ui {
+namespace {
+
+std::optional<Error> errorOf(const std::function<void()>& action)
+{
+    try {
+        action();
+    } catch (const std::exception& failure) {
+        return asError(failure);
+    }
+    return {};
+}
+
+/// The cause, and what to do about it in terms of the window's controls.
+QString messageOf(const Error& error)
+{
+    const std::optional<Remedy> remedy = error.remedy();
+    if (!remedy)
+        return QString::fromUtf8(error.what());
+    constexpr std::string_view controls[] = {"Base",      "Tokenizer", "Text field",
+                                             "Documents", "BOS",       "Revisions"};
+    const std::string_view control = controls[static_cast<int>(remedy->setting)];
+    return QString::fromStdString(
+        remedy->wanted.empty()
+            ? formatted("{} Set “{}” back to its default.", error.cause(), control)
+            : formatted("{} Enter {} under “{}”.", error.cause(), remedy->wanted, control));
+}
+
+} // namespace
 
 Task::Task() : m_ownQueue(std::make_unique<JobQueue>()), m_queue(*m_ownQueue) {}
 
@@ -48,9 +76,8 @@ void Task::launch(std::function<Delivery(const Job&)> work)
             job.onProgress({"Starting"});
         Delivery delivery;
         // Cancelled lands here too, but only after a stop, and then nothing is posted.
-        const QString failure = failureOf([&] { delivery = work(job); });
-        if (!delivery)
-            delivery = [this, failure] { emit failed(failure); };
+        if (const std::optional<Error> error = errorOf([&] { delivery = work(job); }))
+            delivery = [this, error] { emit failed(messageOf(*error), error->remedy()); };
         post(job, [this, delivery] { finish(delivery); });
     });
     m_running = true;
@@ -69,21 +96,8 @@ void Task::finish(const Delivery& delivery)
 
 QString failureOf(const std::function<void()>& action)
 {
-    try {
-        action();
-    } catch (const std::bad_alloc&) {
-        return "There is not enough memory. Close other programs, or use shorter input.";
-    } catch (const std::exception& failure) {
-        // The core names each setting by its flag.
-        QString message = QString::fromUtf8(failure.what());
-        for (const auto& [flag, control] :
-             {std::pair(" --base", "Base"), std::pair(" --tokenizer", "Tokenizer"),
-              std::pair(" --text-field", "Text field"), std::pair(" --per-document", "Documents"),
-              std::pair(" --bos", "BOS")})
-            message.replace(flag, QString(" “%1”").arg(control));
-        return message;
-    }
-    return {};
+    const std::optional<Error> error = errorOf(action);
+    return error ? messageOf(*error) : QString();
 }
 
 } // namespace ga::ui

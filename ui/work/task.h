@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/base/job.h"
 #include "ui/work/job_queue.h"
 
@@ -43,7 +44,7 @@ public:
 signals:
     void started();
     void progressed(const QString& stage, double fraction);
-    void failed(const QString& message);
+    void failed(const QString& message, const std::optional<ga::Remedy>& remedy);
     /// Follows the result, the failure or the cancel, unless one of their handlers has started new work.
     void ended();
 

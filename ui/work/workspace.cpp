@@ -2,11 +2,11 @@
 
 #include "core/base/error.h"
 #include "core/compare/snapshots.h"
+#include "core/experiments/common/result_file.h"
 #include "core/library/intake.h"
 #include "core/library/measured.h"
 #include "core/profile/light_file.h"
 #include "core/source/place.h"
-#include "experiments/common/result_file.h"
 #include "ui/figures/words.h"
 #include "ui/work/task.h"
 

@@ -22,6 +22,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace ga::HWY_NAMESPACE {
@@ -124,7 +125,7 @@ private:
         m_window = m_task.keyWindow(static_cast<int>(m_keyHead));
         // Inner keys that are kept lie apart from the window, so all are scored and weigh() hides the gap.
         m_reach = std::min<Index>(m_task.reach(), m_task.keptFirst > 1 ? m_length : m_window);
-        m_sinkReach = std::min<Index>(m_task.sinkReach(), m_task.keptFirst > 0 ? m_length : m_window);
+        m_sinkReach = std::min<Index>(m_task.reach(), m_task.keptFirst > 0 ? m_length : m_window);
         m_adjustment = {m_task.scale, m_task.cap, m_task.slope(head, false)};
         if (!m_bias.empty()) {
             m_adjustment.biasByOffset = m_task.keyBias.empty();
@@ -213,10 +214,10 @@ private:
         if (query > 0 && query < m_innerEnd)
             m_pairShares[row] = share;
         const Index at = m_head * m_length + query;
-        if (!m_sums.secondSink.empty())
-            m_sums.secondSink[at] = m_sinkWeights[row][1] * share;
-        if (!m_task.encoder)
-            m_sinkWeights[row][1] = 0;
+        if (m_task.encoder)
+            m_sums.lastToken[at] = m_sinkWeights[row][1] * share;
+        else if (!m_task.sinkLogits.empty())
+            m_sums.learnedSink[at] = std::exchange(m_sinkWeights[row][1], 0.0F) * share;
         m_sums.sink[at] = (m_sinkWeights[row][0] + m_sinkWeights[row][1]) * share;
         m_sums.entropy[at] =
             std::isfinite(top) ? std::log(sums.weights) - std::numbers::ln2_v<float> * sums.exponents * share

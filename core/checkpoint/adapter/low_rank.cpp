@@ -93,9 +93,9 @@ StoredTensor Merger::operator()(const StoredTensor& matrix, const LowRank& updat
         down.elements() == 0 || up.elements() == 0 ||
         matrix.shape != std::vector{up.shape[0], down.shape[1]} ||
         (lengths && lengths->elements() != up.shape[0]))
-        fail("{}: \"{}\" ({}, times {}) does not fit the base model's \"{}\" ({}). Give the model that the "
-             "adapter was trained on with --base.",
-             up.source->name(), up.name, describeShape(up.shape), describeShape(down.shape), matrix.name,
+        fail({Remedy::Setting::Base, "the model that the adapter was trained on"},
+             "{}: \"{}\" ({}, times {}) does not fit the base model's \"{}\" ({}).", up.source->name(),
+             up.name, describeShape(up.shape), describeShape(down.shape), matrix.name,
              describeShape(matrix.shape));
     if (down.shape[0] > limits::adapterRank)
         fail("{}: the rank of \"{}\" is past the limit of {}.", up.source->name(), up.name,

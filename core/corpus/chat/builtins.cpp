@@ -11,8 +11,6 @@
 namespace ga::jinja {
 namespace {
 
-using Kind = Value::Kind;
-
 bool isOneOf(const std::string& name, std::initializer_list<std::string_view> names)
 {
     return std::ranges::count(names, name) > 0;
@@ -24,7 +22,7 @@ std::string stripped(std::string_view text, const Value& characters, bool start,
     const auto strips = [&](char32_t character) {
         std::string bytes;
         text::append(bytes, character);
-        return characters.is(Kind::Text)
+        return characters.is(Value::Kind::Text)
                    ? characters.text().find(bytes) != std::string::npos
                    : text::isWhitespace(character) || (character >= 0x1C && character <= 0x1F);
     };
@@ -90,7 +88,7 @@ Value textMethod(const std::string& name, const std::string& text, const Argumen
         return textValue(stripped(text, first, name != "rstrip", name != "lstrip"));
     if (name == "startswith" || name == "endswith")
         return flagValue(std::ranges::any_of(
-            first.is(Kind::List) ? *first.parts : std::vector{first}, [&](const Value& part) {
+            first.is(Value::Kind::List) ? *first.parts : std::vector{first}, [&](const Value& part) {
                 return name == "startswith" ? text.starts_with(part.text()) : text.ends_with(part.text());
             }));
     if (name == "split")
@@ -117,16 +115,16 @@ Value generated(const std::string& name, const Value& value, Arguments arguments
     const Value attribute = name.ends_with("attr") ? takeFirst() : arguments.named["attribute"];
     arguments.named.clear();
     const Value action = takeFirst();
-    if (attribute.is(Kind::Text) && attribute.text().find('.') != std::string::npos)
+    if (attribute.is(Value::Kind::Text) && attribute.text().find('.') != std::string::npos)
         unsupported("a path of attributes");
     std::vector<Value> items;
     for (const Value& item : isTrue(value) ? itemsOf(value) : std::vector<Value>()) {
         checkGrowth((items.size() + 1) * (arguments.at(0).weight + arguments.at(1).weight) / 100);
-        const Value subject = attribute.is(Kind::Undefined) ? item : itemOf(item, attribute);
+        const Value subject = attribute.is(Value::Kind::Undefined) ? item : itemOf(item, attribute);
         if (name == "map")
-            items.push_back(action.is(Kind::Undefined) ? subject
-                                                       : applyFilter(action.text(), subject, arguments));
-        else if ((action.is(Kind::Undefined)
+            items.push_back(
+                action.is(Value::Kind::Undefined) ? subject : applyFilter(action.text(), subject, arguments));
+        else if ((action.is(Value::Kind::Undefined)
                       ? isTrue(subject)
                       : passesTest(action.text(), subject, arguments)) == name.starts_with("select"))
             items.push_back(item);
@@ -139,12 +137,12 @@ Value generated(const std::string& name, const Value& value, Arguments arguments
 Value listFilter(const std::string& name, const Value& value, const Arguments& arguments)
 {
     if (!isOneOf(name, {"join", "length", "count", "first", "last", "list", "reverse"}) ||
-        (name == "reverse" && value.is(Kind::Text)))
+        (name == "reverse" && value.is(Value::Kind::Text)))
         unsupported("the filter " + name);
     arguments.allow(name == "join" ? 1 : 0);
     if (name == "length" || name == "count")
         return wholeValue(
-            value.is(Kind::Text)
+            value.is(Value::Kind::Text)
                 ? std::ranges::count_if(value.text(), [](char byte) { return (byte & 0xC0) != 0x80; })
                 : std::ssize(itemsOf(value)));
     std::vector<Value> items = itemsOf(value);
@@ -174,14 +172,14 @@ void Arguments::allow(std::size_t most, std::initializer_list<std::string_view> 
 
 Value callMethod(const std::string& name, const Value& value, const Arguments& arguments)
 {
-    if (value.is(Kind::Text))
+    if (value.is(Value::Kind::Text))
         return textMethod(name, value.text(), arguments);
-    if (!value.is(Kind::Dictionary) || !isOneOf(name, {"get", "items", "keys", "values"}))
+    if (!value.is(Value::Kind::Dictionary) || !isOneOf(name, {"get", "items", "keys", "values"}))
         unsupported("the method " + name);
     arguments.allow(name == "get" ? 2 : 0);
     if (name == "get") {
         const Value* found = value.find(arguments.at(0));
-        return found ? *found : arguments.positional.size() > 1 ? arguments.at(1) : Value{Kind::None};
+        return found ? *found : arguments.positional.size() > 1 ? arguments.at(1) : Value{Value::Kind::None};
     }
     std::vector<Value> items;
     for (auto part = value.parts->begin(); part != value.parts->end(); part += 2)
@@ -198,7 +196,7 @@ Value applyFilter(const std::string& name, const Value& value, const Arguments& 
     if (name == "default" || name == "d") {
         arguments.allow(2, {"boolean"});
         const bool replaced =
-            value.is(Kind::Undefined) || (isTrue(arguments.at(1, "boolean")) && !isTrue(value));
+            value.is(Value::Kind::Undefined) || (isTrue(arguments.at(1, "boolean")) && !isTrue(value));
         return !replaced ? value : arguments.positional.empty() ? textValue({}) : arguments.at(0);
     }
     if (name == "tojson") {
@@ -216,28 +214,30 @@ Value applyFilter(const std::string& name, const Value& value, const Arguments& 
     if (name == "int")
         return wholeValue(value.whole());
     if (name == "items")
-        return value.is(Kind::Undefined) ? listValue({}) : callMethod(name, value, arguments);
+        return value.is(Value::Kind::Undefined) ? listValue({}) : callMethod(name, value, arguments);
     return listFilter(name, value, arguments);
 }
 
 bool passesTest(const std::string& name, const Value& value, const Arguments& arguments)
 {
-    static const std::map<std::string, Kind, std::less<>> kinds{
-        {"undefined", Kind::Undefined}, {"none", Kind::None},    {"string", Kind::Text},
-        {"mapping", Kind::Dictionary},  {"boolean", Kind::Flag}, {"integer", Kind::Integer},
-        {"float", Kind::Real}};
+    static const std::map<std::string, Value::Kind, std::less<>> kinds{
+        {"undefined", Value::Kind::Undefined}, {"none", Value::Kind::None},
+        {"string", Value::Kind::Text},         {"mapping", Value::Kind::Dictionary},
+        {"boolean", Value::Kind::Flag},        {"integer", Value::Kind::Integer},
+        {"float", Value::Kind::Real}};
     arguments.allow(1);
     if (const auto kind = kinds.find(name); kind != kinds.end())
         return value.is(kind->second);
     if (name == "defined")
-        return !value.is(Kind::Undefined);
+        return !value.is(Value::Kind::Undefined);
     if (name == "number")
-        return value.isWhole() || value.is(Kind::Real);
+        return value.isWhole() || value.is(Value::Kind::Real);
     if (name == "true" || name == "false")
-        return value.is(Kind::Flag) && isTrue(value) == (name == "true");
+        return value.is(Value::Kind::Flag) && isTrue(value) == (name == "true");
     if (name == "iterable" || name == "sequence")
-        return value.is(Kind::Undefined) || value.is(Kind::Text) || value.is(Kind::Dictionary) ||
-               (value.is(Kind::List) && (!value.odd || name == "iterable"));
+        return value.is(Value::Kind::Undefined) || value.is(Value::Kind::Text) ||
+               value.is(Value::Kind::Dictionary) ||
+               (value.is(Value::Kind::List) && (!value.odd || name == "iterable"));
     if (name == "odd" || name == "even")
         return (value.whole() % 2 != 0) == (name == "odd");
     if (!isOneOf(name, {"equalto", "eq", "==", "ne", "!=", "in"}))
@@ -256,7 +256,7 @@ Value callFunction(const std::string& name, const Arguments& arguments)
     if (name == "namespace" && arguments.positional.empty()) {
         for (const auto& [key, value] : arguments.named)
             parts.insert(parts.end(), {textValue(key), value});
-        return containerValue(Kind::Namespace, std::move(parts));
+        return containerValue(Value::Kind::Namespace, std::move(parts));
     }
     if (name == "strftime_now") {
         // A fixed day, so that a profile can be repeated. It is the one that Llama 3's template falls back

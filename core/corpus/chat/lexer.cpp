@@ -13,8 +13,6 @@
 namespace ga::jinja {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr std::string_view digits = "0123456789";
 constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 
@@ -30,7 +28,7 @@ public:
                 at = m_rest.find('{', at + 1);
             std::string_view text = take(at);
             if (m_rest.empty()) {
-                add(Kind::Text, text);
+                add(Token::Kind::Text, text);
                 break;
             }
             const char tag = take(2)[1];
@@ -38,7 +36,7 @@ public:
                 text = text::withoutTrailingSpace(text);
             else if (!skips("+") && tag != '{')
                 text = withoutIndent(text, lineStart);
-            add(Kind::Text, text);
+            add(Token::Kind::Text, text);
             const char* before = m_rest.data();
             readTag(tag);
             lineStart = m_rest.data() > before && *(m_rest.data() - 1) == '\n';
@@ -57,9 +55,9 @@ private:
 
     bool skips(std::string_view text) { return m_rest.starts_with(text) && !take(text.size()).empty(); }
 
-    void add(Kind kind, std::string_view text)
+    void add(Token::Kind kind, std::string_view text)
     {
-        if (kind != Kind::Text || !text.empty())
+        if (kind != Token::Kind::Text || !text.empty())
             m_tokens.push_back({kind, std::string(text)});
     }
 
@@ -90,7 +88,7 @@ private:
     void readTag(char tag)
     {
         if (tag != '#')
-            add(tag == '{' ? Kind::OpenPrint : Kind::OpenStatement, {});
+            add(tag == '{' ? Token::Kind::OpenPrint : Token::Kind::OpenStatement, {});
         for (int depth = 0;;) {
             m_rest = text::withoutLeadingSpace(m_rest);
             if (m_rest.empty())
@@ -105,23 +103,23 @@ private:
             readWord();
         }
         if (tag != '#')
-            add(Kind::Close, {});
+            add(Token::Kind::Close, {});
     }
 
     void readWord()
     {
         const char first = m_rest[0];
         if (first == '"' || first == '\'')
-            add(Kind::String, readString());
+            add(Token::Kind::String, readString());
         else if (digits.find(first) != std::string_view::npos)
-            add(Kind::Number, take(m_rest.find_first_not_of(digits)));
+            add(Token::Kind::Number, take(m_rest.find_first_not_of(digits)));
         else if (letters.find(first) != std::string_view::npos)
-            add(Kind::Name, take(m_rest.find_first_not_of(letters)));
+            add(Token::Kind::Name, take(m_rest.find_first_not_of(letters)));
         else
-            add(Kind::Symbol, take(std::ranges::count(std::array{"==", "!=", "<=", ">=", "//", "**"},
-                                                      m_rest.substr(0, 2)) > 0
-                                       ? 2
-                                       : 1));
+            add(Token::Kind::Symbol, take(std::ranges::count(std::array{"==", "!=", "<=", ">=", "//", "**"},
+                                                             m_rest.substr(0, 2)) > 0
+                                              ? 2
+                                              : 1));
     }
 
     std::string readString()

@@ -14,8 +14,6 @@
 namespace ga::jinja {
 namespace {
 
-using Kind = Value::Kind;
-
 Value repeated(const Value& text, std::int64_t times)
 {
     checkGrowth(text.weight * std::clamp<std::int64_t>(times, 0, limits::textBytes));
@@ -29,9 +27,9 @@ Value sumOf(const Value& left, const Value& right)
 {
     if (left.odd || right.odd)
         unsupported("+ on a generator or on safe text");
-    if (left.is(Kind::Text))
+    if (left.is(Value::Kind::Text))
         return textValue(left.text() + right.text());
-    if (!left.is(Kind::List) || !right.is(Kind::List))
+    if (!left.is(Value::Kind::List) || !right.is(Value::Kind::List))
         return wholeValue(left.whole() + right.whole());
     std::vector<Value> items = *left.parts;
     items.insert(items.end(), right.parts->begin(), right.parts->end());
@@ -53,7 +51,7 @@ void unsupported(std::string_view what)
 
 const std::string& Value::text() const
 {
-    if (!is(Kind::Text))
+    if (!is(Value::Kind::Text))
         fail("takes something else for a text");
     return *bytes;
 }
@@ -77,28 +75,29 @@ Value* Value::find(const Value& key) const
 
 Value flagValue(bool flag)
 {
-    return {Kind::Flag, flag ? 1 : 0};
+    return {Value::Kind::Flag, flag ? 1 : 0};
 }
 
 Value wholeValue(std::int64_t number)
 {
-    return {Kind::Integer, number};
+    return {Value::Kind::Integer, number};
 }
 
 Value textValue(std::string text)
 {
     checkGrowth(text.size());
     const std::int64_t weight = std::ssize(text) + 1;
-    return {
-        .kind = Kind::Text, .bytes = std::make_shared<const std::string>(std::move(text)), .weight = weight};
+    return {.kind = Value::Kind::Text,
+            .bytes = std::make_shared<const std::string>(std::move(text)),
+            .weight = weight};
 }
 
-Value containerValue(Kind kind, std::vector<Value> parts)
+Value containerValue(Value::Kind kind, std::vector<Value> parts)
 {
     Value value{kind};
     for (const Value& part : parts) {
         // So no value can come to hold itself.
-        if (part.is(Kind::Namespace))
+        if (part.is(Value::Kind::Namespace))
             unsupported("a namespace inside another value");
         value.weight += part.weight + std::int64_t{sizeof(Value)};
         value.depth = std::max(value.depth, part.depth + 1);
@@ -110,7 +109,7 @@ Value containerValue(Kind kind, std::vector<Value> parts)
 
 Value listValue(std::vector<Value> items)
 {
-    return containerValue(Kind::List, std::move(items));
+    return containerValue(Value::Kind::List, std::move(items));
 }
 
 Value valueOf(const json::value& value)
@@ -123,14 +122,14 @@ Value valueOf(const json::value& value)
     if (const json::object* object = value.if_object()) {
         for (const auto& member : *object)
             parts.insert(parts.end(), {textValue(member.key()), valueOf(member.value())});
-        return containerValue(Kind::Dictionary, std::move(parts));
+        return containerValue(Value::Kind::Dictionary, std::move(parts));
     }
     if (value.is_string())
         return textValue(std::string(value.get_string()));
     if (value.is_bool() || value.is_int64())
         return value.is_bool() ? flagValue(value.get_bool()) : wholeValue(value.get_int64());
     if (value.is_null())
-        return {Kind::None};
+        return {Value::Kind::None};
     // Python writes a real number with an exponent only far from 1, and never without a point.
     const auto real = value.to_number<double>();
     const bool near = real == 0 || (std::abs(real) >= 1e-4 && std::abs(real) < 1e16);
@@ -141,14 +140,15 @@ Value valueOf(const json::value& value)
     std::string written =
         value.is_uint64() ? std::to_string(value.get_uint64()) : std::string(digits.cbegin(), end);
     written += near && real == std::floor(real) ? ".0" : "";
-    return {Kind::Real, real != 0 ? 1 : 0, std::make_shared<const std::string>(written)};
+    return {Value::Kind::Real, real != 0 ? 1 : 0, std::make_shared<const std::string>(written)};
 }
 
 bool isTrue(const Value& value)
 {
-    if (value.is(Kind::List) || value.is(Kind::Dictionary))
+    if (value.is(Value::Kind::List) || value.is(Value::Kind::Dictionary))
         return value.odd || !value.parts->empty();
-    return value.is(Kind::Text) ? !value.bytes->empty() : value.is(Kind::Namespace) || value.number != 0;
+    return value.is(Value::Kind::Text) ? !value.bytes->empty()
+                                       : value.is(Value::Kind::Namespace) || value.number != 0;
 }
 
 bool areEqual(const Value& one, const Value& other)
@@ -157,9 +157,9 @@ bool areEqual(const Value& one, const Value& other)
         return one.number == other.number;
     if (one.kind != other.kind || one.weight != other.weight)
         return false;
-    if (one.is(Kind::List))
+    if (one.is(Value::Kind::List))
         return std::ranges::equal(*one.parts, *other.parts, areEqual);
-    if (!one.is(Kind::Dictionary))
+    if (!one.is(Value::Kind::Dictionary))
         return one.bytes ? *one.bytes == *other.bytes : one.parts == other.parts;
     checkGrowth(one.parts->size() * one.weight / 100);
     for (std::size_t index = 0; index < one.parts->size(); index += 2) {
@@ -172,7 +172,7 @@ bool areEqual(const Value& one, const Value& other)
 
 bool contains(const Value& container, const Value& item)
 {
-    if (container.is(Kind::Text))
+    if (container.is(Value::Kind::Text))
         return ::memmem(container.text().data(), container.text().size(), item.text().data(),
                         item.text().size()) != nullptr;
     return std::ranges::any_of(itemsOf(container), [&](const Value& each) { return areEqual(each, item); });
@@ -181,16 +181,16 @@ bool contains(const Value& container, const Value& item)
 std::vector<Value> itemsOf(const Value& value)
 {
     std::vector<Value> items;
-    if (value.is(Kind::Text)) {
+    if (value.is(Value::Kind::Text)) {
         checkGrowth(value.text().size() * sizeof(Value) / 4);
         for (std::size_t at = 0, start = 0; at < value.text().size(); start = at) {
             text::nextCharacter(value.text(), at);
             items.push_back(textValue(value.text().substr(start, at - start)));
         }
-    } else if (value.is(Kind::List) || value.is(Kind::Dictionary)) {
-        for (std::size_t index = 0; index < value.parts->size(); index += value.is(Kind::List) ? 1 : 2)
+    } else if (value.is(Value::Kind::List) || value.is(Value::Kind::Dictionary)) {
+        for (std::size_t index = 0; index < value.parts->size(); index += value.is(Value::Kind::List) ? 1 : 2)
             items.push_back((*value.parts)[index]);
-    } else if (!value.is(Kind::Undefined)) {
+    } else if (!value.is(Value::Kind::Undefined)) {
         fail("goes through a value that has no items");
     }
     return items;
@@ -198,22 +198,22 @@ std::vector<Value> itemsOf(const Value& value)
 
 Value itemOf(const Value& value, const Value& key)
 {
-    if (value.is(Kind::Undefined))
+    if (value.is(Value::Kind::Undefined))
         fail("looks inside a value that is not there");
     if (const Value* found = value.find(key))
         return *found;
-    if (!key.isWhole() || (!value.is(Kind::List) && !value.is(Kind::Text)))
+    if (!key.isWhole() || (!value.is(Value::Kind::List) && !value.is(Value::Kind::Text)))
         return {};
     const auto pick = [&](const std::vector<Value>& items) {
         const std::int64_t index = key.whole() + (key.whole() < 0 ? std::ssize(items) : 0);
         return index >= 0 && index < std::ssize(items) ? items[index] : Value();
     };
-    return value.is(Kind::List) ? pick(*value.parts) : pick(itemsOf(value));
+    return value.is(Value::Kind::List) ? pick(*value.parts) : pick(itemsOf(value));
 }
 
 Value sliceOf(const Value& value, const Value& start, const Value& stop, const Value& step)
 {
-    if (!value.is(Kind::List) && !value.is(Kind::Text))
+    if (!value.is(Value::Kind::List) && !value.is(Value::Kind::Text))
         fail("takes a slice of a value that has no order");
     const std::vector<Value> items = itemsOf(value);
     const std::int64_t size = std::ssize(items);
@@ -228,12 +228,12 @@ Value sliceOf(const Value& value, const Value& start, const Value& stop, const V
     std::string joined;
     for (std::int64_t index = bound(start, true); (bound(stop, false) - index) * stride > 0;
          index += stride) {
-        if (value.is(Kind::Text))
+        if (value.is(Value::Kind::Text))
             joined += items[index].text();
         else
             taken.push_back(items[index]);
     }
-    return value.is(Kind::Text) ? textValue(std::move(joined)) : listValue(std::move(taken));
+    return value.is(Value::Kind::Text) ? textValue(std::move(joined)) : listValue(std::move(taken));
 }
 
 Value operate(const std::string& operation, const Value& left, const Value& right)
@@ -245,7 +245,8 @@ Value operate(const std::string& operation, const Value& left, const Value& righ
     if (operation == "~" || operation == "+")
         return operation == "~" ? textValue(printed(left) + printed(right)) : sumOf(left, right);
     if (operation == "*")
-        return left.is(Kind::Text) ? repeated(left, right.whole()) : wholeValue(left.whole() * right.whole());
+        return left.is(Value::Kind::Text) ? repeated(left, right.whole())
+                                          : wholeValue(left.whole() * right.whole());
     const std::int64_t one = left.whole();
     const std::int64_t other = right.whole();
     if (operation == "-")
@@ -264,19 +265,22 @@ std::string printed(const Value& value)
         unsupported("a list or a dictionary as text");
     if (value.bytes)
         return *value.bytes;
-    if (value.is(Kind::Flag))
+    if (value.is(Value::Kind::Flag))
         return value.number != 0 ? "True" : "False";
-    return value.is(Kind::Integer) ? std::to_string(value.number) : value.is(Kind::None) ? "None" : "";
+    return value.is(Value::Kind::Integer) ? std::to_string(value.number)
+           : value.is(Value::Kind::None)  ? "None"
+                                          : "";
 }
 
 std::string dumped(const Value& value, std::int64_t indent, int depth)
 {
-    if (value.is(Kind::Undefined) || value.is(Kind::Namespace) || indent > limits::chatTemplateDepth)
+    if (value.is(Value::Kind::Undefined) || value.is(Value::Kind::Namespace) ||
+        indent > limits::chatTemplateDepth)
         fail("writes a value as JSON that has no such form");
-    if (value.is(Kind::Text))
+    if (value.is(Value::Kind::Text))
         return json::serialize(json::string_view(value.text()));
     if (!value.parts)
-        return value.is(Kind::None) ? "null" : text::lowercase(printed(value));
+        return value.is(Value::Kind::None) ? "null" : text::lowercase(printed(value));
     const auto lineAt = [&](std::int64_t level) {
         return indent < 0 ? "" : '\n' + std::string(indent * level, ' ');
     };

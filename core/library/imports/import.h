@@ -34,7 +34,7 @@ std::string digestOf(const Import& import);
 constexpr int importFormat = 1;
 constexpr std::string_view importExtension = ".gamma-import";
 
-/// The form in which the library keeps an import; docs/atlas.md describes it.
+/// The form in which the library keeps an import; docs/formats.md describes it.
 void saveImport(const Import& import, const std::filesystem::path& path);
 Import loadImport(const std::filesystem::path& path);
 

@@ -168,7 +168,7 @@ void llama4(const JsonView& config, Architecture& model)
     }
 }
 
-constexpr auto table = std::to_array<Family>({
+constexpr auto expertTable = std::to_array<Family>({
     {"mixtral", mixtral,
      R"(intermediate_size=14336 num_key_value_heads=8 max_position_embeddings=131072 rms_norm_eps=1e-5
         rope_theta=1e6 num_experts=8 num_experts_per_tok=2)",
@@ -211,7 +211,7 @@ constexpr auto table = std::to_array<Family>({
 
 std::span<const Family> expertFamilies()
 {
-    return table;
+    return expertTable;
 }
 
 } // namespace ga

@@ -90,7 +90,8 @@ LayerFacts factsOf(const Layer& layer)
             .latentSize = latent ? latent->keyValue.storedOutputs : 0,
             .keysFrom = attention.keysFrom,
             .chunked = attention.chunked,
-            .learnedSink = !attention.sinks.empty()};
+            .learnedSink = !attention.sinks.empty(),
+            .window = attention.window};
 }
 
 void deriveFacts(Architecture& model)
@@ -99,7 +100,6 @@ void deriveFacts(Architecture& model)
     facts.parameters = countParameters(model);
     for (const Layer& layer : model.layers) {
         facts.layerFacts.push_back(factsOf(layer));
-        facts.windows.push_back(layer.attention ? layer.attention->window : 0);
         facts.experts = std::max(facts.experts, layer.experts ? layer.experts->count : 0);
     }
     if (model.alibi != Alibi::None) {

@@ -168,7 +168,7 @@ void gemma4(const JsonView& config, Architecture& model)
     model.head.cap = optionalBound(config["final_logit_softcapping"]);
 }
 
-constexpr auto table = std::to_array<Family>({
+constexpr auto gemmaTable = std::to_array<Family>({
     {"gemma", gemma,
      R"(vocab_size=256000 hidden_size=3072 intermediate_size=24576 num_hidden_layers=28 num_attention_heads=16
         num_key_value_heads=16 head_dim=256 max_position_embeddings=8192 hidden_act="gelu_pytorch_tanh"
@@ -197,7 +197,7 @@ constexpr auto table = std::to_array<Family>({
 
 std::span<const Family> gemmaFamilies()
 {
-    return table;
+    return gemmaTable;
 }
 
 } // namespace ga

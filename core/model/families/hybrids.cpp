@@ -255,7 +255,7 @@ constexpr std::string_view deltaDefaults =
        linear_key_head_dim=128 linear_value_head_dim=128 linear_num_key_heads=16 linear_num_value_heads=32
        moe_intermediate_size=512 shared_expert_intermediate_size=512 decoder_sparse_step=1)";
 
-constexpr auto table = std::to_array<Family>({
+constexpr auto hybridTable = std::to_array<Family>({
     {"qwen3_5_text", qwen35, "hidden_size=4096 intermediate_size=12288 num_key_value_heads=4", "", "",
      deltaDefaults},
     {"qwen3_5_moe_text", qwen35Moe, "num_hidden_layers=40 num_experts=256 num_experts_per_tok=8", "", "",
@@ -280,7 +280,7 @@ constexpr auto table = std::to_array<Family>({
 
 std::span<const Family> hybridFamilies()
 {
-    return table;
+    return hybridTable;
 }
 
 } // namespace ga

@@ -71,18 +71,20 @@ void LoadedAttention::attend(const Batch& batch, int sequence, AttentionTask tas
     task.window = m_attention.window;
     task.chunked = m_attention.chunked;
     task.sinkLogits = m_sinkLogits;
-    task.restriction = pass.restriction;
     task.taps = batch.sequence(sequence).taps;
     task.mapHead = pass.map && pass.map->layer == m_index ? pass.map->head : -1;
 
     std::vector<int> windows;
-    if (const Intervention* intervention = batch.sequence(sequence).intervention;
-        intervention && !intervention->windows.empty()) {
+    const Intervention* intervention = batch.sequence(sequence).intervention;
+    if (intervention) {
+        task.keptFirst = intervention->keptFirst;
+        task.decay = intervention->decay;
+    }
+    if (intervention && !intervention->windows.empty()) {
         // A window belongs to what is cached, so the heads that read one latent or one layer's keys share it.
         windows = intervention->windows[m_attention.keysFrom < 0 ? m_index : m_attention.keysFrom];
         windows.resize(m_attention.kvHeads, int{windows.front()});
         task.keyWindows = windows;
-        task.keptFirst = intervention->keptFirst;
     }
     std::vector<float> bias;
     if (architecture.alibi == Alibi::AfterScaling)

@@ -32,7 +32,7 @@ public:
         : m_task(task), m_device(device), m_length(task.length()),
           m_queries(byHead(task.queries, task.heads)), m_keys(byHead(task.keys, task.keyHeads())),
           m_diagonals(zeros({task.heads, 2 * m_length}, at::kDouble)), m_sink(zeros({task.heads, m_length})),
-          m_secondSink(zeros({task.heads, m_length})), m_entropy(zeros({task.heads, m_length})),
+          m_lastColumn(zeros({task.heads, m_length})), m_entropy(zeros({task.heads, m_length})),
           m_peak(zeros({task.heads, m_length}, at::kInt)), m_taps(zeros({task.heads, std::ssize(task.taps)})),
           m_map(zeros({task.mapHead >= 0 ? m_length : 0, m_length}))
     {
@@ -72,7 +72,7 @@ public:
         m_entropy.narrow(1, first, rows).copy_(at::special_entr(whole).sum(2));
         m_sink.narrow(1, first, rows).copy_(weights.select(2, 0));
         if (m_task.innerEnd() < m_length || m_sinkLogits.defined())
-            m_secondSink.narrow(1, first, rows).copy_(whole.select(2, -1));
+            m_lastColumn.narrow(1, first, rows).copy_(whole.select(2, -1));
         if (m_task.innerEnd() < m_length)
             m_sink.narrow(1, first, rows).add_(weights.select(2, m_length - 1));
         if (m_task.mapHead >= 0)
@@ -91,7 +91,7 @@ public:
         distance.slice(1, 1).add_(m_diagonals.slice(1, m_length + 1, m_length + distances));
         store(distance, sums.distance);
         store(m_sink, sums.sink);
-        store(m_secondSink, sums.secondSink);
+        store(m_lastColumn, m_task.encoder ? sums.lastToken : sums.learnedSink);
         store(m_entropy, sums.entropy);
         store(m_peak, sums.peak);
         store(m_taps, sums.taps);
@@ -146,7 +146,6 @@ private:
         scores.addcmul_(m_slopes.narrow(2, 0, keys), distance.to(at::kFloat), -1);
 
         const at::Tensor unseen = distance.ge(m_task.reach());
-        unseen.select(1, 0).copy_(distance.select(1, 0).ge(m_task.sinkReach()));
         if (!m_task.encoder)
             unseen.logical_or_(behind.lt(0));
         if (m_task.chunked)
@@ -194,7 +193,9 @@ private:
     Index m_length;
     at::Tensor m_queries, m_keys, m_slopes, m_keyBias, m_offsetBias, m_sinkLogits, m_windows;
     at::Tensor m_diagonals; ///< [H, 2n], by n + key − query
-    at::Tensor m_sink, m_secondSink, m_entropy, m_peak, m_taps, m_map;
+    at::Tensor m_sink;
+    at::Tensor m_lastColumn; ///< of the softmax: an encoder's last token, or a learned sink
+    at::Tensor m_entropy, m_peak, m_taps, m_map;
 };
 
 } // namespace

@@ -83,7 +83,7 @@ private:
         std::optional<ModelReference> reference =
             m_baseName.empty() ? modelNamedIn(m_place.folder(), named) : ModelReference{m_baseName};
         if (!reference)
-            fail("{}: this adapter {}. Give its base model with --base.", m_place.name(),
+            fail({Remedy::Setting::Base, "its base model"}, "{}: this adapter {}.", m_place.name(),
                  named.empty() ? "names no base"
                                : formatted("was trained on {:.200}, which is not on this machine", named));
         if (m_baseName.empty() && reference->revision.empty() && !looksLikeModel(reference->model))
@@ -96,8 +96,8 @@ private:
             m_base = place.kind() == ModelKind::Gguf ? ggufModel(std::move(place), {})
                                                      : folderModel(std::move(place));
         } catch (const Error& problem) {
-            fail("{}: this adapter's base cannot be opened; give it with --base. {}", m_place.name(),
-                 problem.what());
+            fail({Remedy::Setting::Base, "its base model"}, "{}: this adapter's base cannot be opened. {}",
+                 m_place.name(), problem.cause());
         }
         return *m_base;
     }

@@ -42,9 +42,9 @@ public:
             const FoundTokenizer far = openStored(*base, Need::Tokenizer, job)->tokenizer(Search::Near, job);
             return far.found ? borrowed(far, "its base, " + name) : near;
         } catch (const Error& problem) {
-            fail("{}: there is no tokenizer here, and its base's cannot be had; name a model that has it "
-                 "with --tokenizer. {}",
-                 m_place.folder().string(), problem.what());
+            fail({Remedy::Setting::Tokenizer, "a model that has it"},
+                 "{}: there is no tokenizer here, and its base's cannot be had. {}",
+                 m_place.folder().string(), problem.cause());
         }
     }
 

@@ -61,9 +61,8 @@ public:
         const StoredTensor first = parts.begin()->second;
         if (!m_tensors.contains(name + "weight")) {
             if (inLayer)
-                fail("{}: the base model has no place for \"{}\". Give the model that the adapter was "
-                     "trained on with --base.",
-                     first.source->name(), first.name);
+                fail({Remedy::Setting::Base, "the model that the adapter was trained on"},
+                     "{}: the base model has no place for \"{}\".", first.source->name(), first.name);
             return false;
         }
         bool used = false;
@@ -166,8 +165,8 @@ Checkpoint withAdapter(const Checkpoint& stored, const Architecture& base, const
             unused.push_back(module);
     }
     if (unused.size() == modules.size())
-        fail("none of the adapter's tensors belongs to the base model's text layers. Give the model that it "
-             "was trained on with --base.");
+        fail({Remedy::Setting::Base, "the model that the adapter was trained on"},
+             "none of the adapter's tensors belongs to the base model's text layers.");
     if (!unused.empty())
         notes.push_back(formatted("{} of the adapter's {} modules were left out, such as {}: they are "
                                   "outside the text model, or its settings do not select them.",

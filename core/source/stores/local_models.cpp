@@ -54,7 +54,7 @@ void judge(LocalModel& model, const std::string& place)
 try {
     if (const ModelPlace found({place}, Need::Config, {}); found.kind() == ModelKind::Adapter) {
         if (AdapterSettings(found.folder() / adapterConfigName).base().empty())
-            fail("this adapter names no base model. Give it with --base.");
+            fail("this adapter names no base model, so it opens only if you name one.");
         return;
     }
     describeModel(ModelSource({place}, {}, Need::Config).config());

@@ -96,8 +96,8 @@ GgufVocabulary checkedVocabulary(const Gguf& gguf, std::vector<std::string>& not
     const JsonView model = gguf[keyOf("model")];
     const std::string kind = model.text();
     if (kind != "llama" && kind != "gpt2" && kind != "bert" && kind != "t5" && kind != "gemma4")
-        model.reject(formatted("is {}, which is not supported. Name the original model with --tokenizer",
-                               text::excerpt(kind)));
+        fail({Remedy::Setting::Tokenizer, "the original model"}, "{}: {} is {}, which is not supported.",
+             gguf.name, keyOf("model"), text::excerpt(kind));
     GgufVocabulary vocabulary{.file = gguf.name, .tokens = textsOf(gguf[keyOf("tokens")])};
     const std::size_t size = vocabulary.tokens.size();
     if (size == 0)
@@ -156,8 +156,8 @@ bool hasTokenizer(const Gguf& gguf)
 TextFormat textFormatOf(const Gguf& gguf)
 {
     if (!hasTokenizer(gguf))
-        fail("{}: there is no tokenizer in it. Name a model that has it with --tokenizer, or use random "
-             "tokens or token ids.",
+        fail({Remedy::Setting::Tokenizer, "a model that has it"},
+             "{}: there is no tokenizer in it, which only random tokens and token ids can do without.",
              gguf.name);
     TextFormat format{.chatTemplate = gguf["tokenizer.chat_template"].textOr("")};
     const GgufVocabulary vocabulary = checkedVocabulary(gguf, format.notes);

@@ -89,7 +89,7 @@ private slots:
         }
         QCOMPARE(test::runProgram({"entry", "--check", textOf(entry)}).status, 0);
         QVERIFY(
-            test::runProgram({"entry", m_profile, "--out", textOf(entry)}).err.contains("--preset atlas"));
+            test::runProgram({"entry", m_profile, "--out", textOf(entry)}).err.contains("the atlas preset"));
     }
 
     void theOpenProtocolCannotBeBent()

@@ -1,7 +1,7 @@
 #include "core/base/file.h"
 #include "core/base/json.h"
-#include "experiments/common/result_file.h"
-#include "experiments/reach/streams.h"
+#include "core/experiments/common/result_file.h"
+#include "core/experiments/reach/streams.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
@@ -134,8 +134,8 @@ private slots:
         QCOMPARE(unwritable.status, 1);
         QVERIFY(unwritable.err.contains("Choose another place"));
         const Outcome mixed =
-            run("figure probe", {textOf(sourceFolder() / "tests/experiments/format1/sweep.json"), "--out",
-                                 textOf(scratch / "probe.svg")});
+            run("figure probe", {textOf(sourceFolder() / "tests/core/experiments/format1/sweep.json"),
+                                 "--out", textOf(scratch / "probe.svg")});
         QCOMPARE(mixed.status, 1);
         QVERIFY2(mixed.err.contains("a result of sweep"), qPrintable(mixed.err));
 

@@ -30,10 +30,10 @@ QString textOf(const fs::path& path)
     return QString::fromStdString(readText(path, 1 << 20));
 }
 
-std::string blockOfTheManual(const QString& language)
+std::string blockOfTheManual(const QString& language, int number = 1)
 {
     const QString page = textOf(sourceFolder() / "docs/library.md");
-    return page.section("```" + language + '\n', 1, 1).section("```", 0, 0).toStdString();
+    return page.section("```" + language + '\n', number, number).section("```", 0, 0).toStdString();
 }
 
 } // namespace
@@ -61,7 +61,7 @@ private slots:
     void loadsNothingFromTheBuild()
     {
         const QString libraries = runBare("ldd", {(m_prefix / "bin/gamma-atlas").c_str()}).out;
-        QVERIFY2(libraries.count(m_prefix.c_str()) == 2 && !libraries.contains("not found"),
+        QVERIFY2(libraries.count(m_prefix.c_str()) == 1 && !libraries.contains("not found"),
                  qPrintable(libraries));
         QVERIFY(!libraries.contains(buildFolder().c_str()));
     }
@@ -83,8 +83,12 @@ private slots:
         }
         m_scratch.write("example/headers.cpp", includes);
         m_scratch.write("example/main.cpp", blockOfTheManual("cpp"));
+        m_scratch.write("example/experiments.cpp", blockOfTheManual("cpp", 2));
         m_scratch.write("example/CMakeLists.txt",
-                        blockOfTheManual("cmake") + "target_sources(example PRIVATE headers.cpp)\n");
+                        blockOfTheManual("cmake") +
+                            "target_sources(example PRIVATE headers.cpp)\n"
+                            "add_executable(experiments experiments.cpp)\n"
+                            "target_link_libraries(experiments PRIVATE GammaAtlas::core)\n");
         const QString folder = (m_scratch / "example").c_str();
         VERIFY_RUNS(runBare(CMAKE_PROGRAM, {"-S", folder, "-B", folder, "-GNinja",
                                             QString("-DCMAKE_MAKE_PROGRAM=") + NINJA_PROGRAM,
@@ -104,6 +108,43 @@ private slots:
             parseJson(printed.mid(printed.indexOf("{\"")).section('\n', 0, 0).toStdString(), "stdout");
         VERIFY_NEAR(example.out.section(' ', 1, 1).chopped(1).toDouble(),
                     JsonView(result, "stdout")["pairs"]["gamma"].finite(), 1e-4);
+    }
+
+    void theOtherRunsADiffAndAPlanAsTheCommandsDo()
+    {
+        const QString before = (oracleFolder("tiny") / "gpt2").c_str();
+        const QString after = (oracleFolder("tiny") / "llama").c_str();
+        const QString saved = (m_scratch / "plan.json").c_str();
+        const Outcome example = runBare(m_scratch / "example/experiments", {before, after, saved});
+        VERIFY_RUNS(example);
+        const auto printed = [](QStringList arguments) {
+            return parseJson(runProgram(arguments << "--preset" << "quick" << "--json").out.toStdString(),
+                             "stdout");
+        };
+        QCOMPARE(example.out.section('\n', 0, 0).toStdString(),
+                 JsonView(printed({"diff", before, after}), "stdout")["meaning"].text());
+        const json::value plan = printed({"plan", after, "--cache", "50%"});
+        QCOMPARE(toJsonText(readJson(saved.toStdString(), 1 << 20).at("windows")),
+                 toJsonText(plan.at("windows")));
+    }
+
+    void onlyWhatDrawsLoadsQtGui()
+    {
+        const QString model = (oracleFolder("tiny") / "llama").c_str();
+        const QString saved = (m_scratch / "saved.json").c_str();
+        const auto loading = [&](const QStringList& arguments) {
+            return runBare("env",
+                           QStringList{"LD_DEBUG=files", (m_prefix / "bin/gamma-atlas").c_str()} + arguments);
+        };
+        const Outcome plan = loading({"plan", model, "--preset", "quick", "--cache", "50%", "--out", saved});
+        VERIFY_RUNS(plan);
+        QVERIFY(plan.out.contains("libQt6Core"));
+        for (const char* library : {"libQt6Gui", "libQt6Widgets", "libtorch"})
+            QVERIFY2(!plan.out.contains(library), library);
+
+        const Outcome figure = loading({"figure", "plan", saved, "--out", (m_scratch / "plan.svg").c_str()});
+        VERIFY_RUNS(figure);
+        QVERIFY(figure.out.contains("libQt6Gui") && !figure.out.contains(buildFolder().c_str()));
     }
 
     void givesTheVersionOfTheRecipe()

@@ -1,1 +1,1 @@
-add_qt_tests(ORACLE real LINK gamma-atlas-ui)
+add_qt_tests(ORACLE real)

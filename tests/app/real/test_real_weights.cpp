@@ -14,7 +14,19 @@ using namespace ga::test;
 class TestRealWeights : public QObject {
     Q_OBJECT
 
+    static constexpr double curveTolerance = 2e-4; ///< as the README states it
+
 private slots:
+    /// Elsewhere a model that cannot be had only skips its tests.
+    void ciHasGpt2()
+    {
+        if (!qEnvironmentVariableIsSet("GAMMA_ATLAS_CI"))
+            QSKIP("Only .ci/run insists on GPT-2's weights.");
+        const std::filesystem::path reason = oracleFolder("real") / "gpt2/skip.txt";
+        if (exists(reason))
+            QFAIL(readFile(reason, 1000).c_str());
+    }
+
     void lowerPrecisionsKeepGamma()
     {
         const std::filesystem::path folder = oracleFolder("real") / "gpt2";
@@ -69,7 +81,7 @@ private slots:
         QCOMPARE(profile.input.ids, expected.ids);
 
         qInfo("largest relative error of a curve: %.1e", curveError(profile, path));
-        QCOMPARE_LE(curveError(profile, path), 1e-3);
+        QCOMPARE_LE(curveError(profile, path), curveTolerance);
         QCOMPARE(differences(profile, path, 1e-3).join("; "), "");
     }
 
@@ -85,7 +97,7 @@ private slots:
                 {.model = {folder / (kind + ".gguf")}, .input = {.length = 300, .sequences = 1}});
             const double error = curveError(profile, kind == "F16" ? original : folder / kind);
             qInfo("%s: largest relative error of a curve: %.1e", kind.c_str(), error);
-            QCOMPARE_LE(error, 1e-3);
+            QCOMPARE_LE(error, curveTolerance);
             QCOMPARE(profile.model.quantisation, kind == "F16" ? "" : kind);
         }
 

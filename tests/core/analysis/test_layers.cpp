@@ -51,7 +51,7 @@ private slots:
     void theModelsCurveAndBaselineAreMeansOverHeads()
     {
         Profile profile = syntheticProfile(hybrid);
-        profile.model.windows = {0, 40, 0, 0, 0};
+        profile.model.layerFacts[1].window = 40;
         double sum = 0;
         for (const LayerCurves& layer : profile.layers) {
             for (std::size_t at = 20; at < layer.pairs.size(); at += profile.distances())

@@ -54,7 +54,7 @@ private slots:
             saved.annotation = "two\nlines";
             saved.notes = {"a note"};
             saved.fitRange = trial % 2 ? std::optional(Range{2, 30}) : std::nullopt;
-            saved.model.windows[0] = random.below(50);
+            saved.model.layerFacts[0].window = random.below(50);
             saveProfile(saved, m_scratch / "a.safetensors");
 
             const Profile loaded = loadProfile(m_scratch / "a.safetensors");
@@ -99,7 +99,7 @@ private slots:
 
     void theDocumentedPythonReadsAProfile()
     {
-        const QString page = QString::fromStdString(bytesOf(test::sourceFolder() / "docs/profile-format.md"));
+        const QString page = QString::fromStdString(bytesOf(test::sourceFolder() / "docs/formats.md"));
         const QString script = page.section("```python\n", 1, 1).section("```", 0, 0);
         saveProfile(loadProfile(fixture()), m_scratch / "gpt2.safetensors");
         QProcess python;

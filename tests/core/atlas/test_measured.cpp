@@ -131,7 +131,7 @@ private slots:
             return errorOf([&] { checkEntry(profile, "entry"); });
         };
         QCOMPARE(faultOf([](Profile&) {}), "");
-        QVERIFY(faultOf([](Profile& one) { one.run.protocol.clear(); }).contains("--preset atlas"));
+        QVERIFY(faultOf([](Profile& one) { one.run.protocol.clear(); }).contains("the atlas preset"));
         QVERIFY(faultOf([](Profile& one) { one.run.precision = "bf16"; }).contains("settings"));
         QVERIFY(faultOf([](Profile& one) { ++one.input.ids[5]; }).contains("digest"));
         QVERIFY(

@@ -35,7 +35,10 @@ Made make(const InputRequest& request, const ModelFacts& model = rotary,
           const fs::path& folder = folderOf("gpt2"))
 {
     std::vector<std::string> notes;
-    ModelSource source({folder});
+    // The facts stand in for the config, and the folder gives the tokenizer.
+    const test::Scratch bare;
+    bare.write("config.json", "{}");
+    ModelSource source({.model = bare.path(), .tokenizer = folder}, {}, Need::Config);
     Made made{sequencesFor(request, model, source, notes, {})};
     for (const std::string& note : notes)
         made.notes += QString::fromStdString(note);

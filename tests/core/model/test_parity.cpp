@@ -35,10 +35,10 @@ std::vector<Path> paths()
 }
 
 /// [sequences, positions, vocabulary]
-std::vector<float> logitsOf(const fs::path& folder, Device device, const Restriction& restriction = {})
+std::vector<float> logitsOf(const fs::path& folder, Device device)
 {
     Model model = modelIn(folder, {.device = device});
-    return allLogits(model, oracleInput(folder), restriction);
+    return allLogits(model, oracleInput(folder));
 }
 
 std::vector<float> mapOf(const fs::path& folder, Device device)
@@ -165,6 +165,13 @@ private slots:
         }
     }
 
+    void aNanOnEitherSideIsNoMatch()
+    {
+        QCOMPARE(largestDifference({1, 2, 3}, {1, 2.5, 3}), 0.5);
+        QVERIFY(std::isinf(largestDifference({1, NAN, 3}, {1, 2, 3})));
+        QVERIFY(std::isinf(largestDifference({1, 2, 3}, {1, NAN, 3})));
+    }
+
     void restrictedLogitsMatchTheSameMask()
     {
         for (const Path& path : paths()) {
@@ -175,8 +182,10 @@ private slots:
                 QCOMPARE(masks.size(), 6U);
                 for (const auto& [mask, logits] : masks) {
                     const QStringList words = QString::fromStdString(mask).split(' ');
-                    const Restriction restriction{words[0].toInt(), words[1].toDouble(), words[2] == "1"};
-                    QVERIFY2(largestDifference(logitsOf(folder, path.device, restriction),
+                    Model model = modelIn(folder, {.device = path.device});
+                    Intervention narrow = uniformWindow(model.facts(), words[0].toInt(), words[2] == "1");
+                    narrow.decay = words[1].toDouble();
+                    QVERIFY2(largestDifference(allLogits(model, oracleInput(folder), &narrow),
                                                readFloats(logits)) <= 1e-4,
                              formatted("{} under {} on {}", name, mask, path.name).c_str());
                 }
@@ -210,7 +219,7 @@ private slots:
             Pass pass;
             for (int length = input.length; length > 130; length -= 2)
                 pass.sequences.push_back({std::span(input.ids).first(length), {}, {{length - 1, {5}}}});
-            const Predictions predictions = modelIn(folder, {.device = Device::Cpu}).run(pass);
+            const NextTokens predictions = modelIn(folder, {.device = Device::Cpu}).run(pass);
             for (std::size_t index = 0; index < predictions.size(); ++index)
                 VERIFY_NEAR(predictions[index][0].logits[0],
                             expected[(input.length - 2 * index - 1) * 300 + 5], 1e-4);

@@ -1,5 +1,6 @@
 // Folders and configs that must be refused by name, and odd ones that must give the plain result.
 #include "core/base/json.h"
+#include "core/profile/profile_run.h"
 #include "tests/support/expect.h"
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
@@ -149,7 +150,9 @@ private slots:
         model.editTensors([](Tensors& tensors) { tensors.erase("lm_head.weight"); });
         QCOMPARE_LE(curveError(model.profile(), model.folder()), 1e-4);
         const auto ask = [](std::span<const std::int32_t> /*ids*/) { return std::vector<LogitRequest>{{0}}; };
-        VERIFY_ERROR(profileAndPredict(oracleRequest(model.folder()), ask), "no language-model head");
+        ModelSource source({model.folder()});
+        VERIFY_ERROR(ProfileRun(source, oracleRequest(model.folder()), {}).measure(1, ask, {}),
+                     "no language-model head");
     }
 
     void spareLayersAreLeftOutWithANote()

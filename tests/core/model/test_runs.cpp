@@ -213,7 +213,8 @@ private slots:
 
     void aPeakOutsideTheCurveIsAnError()
     {
-        Profile profile{.model = {.layers = 1, .heads = 1}, .input = {.length = 16, .sequences = 1}};
+        Profile profile{.model = withAlikeLayers({.layers = 1, .heads = 1}),
+                        .input = {.length = 16, .sequences = 1}};
         const AttentionTask task{.queries = {nullptr, 16, 4}, .heads = 1};
         for (const int peak : {-1, 15, 1'000'000}) {
             AttentionSums sums(task);
@@ -239,6 +240,25 @@ private slots:
         VERIFY_NEAR(seconds({1e11, 0, 1e-7}) - seconds({1e11, 0, 0}), queries * 1e-7, 1e-6);
         const Rates measured = ratesOf({.device = Device::Cpu});
         QCOMPARE_GT(measured.secondsPerPair + measured.secondsPerQuery, 0);
+    }
+
+    void aTimingMadeDuringARunIsNotKept()
+    {
+        const EngineOptions options{.device = Device::Cpu, .threads = 1};
+        const auto timed = [&] {
+            const Rates rates = ratesOf(options);
+            return std::tuple(rates.flops, rates.secondsPerPair, rates.secondsPerQuery);
+        };
+        const std::vector<std::int32_t> ids{1, 2, 3};
+        std::optional<decltype(timed())> during;
+        modelIn(oracleFolder("tiny") / "gpt2", options)
+            .run({.sequences = {{ids}}, .onAttention = [&](int layer, int, const AttentionSums&) {
+                      if (layer == 0)
+                          during = timed();
+                  }});
+        const auto after = timed();
+        QVERIFY(after != during.value());
+        QVERIFY(timed() == after);
     }
 
     void theLimitOfAControlGroupCounts()
@@ -277,7 +297,7 @@ private slots:
                      throw std::runtime_error("no kernel\ntrace");
                  }),
                  "cpu");
-        QVERIFY(notes.at(1).ends_with("the CPU was used: no kernel"));
+        QVERIFY(notes.at(1).ends_with("so the CPU was: no kernel"));
     }
 
     void aCheckpointThatChangesDuringARunIsAnError()

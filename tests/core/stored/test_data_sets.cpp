@@ -91,7 +91,7 @@ private slots:
     {
         const Scratch scratch;
         const fs::path table = stored("data/fields.parquet");
-        VERIFY_ERROR(readAll(table), R"(Give --text-field one of "title", "body", "meta")");
+        VERIFY_ERROR(readAll(table), R"(Give one of "title", "body", "meta")");
         VERIFY_ERROR(readAll(table, "page"), "no field \"page\"");
         for (const char* field : {"body", "Body", "meta.page"}) {
             const Reading reading = readAll(table, field);

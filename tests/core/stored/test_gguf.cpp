@@ -204,7 +204,7 @@ private slots:
         VERIFY_ERROR(encode({{"tokenizer.ggml.tokens", json::array{1}}}), "must hold texts");
         VERIFY_ERROR(encode({{"tokenizer.ggml.scores", json::array{1}}}), "a number for each token");
         VERIFY_ERROR(encode({{"tokenizer.ggml.pre", "future"}}), "unknown pre-tokenizer");
-        VERIFY_ERROR(encode({{"tokenizer.ggml.model", "rwkv"}}), "--tokenizer");
+        VERIFY_ERROR(encode({{"tokenizer.ggml.model", "rwkv"}}), "the setting “tokenizer”");
         VERIFY_ERROR(encode({{"tokenizer.ggml.model", "llama"}}, "世"), "cannot read this text");
         // This rule's pattern recurses for each letter.
         QVERIFY(!encode({{"tokenizer.ggml.pre", "tekken"}}, std::string(100'000, 'a')).empty());
@@ -253,7 +253,9 @@ private slots:
                      "differs from layer to layer");
         VERIFY_ERROR(describe({{"llama.attention.causal", false}}), "is_causal");
         QCOMPARE(describe({{"llama.attention.head_count_kv", json::array{2, 2, 2}}}).facts.kvHeads, 2);
-        QCOMPARE(describe({{"llama.attention.sliding_window", 40}}).facts.windows, std::vector(3, 40));
+        QCOMPARE(std::ranges::count(describe({{"llama.attention.sliding_window", 40}}).facts.layerFacts, 40,
+                                    &LayerFacts::window),
+                 3);
     }
 
     void refusesABadHeaderAtOnce()

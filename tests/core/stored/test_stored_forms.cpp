@@ -139,8 +139,9 @@ private slots:
         QVERIFY(before.fingerprint != ModelSource({folder / "base"}).identity({}).fingerprint);
         fs::rename(folder / "base", scratch / "moved");
         setKeys(folder / "adapter_config.json", {{"base_model_name_or_path", "/cluster/models/base"}});
-        VERIFY_ERROR(ModelSource({folder}),
-                     "/cluster/models/base, which is not on this machine. Give its base model with --base");
+        VERIFY_ERROR(
+            ModelSource({folder}),
+            "/cluster/models/base, which is not on this machine. Give its base model as the setting “base”");
         setKeys(folder / "adapter_config.json", {{"base_model_name_or_path", nullptr}});
         VERIFY_ERROR(ModelSource({folder}), "names no base");
 
@@ -245,7 +246,7 @@ private slots:
         QVERIFY(mentions(profile.notes, "its parent folder, output"));
 
         fs::remove(scratch / "output/tokenizer.json");
-        VERIFY_ERROR(ModelSource({checkpoint}).checkTokenizer({}), "--tokenizer");
+        VERIFY_ERROR(ModelSource({checkpoint}).checkTokenizer({}), "the setting “tokenizer”");
         profile = onText({.model = checkpoint, .tokenizer = stored("gguf/reader.gguf")});
         QCOMPARE(profile.input.digest, digest);
         MapRequest map = mapRequestFor(profile);

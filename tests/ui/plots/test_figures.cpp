@@ -1,9 +1,10 @@
-#include "experiments/common/result_file.h"
+#include "core/experiments/common/result_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/ui/plots/samples.h"
 #include "ui/export/export.h"
 #include "ui/figures/atlas/atlas_figures.h"
+#include "ui/figures/experiment_figures.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
 #include "ui/figures/map/map_figure.h"
@@ -129,14 +130,14 @@ private Q_SLOTS:
         m_figures["field-hybrid"] = fieldFigure(hybrid.profile(), hybrid.analysis, Measure::Gamma);
         m_figures["depth-hybrid"] = depthFigure(hybrid.profile(), hybrid.analysis, Measure::Gamma);
         Profile twoKinds = hybrid.profile();
-        twoKinds.model.windows = {0, 64, 0, 64, 0, 0};
+        twoKinds.model.layerFacts[1].window = twoKinds.model.layerFacts[3].window = 64;
         const Analyzer kinds(std::make_shared<const Profile>(twoKinds));
         m_figures["fit-apart"] = fitFigure(kinds, kinds.fitWithIntervals(), CurveKind::Pairs, {}, {}, true);
         // Every experiment has a saved result there, so a new one's figures are checked too.
         for (const Experiment* experiment : experiments()) {
-            const ExperimentResult saved = loadExperiment(sourceFolder() / "tests/experiments/format1" /
+            const ExperimentResult saved = loadExperiment(sourceFolder() / "tests/core/experiments/format1" /
                                                           (experiment->words().name + ".json"));
-            for (const auto& figure : experiment->figures())
+            for (const auto& figure : figuresOf(*experiment))
                 m_figures[QString::fromStdString(figure.kind)] = figure.draw(saved);
         }
         QVERIFY(m_figures.contains("probe-reach"));

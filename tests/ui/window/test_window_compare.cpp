@@ -128,7 +128,7 @@ private slots:
         driver.choose("Saved answers", "Series: run");
         waitForAnswer(driver, "Over 10 checkpoints");
         driver.goTo("Atlas");
-        driver.drop({test::sourceFolder() / "tests/experiments/format1/diff.json"});
+        driver.drop({test::sourceFolder() / "tests/core/experiments/format1/diff.json"});
         waitForAnswer(driver, "B − A");
     }
 

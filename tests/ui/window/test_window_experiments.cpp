@@ -1,8 +1,8 @@
 #include "core/base/format.h"
+#include "core/experiments/common/descriptor.h"
+#include "core/experiments/common/result_file.h"
+#include "core/experiments/sweep/sweep.h"
 #include "core/library/library.h"
-#include "experiments/common/descriptor.h"
-#include "experiments/common/result_file.h"
-#include "experiments/sweep/sweep.h"
 #include "tests/support/paths.h"
 #include "tests/ui/window/driver.h"
 #include "ui/format.h"
@@ -249,7 +249,7 @@ private slots:
     {
         Driver driver;
         driver.start();
-        driver.drop({test::sourceFolder() / "tests/experiments/format1/window-cost.json"});
+        driver.drop({test::sourceFolder() / "tests/core/experiments/format1/window-cost.json"});
         waitForWords(driver, "What it shows", "D_f (unvalidated)");
         QCOMPARE(driver.page(), "Experiments");
         QVERIFY(driver.window().workspace().contents().problems.empty());

@@ -113,7 +113,7 @@ private slots:
         setKeys(adapter / "adapter_config.json", {{"base_model_name_or_path", nullptr}});
         driver.start();
         driver.drop({adapter});
-        QTRY_VERIFY(driver.text("Model problem").contains("with “Base”"));
+        QTRY_VERIFY(driver.text("Model problem").contains("Enter its base model under “Base”."));
         driver.type("Base", (adapter / "base").c_str());
         QTRY_VERIFY(driver.text("Model problem").contains("no tokenizer"));
         driver.click("Random");

@@ -110,7 +110,7 @@ double binWidthFor(const Quartiles& gamma)
 
 FigurePtr scatterFigure(Measurements measurements, ScatterAxis axis)
 {
-    return xyFigure(scatterPlot(measurements, axis, atlasLength));
+    return xyFigure(scatterPlot(measurements, axis, defaultPadeLength));
 }
 
 FigurePtr predictionFigure(Measurements measurements, double theta, int length)
@@ -208,7 +208,7 @@ FigurePtr padeFigure(Measurements measurements)
         const Measurement& one = measurements[index];
         if (!(one.model.theta > 0))
             continue;
-        const int length = one.source != Source::Published && one.range ? one.range->high : atlasLength;
+        const int length = one.source != Source::Published && one.range ? one.range->high : defaultPadeLength;
         PlotPoint& point = points.emplace_back(pointOf(measurements, index));
         point.x = padeGamma(one.model.theta, length);
         point.tip += QString("\nγ_Padé = %1 at T = %2").arg(formatNumber(point.x, 3)).arg(length);

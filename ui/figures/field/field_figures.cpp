@@ -229,7 +229,7 @@ FigurePtr fieldFigure(const Profile& profile, const Analysis& analysis, Measure 
 FigurePtr differenceFigure(const Compared& first, const Compared& second, Measure measure)
 {
     const std::vector<Compared> both{first, second};
-    const QStringList names = distinctNames(both);
+    const QStringList names = distinctTitles(both);
     const std::optional<CurveKind> curve = quantityOf(measure).curve;
     return fieldFigure(difference(fieldOf(first.analysis, measure), fieldOf(second.analysis, measure)),
                        QString("(%1) − (%2)").arg(names[0], names[1]),
@@ -309,7 +309,7 @@ FigurePtr depthFigure(const std::vector<Compared>& results, Measure measure)
         .x = relative ? Axis{.title = "Depth, from the first layer to the last", .style = TickStyle::Percent}
                       : layerAxis(layers),
         .panels = {depthPanel(quantity)}};
-    const QStringList names = distinctNames(results);
+    const QStringList names = distinctTitles(results);
     const bool crowded = results.size() > mostDetailedCurves;
     std::string csv = csvLine({"profile", "layer", "heads", "lower_quartile", "median", "upper_quartile"});
     for (int index = 0; index < std::ssize(results); ++index) {

@@ -280,7 +280,7 @@ FigurePtr compareFigure(const std::vector<Compared>& results, CurveKind kind)
 {
     if (results.empty())
         return nullptr;
-    const QStringList names = distinctNames(results);
+    const QStringList names = distinctTitles(results);
     Decays curves;
     for (int index = 0; index < std::ssize(results); ++index)
         if (const Decay* mean = modelDecay(results[index].analysis, kind))

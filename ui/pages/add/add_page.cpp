@@ -3,8 +3,8 @@
 #include "core/base/format.h"
 #include "core/compare/snapshots.h"
 #include "core/corpus/documents.h"
+#include "core/experiments/common/result_file.h"
 #include "core/profile/profile_run.h"
-#include "experiments/common/result_file.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
 #include "ui/pages/add/run_monitor.h"
@@ -58,12 +58,14 @@ AddPage::AddPage(Workspace& workspace)
         plan();
     });
     connect(m_input, &InputPicker::changed, this, &AddPage::plan);
-    connect(&m_planning, &Task::failed, this, [this](const QString& failure) {
-        forgetPlan("This cannot be run", {});
-        m_problem->setText(failure);
-        if (failure.contains("“Base”") || failure.contains("“Tokenizer”"))
-            m_model->showMore();
-    });
+    connect(&m_planning, &Task::failed, this,
+            [this](const QString& failure, const std::optional<Remedy>& remedy) {
+                forgetPlan("This cannot be run", {});
+                m_problem->setText(failure);
+                if (remedy && (remedy->setting == Remedy::Setting::Base ||
+                               remedy->setting == Remedy::Setting::Tokenizer))
+                    m_model->showMore();
+            });
     connect(m_start, &QPushButton::clicked, this, &AddPage::start);
     connect(new QShortcut({"Ctrl+Return"}, this), &QShortcut::activated, m_start, &QPushButton::click);
     connect(&m_queue.task(), &Task::started, this, [this] { m_start->setText("Add to the queue"); });
@@ -114,6 +116,7 @@ void AddPage::plan()
                                      "You will see what it is and what a run takes before anything starts.");
         return;
     }
+    workspace().engine().repeatWhenIdle(this, &AddPage::plan);
     m_planning.start(
         [request](const Job& job) {
             ModelSource source(request.model, job, Need::Config);
@@ -143,7 +146,7 @@ void AddPage::showPlan(const ProfilePlan& plan)
     const RunEstimate& estimate = plan.estimate;
     m_outlook->setReadouts({
         plan.model.theta ? Readout{"Predicted γ_Padé", formatNumber(padeGamma(*plan.model.theta), 3),
-                                   QString("a rough guide, at T = %1").arg(atlasLength)}
+                                   QString("a rough guide, at T = %1").arg(defaultPadeLength)}
                          : Readout{"Predicted γ_Padé", "Not applicable", "no rotary positions"},
         {"Tokens", QString("%1 × %2").arg(plan.shape.sequences).arg(plan.shape.length), "sequences × length"},
         {"Memory", textOf(formatBytes(estimate.bytes)),

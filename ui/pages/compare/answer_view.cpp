@@ -1,6 +1,6 @@
 #include "ui/pages/compare/answer_view.h"
 
-#include "experiments/diff/report.h"
+#include "core/experiments/diff/report.h"
 #include "ui/figures/words.h"
 #include "ui/pages/compare/diff_view.h"
 #include "ui/pages/compare/series_view.h"

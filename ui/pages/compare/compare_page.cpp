@@ -1,9 +1,9 @@
 #include "ui/pages/compare/compare_page.h"
 
+#include "core/experiments/diff/diff.h"
+#include "core/experiments/series/series.h"
 #include "core/library/measured.h"
 #include "core/profile/light_file.h"
-#include "experiments/diff/diff.h"
-#include "experiments/series/series.h"
 #include "ui/figures/words.h"
 #include "ui/pages/compare/answer_view.h"
 #include "ui/pages/compare/overlay_view.h"
@@ -50,7 +50,7 @@ ComparePage::ComparePage(Workspace& workspace)
       m_b(choice("B")), m_report(button("Save a report…")),
       m_save(iconButton("Save a copy of the result", "import")), m_empty(new EmptyState("compare", {}, {})),
       m_answer(new AnswerView(workspace)), m_overlay(new OverlayView), m_stack(new QStackedWidget),
-      m_dialog(new SeriesDialog(this)), m_run(workspace.engine())
+      m_dialog(new SeriesDialog(workspace.engine(), this)), m_run(workspace.engine())
 {
     layOut();
     connectControls();

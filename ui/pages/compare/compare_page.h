@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/experiments/common/result_file.h"
 #include "core/library/library.h"
-#include "experiments/common/result_file.h"
 #include "ui/pages/page.h"
 #include "ui/work/task.h"
 

@@ -1,6 +1,7 @@
 #include "ui/pages/compare/diff_view.h"
 
-#include "experiments/diff/report.h"
+#include "core/experiments/diff/report.h"
+#include "ui/figures/diff/diff_figures.h"
 #include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"

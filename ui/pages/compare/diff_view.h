@@ -1,7 +1,7 @@
 #pragma once
 
-#include "experiments/common/experiment.h"
-#include "experiments/diff/diff.h"
+#include "core/experiments/common/experiment.h"
+#include "core/experiments/diff/diff.h"
 
 #include <QWidget>
 

@@ -10,8 +10,9 @@
 
 namespace ga::ui {
 
-SeriesDialog::SeriesDialog(QWidget* parent)
-    : QDialog(parent), m_source(textBox("Training run", "A trainer's output folder, or a Hugging Face id")),
+SeriesDialog::SeriesDialog(JobQueue& engine, QWidget* parent)
+    : QDialog(parent), m_engine(engine),
+      m_source(textBox("Training run", "A trainer's output folder, or a Hugging Face id")),
       m_revisions(textBox("Revisions", "Of an id, such as step1000, step2000")),
       m_input(new InputPicker(InputPicker::Theta::Fixed)), m_time(plainLabel({}, "muted")),
       m_start(primaryButton("Follow it"))
@@ -69,6 +70,7 @@ void SeriesDialog::estimate()
 {
     m_timing.cancel();
     m_time->clear();
+    m_engine.repeatWhenIdle(this, &SeriesDialog::estimate);
     if (isVisible() && m_start->isEnabled())
         m_timing.start(setup().seconds, [this](double seconds) {
             m_time->setText("It will take about " + textOf(formatSeconds(seconds)) +

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/common/experiment.h"
+#include "core/experiments/common/experiment.h"
 #include "ui/work/task.h"
 
 #include <QDialog>
@@ -17,7 +17,7 @@ class SeriesDialog : public QDialog {
     Q_OBJECT
 
 public:
-    explicit SeriesDialog(QWidget* parent);
+    SeriesDialog(JobQueue& engine, QWidget* parent);
 
     /// An empty path keeps the last one.
     void ask(const QString& folder);
@@ -26,6 +26,7 @@ public:
 private:
     void estimate();
 
+    JobQueue& m_engine;
     QLineEdit* m_source;
     QLineEdit* m_revisions;
     InputPicker* m_input;

@@ -1,6 +1,7 @@
 #include "ui/pages/compare/series_view.h"
 
-#include "experiments/series/report.h"
+#include "core/experiments/series/report.h"
+#include "ui/figures/series/series_figures.h"
 #include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"

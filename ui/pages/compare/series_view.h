@@ -1,7 +1,7 @@
 #pragma once
 
-#include "experiments/common/experiment.h"
-#include "experiments/series/series.h"
+#include "core/experiments/common/experiment.h"
+#include "core/experiments/series/series.h"
 
 #include <QTimer>
 #include <QWidget>

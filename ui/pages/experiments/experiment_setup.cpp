@@ -2,8 +2,8 @@
 
 #include "core/base/error.h"
 #include "core/corpus/documents.h"
+#include "core/experiments/common/result_file.h"
 #include "core/source/place.h"
-#include "experiments/common/result_file.h"
 #include "ui/pages/experiments/settings_form.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/input_picker.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/common/experiment.h"
+#include "core/experiments/common/experiment.h"
 
 #include <QWidget>
 

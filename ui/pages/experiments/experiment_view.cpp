@@ -1,5 +1,6 @@
 #include "ui/pages/experiments/experiment_view.h"
 
+#include "ui/figures/experiment_figures.h"
 #include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -15,10 +16,10 @@ namespace {
 
 using NamedFigures = std::vector<std::pair<QString, FigurePtr>>;
 
-NamedFigures figuresOf(const ExperimentResult& result)
+NamedFigures namedFigures(const ExperimentResult& result)
 {
     NamedFigures figures;
-    for (const auto& figure : result.experiment().figures())
+    for (const auto& figure : figuresOf(result.experiment()))
         figures.emplace_back(textOf(figure.title), figure.draw(result));
     return figures;
 }
@@ -55,7 +56,7 @@ void ExperimentView::setResult(const ExperimentResult& result)
     m_paragraph->setProse(textOf(result.experiment().explain(result)));
     m_notes->setLines(result.provenance().notes);
 
-    const NamedFigures figures = figuresOf(result);
+    const NamedFigures figures = namedFigures(result);
     PlotView* plot = plotView("Result");
     plot->setTitleShown(false);
     plot->setSelecting(PlotView::Selecting::None);

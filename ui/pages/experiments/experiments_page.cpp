@@ -172,6 +172,7 @@ void ExperimentsPage::estimate()
     if (!setup.seconds)
         return;
     m_time->setText("Working out how long it will take…");
+    workspace().engine().repeatWhenIdle(this, &ExperimentsPage::estimate);
     m_timing.start(setup.seconds, [this](double seconds) {
         m_time->setText(std::isnan(seconds) ? ""
                         : seconds < 1

@@ -1,8 +1,9 @@
 #include "ui/pages/model/plan_panel.h"
 
 #include "core/base/format.h"
-#include "experiments/plan/formats.h"
-#include "experiments/plan/report.h"
+#include "core/experiments/plan/formats.h"
+#include "core/experiments/plan/report.h"
+#include "ui/figures/plan/plan_figures.h"
 #include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -170,6 +171,7 @@ void PlanPanel::estimate()
     m_time->clear();
     PlanRequest whole = request();
     whole.cache = 1;
+    m_workspace.engine().repeatWhenIdle(this, &PlanPanel::estimate);
     m_timing.start([whole](const Job& job) { return planSeconds(whole, job); },
                    [this](double seconds) { m_time->setText("about " + textOf(formatSeconds(seconds))); });
 }
@@ -202,7 +204,7 @@ void PlanPanel::exportPlan()
         const auto done = std::make_shared<std::string>();
         const auto write = [result, done, path = std::filesystem::path(paths[0].toStdString())] {
             checkOutputs({exportFiles(result.format, path), {}, result.provenance.model.source});
-            *done = planFormat(result.format).write(result.plan, result.config, path);
+            *done = planFormat(result.format).write(result.plan, *result.config, path);
         };
         m_workspace.change(write, [this, done] { emit m_workspace.message({textOf(*done)}); });
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/plan/plan.h"
+#include "core/experiments/plan/plan.h"
 #include "ui/pages/model/profile_session.h"
 
 #include <QWidget>

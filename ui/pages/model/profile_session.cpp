@@ -1,9 +1,9 @@
 #include "ui/pages/model/profile_session.h"
 
+#include "core/experiments/common/result_file.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
 #include "core/profile/profile_file.h"
-#include "experiments/common/result_file.h"
 #include "ui/figures/words.h"
 
 namespace ga::ui {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/experiments/common/experiment.h"
 #include "core/profile/analysis.h"
 #include "core/profile/field.h"
-#include "experiments/common/experiment.h"
 #include "ui/work/task.h"
 
 namespace ga::ui {

@@ -56,7 +56,7 @@ QString standingOf(const Forecast& result)
 PredictPage::PredictPage(Workspace& workspace)
     : Page(workspace), m_model(new ModelPicker(ModelPicker::Browsing::ConfigFile)),
       m_notice(new Notice("Config")), m_theta(new LogSlider("θ", {100, 100'000'000}, 1e15, 10'000)),
-      m_length(new LogSlider("T", {64, 262'144}, limits::sequenceLength, atlasLength)),
+      m_length(new LogSlider("T", {64, 262'144}, limits::sequenceLength, defaultPadeLength)),
       m_share(decimalBox("Share f", 2, {0.01, 0.99}, defaultWindowShare)),
       m_measured(decimalBox("Measured γ", 3,
                             {-ForecastRequest::largestGamma, ForecastRequest::largestGamma - 0.001},

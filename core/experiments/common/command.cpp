@@ -1,0 +1,78 @@
+#include "core/experiments/common/command.h"
+
+#include "core/base/format.h"
+#include "core/profile/command.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+/// What follows a setting's flag; empty if it is not set.
+struct ValueText {
+    template <typename Number>
+    std::string operator()(const ListValue<Number>& list) const
+    {
+        std::string text;
+        for (const Number value : *list.values)
+            text += formatted("{}{}", text.empty() ? "" : ",", value);
+        return text;
+    }
+    std::string operator()(const WholeValue& whole) const { return formatted("{}", *whole.value); }
+    std::string operator()(const ShareValue& share) const { return formatted("{}", *share.value); }
+    std::string operator()(const SeedValue& seed) const { return formatted("{}", *seed.value); }
+    std::string operator()(const SwitchValue& /*choice*/) const { return {}; }
+    std::string operator()(const FolderValue& /*folder*/) const { return {}; }
+    std::string operator()(const ChoiceValue& choice) const { return *choice.word; }
+    std::string operator()(const TextValue& text) const
+    {
+        return text.text->empty() ? "" : shellWord(*text.text);
+    }
+    std::string operator()(const FileValue& file) const
+    {
+        return file.written || file.path->empty() ? "" : shellWord(file.path->filename().string());
+    }
+    std::string operator()(const RangeValue& value) const
+    {
+        return *value.range ? formatted("{}:{}", (*value.range)->low, (*value.range)->high) : "";
+    }
+    std::string operator()(const ExportValue& value) const
+    {
+        return value.format->empty()
+                   ? ""
+                   : *value.format + ' ' + shellWord(withoutFolders("./" + value.path->string()));
+    }
+};
+
+} // namespace
+
+std::string commandOf(const std::string& name, const Settings& settings, const Settings& defaults)
+{
+    std::string command = "gamma-atlas " + name;
+    for (const std::string& operand :
+         settings.operands.names ? *settings.operands.names : std::vector{settings.model->model})
+        command += operand.empty() ? "" : ' ' + shellWord(withoutFolders(operand));
+    command += modelFlags(*settings.model);
+    std::vector<std::string> given;
+    const auto textOf = [](const Setting& setting) { return std::visit(ValueText(), setting.value); };
+    for (std::size_t index = 0; index < settings.own.size(); ++index) {
+        const Setting& setting = settings.own[index];
+        const std::string text = textOf(setting);
+        if (const auto* choice = std::get_if<SwitchValue>(&setting.value); choice && !*choice->on)
+            command += ' ' + choice->offFlag;
+        if (text.empty() || std::ranges::count(given, setting.unless) > 0 ||
+            (!setting.required && text == textOf(defaults.own[index])))
+            continue;
+        given.push_back(setting.flag);
+        command += formatted(" {} {}", setting.flag, text);
+    }
+    if (const ProfileRequest* profile = settings.profile) {
+        command += inputFlags(profile->input);
+        if (profile->anchorWidth != Anchors::defaultWidth)
+            command += formatted(" --anchor-width {}", profile->anchorWidth);
+    }
+    const Precision precision = settings.engine->precision;
+    return command + (precision == Precision::Fp32 ? "" : formatted(" --precision {}", nameOf(precision)));
+}
+
+} // namespace ga

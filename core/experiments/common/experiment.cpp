@@ -1,0 +1,48 @@
+#include "core/experiments/common/experiment.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+std::vector<const Experiment*>& registered()
+{
+    static std::vector<const Experiment*> list;
+    return list;
+}
+
+} // namespace
+
+const Experiment& ExperimentResult::experimentWith(std::type_index result)
+{
+    const auto found = std::ranges::find(registered(), result, &Experiment::resultType);
+    if (found == registered().end())
+        throw std::bad_cast();
+    return **found;
+}
+
+Experiment::Experiment(ExperimentWords words, std::type_index resultType)
+    : m_words(std::move(words)), m_resultType(resultType)
+{
+    const auto placeOf = [](const Experiment* experiment) { return experiment->words().place; };
+    registered().insert(std::ranges::upper_bound(registered(), m_words.place, {}, placeOf), this);
+}
+
+const std::vector<const Experiment*>& experiments()
+{
+    return registered();
+}
+
+std::span<const Experiment* const> tabbedExperiments()
+{
+    return {registered().begin(),
+            std::ranges::find_if(registered(), [](const Experiment* one) { return one->words().compares; })};
+}
+
+const Experiment& experimentNamed(std::string_view name)
+{
+    const auto nameOf = [](const Experiment* one) -> std::string_view { return one->words().name; };
+    return *registered().at(std::ranges::find(registered(), name, nameOf) - registered().begin());
+}
+
+} // namespace ga

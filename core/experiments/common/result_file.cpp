@@ -1,0 +1,152 @@
+#include "core/experiments/common/result_file.h"
+
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/json.h"
+#include "core/base/limits.h"
+#include "core/io/files.h"
+#include "core/library/imports/import.h"
+#include "core/library/measured.h"
+#include "core/profile/profile_file.h"
+#include "core/profile/profile_metadata.h"
+
+#include <algorithm>
+
+namespace ga {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void refuseAsExperiment(const std::string& origin)
+{
+    fail("{}: this is not a saved experiment. Run an experiment such as probe, and save its result.", origin);
+}
+
+ExperimentResult parseExperiment(const std::string& text, const std::string& origin)
+{
+    const json::value root = parseJson(text, origin);
+    if (!root.is_object() || !root.get_object().contains("experiment"))
+        refuseAsExperiment(origin);
+    const JsonView view(root, origin);
+    checkFormat(view, experimentFormat);
+    for (const Experiment* experiment : experiments()) {
+        if (experiment->words().name == view["experiment"].text())
+            return experiment->read(view);
+    }
+    view["experiment"].reject("is not one that this version knows. Upgrade Gamma Atlas to open the file");
+}
+
+} // namespace
+
+json::object experimentJson(const ExperimentResult& result)
+{
+    const Experiment& experiment = result.experiment();
+    json::object root{{"experiment", experiment.words().name}, {"format", experimentFormat}};
+    addProvenance(root, result.provenance());
+    root["meaning"] = experiment.explain(result);
+    experiment.write(root, result);
+    return root;
+}
+
+void checkExperimentName(const fs::path& path)
+{
+    if (path.extension() == profileExtension || path.extension() == importExtension)
+        fail("{}: this ending is for a library's own files, and an experiment is saved as JSON. End the name "
+             "in {}.",
+             path.string(), experimentExtension);
+}
+
+void saveExperiment(const ExperimentResult& result, const fs::path& path)
+{
+    checkExperimentName(path);
+    writeAtomically(path, storedJsonText(experimentJson(result)) + '\n');
+}
+
+ExperimentResult loadExperiment(const fs::path& path)
+{
+    if (path.extension() == profileExtension)
+        refuseAsExperiment(path.string());
+    return parseExperiment(readText(path, limits::experimentBytes), path.string());
+}
+
+bool isExperimentFile(const fs::path& path)
+{
+    try {
+        const File file(path);
+        std::string start(std::min<std::uint64_t>(file.size(), 32), ' ');
+        file.read(0, start.size(), start.data());
+        return start.find("\"experiment\":") != std::string::npos;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+fs::path experimentsFolder(const fs::path& library)
+{
+    return library / "experiments";
+}
+
+void checkExperimentsFolder(const fs::path& library)
+{
+    constexpr std::uint64_t usualBytes = 50'000;
+    checkLibrary(usualBytes, experimentsFolder(library));
+}
+
+fs::path addExperiment(const ExperimentResult& result, const fs::path& library)
+{
+    const std::string title =
+        formatted("{} {}", result.experiment().words().name, result.provenance().model.name);
+    const fs::path path = freshPath(experimentsFolder(library), title, experimentExtension);
+    saveExperiment(result, path);
+    return path;
+}
+
+SavedExperiments readExperiments(const fs::path& library)
+{
+    SavedExperiments saved;
+    std::error_code none; // until the first result is added, there is no folder
+    for (fs::directory_iterator item(experimentsFolder(library), none), end; item != end;
+         item.increment(none)) {
+        if (item->path().extension() != experimentExtension)
+            continue;
+        try {
+            saved.results.push_back({item->path(), loadExperiment(item->path())});
+        } catch (const Error& error) {
+            saved.problems.emplace_back(error.what());
+        }
+    }
+    std::ranges::sort(saved.problems);
+    std::ranges::sort(saved.results, [](const SavedExperiment& one, const SavedExperiment& other) {
+        return std::tie(other.result.provenance().created, one.file) <
+               std::tie(one.result.provenance().created, other.file);
+    });
+    return saved;
+}
+
+bool isOfModel(const ExperimentResult& result, const Profile& profile)
+{
+    // Results without a fingerprint go by their folder, which may since have held a model of another shape.
+    const std::optional<Field> field = result.experiment().headField(result);
+    return sameWeights(result.provenance().model, profile.identity) && profile.run.thetaScale == 1 &&
+           (!field || (field->layers == profile.model.layers && field->heads == profile.model.heads));
+}
+
+std::vector<ExperimentResult> newestHeadResults(const Profile& profile, const fs::path& library)
+{
+    std::vector<SavedExperiment> saved = readExperiments(library).results;
+    if (const std::string roles = measuredRoles(profile.identity); !roles.empty())
+        saved.push_back({{}, parseExperiment(roles, rolesFileName(profile.identity))});
+    std::vector<ExperimentResult> newest;
+    for (const auto& [file, result] : saved) {
+        const auto same = [&](const ExperimentResult& other) {
+            return &other.experiment() == &result.experiment();
+        };
+        if (result.experiment().headField(result) && isOfModel(result, profile) &&
+            std::ranges::none_of(newest, same))
+            newest.push_back(result);
+    }
+    return newest;
+}
+
+} // namespace ga

@@ -1,0 +1,144 @@
+#include "core/experiments/diff/diff.h"
+
+#include "core/base/error.h"
+#include "core/compare/snapshots.h"
+#include "core/io/files.h"
+#include "core/profile/command.h"
+#include "core/profile/profile_file.h"
+#include "core/profile/profile_run.h"
+#include "core/profile/wording.h"
+
+#include <algorithm>
+
+namespace ga {
+namespace {
+
+/// A or B. A model is resolved at once, so that neither is measured if the other would be refused.
+class Operand {
+public:
+    Operand(const std::string& name, const ProfileRequest& request, const Job& job, Need need)
+    {
+        const Snapshot snapshot = snapshotOf(name, request.model);
+        if (snapshot.profile.empty()) {
+            m_source.emplace(snapshot.model, job, need);
+            m_run.emplace(*m_source, request, job);
+        } else if (need == Need::Weights) {
+            m_profile = loadProfile(snapshot.profile);
+        }
+    }
+
+    bool isModel() const { return m_run.has_value(); }
+    const Profile& profile() const { return m_profile; }
+    double seconds() const { return m_run ? m_run->plan().estimate.seconds : 0; }
+
+    void measure(const Job& job)
+    {
+        if (m_run)
+            m_profile = m_run->profile(job);
+    }
+
+    /// On the other's tokens, if this model can read them and they mean the same to it.
+    void measureLike(Operand& other, ProfileRequest request, const Job& job)
+    {
+        const Profile& first = other.profile();
+        request.anchorWidth = first.run.anchorWidth;
+        m_run.emplace(*m_source, request, job);
+        const bool shares = understands(other, job);
+        if (shares)
+            m_run->useInput(first.input);
+        measure(job);
+        if (shares) {
+            m_profile.run.inputFlags = first.run.inputFlags;
+            if (other.isModel())
+                std::ranges::copy(other.m_run->inputNotes(), std::back_inserter(m_profile.notes));
+        } else if (m_profile.input.ids != first.input.ids) {
+            m_profile.notes.emplace_back(
+                "One model cannot read the other's tokens, so each read an input of its own.");
+        }
+    }
+
+private:
+    const Tokenizer* tokenizer(const Job& job) { return m_source ? m_source->tokenizerIfAny(job) : nullptr; }
+
+    bool understands(Operand& other, const Job& job)
+    {
+        const ModelFacts& own = m_run->facts();
+        const Profile& first = other.profile();
+        if (std::ranges::max(first.input.ids) >= own.vocabulary ||
+            (own.position == PositionScheme::Learned && first.input.length > own.contextLimit))
+            return false;
+        const Tokenizer* theirs = other.tokenizer(job);
+        const Tokenizer* ours = theirs ? tokenizer(job) : nullptr;
+        if (ours)
+            return ours->pieces(first.input.ids) == theirs->pieces(first.input.ids);
+        // A fine-tune may have added a few tokens, and padded its table.
+        constexpr int added = 256;
+        return own.type == first.model.type && std::abs(own.vocabulary - first.model.vocabulary) <= added;
+    }
+
+    std::optional<ModelSource> m_source;
+    std::optional<ProfileRun> m_run;
+    Profile m_profile;
+};
+
+void checkNames(const DiffRequest& request)
+{
+    if (request.names.size() != 2)
+        fail("a diff takes two profiles or models.");
+}
+
+DiffResult resultOf(const Profile& a, const Profile& b, std::optional<Range> range, const Job& job)
+{
+    const Analysis none;
+    const std::vector<std::string> names = distinctNames({{a, none}, {b, none}});
+    DiffResult result{provenanceOf(b),
+                      {names[0], a.identity.fingerprint, provenanceOf(a).input},
+                      {names[1], b.identity.fingerprint, provenanceOf(b).input},
+                      diffProfiles(a, b, range, job)};
+    result.provenance.created = timestamp();
+    std::vector<std::string>& notes = result.provenance.notes;
+    notes = std::exchange(result.diff.notes, {});
+    for (const std::string& note : a.notes)
+        notes.push_back(std::ranges::count(b.notes, note) > 0 ? note : "A: " + note);
+    for (const std::string& note : b.notes) {
+        if (std::ranges::count(a.notes, note) == 0)
+            notes.push_back("B: " + note);
+    }
+    return result;
+}
+
+} // namespace
+
+double diffSeconds(const DiffRequest& request, const Job& job)
+{
+    checkNames(request);
+    double seconds = 0;
+    for (const std::string& name : request.names)
+        seconds += Operand(name, request.profile, job, Need::Config).seconds();
+    return seconds;
+}
+
+DiffResult runDiff(const DiffRequest& request, const Job& job)
+{
+    checkNames(request);
+    Operand a(request.names[0], request.profile, job, Need::Weights);
+    Operand b(request.names[1], request.profile, job, Need::Weights);
+    // A saved profile sets the tokens, whichever side it is on.
+    const bool bLeads = a.isModel() && !b.isModel();
+    Operand& leader = bLeads ? b : a;
+    Operand& follower = bLeads ? a : b;
+    const double half = leader.isModel() ? 0.49 : 0;
+    const double whole = follower.isModel() ? 0.98 : 0;
+    leader.measure(job.step(0, half, "A: "));
+    if (follower.isModel())
+        follower.measureLike(leader, request.profile, job.step(half, whole, bLeads ? "A: " : "B: "));
+
+    DiffResult result = resultOf(a.profile(), b.profile(), request.profile.fitRange, job.step(whole, 1));
+    if (!leader.isModel() && (!follower.isModel() || result.diff.paired) &&
+        !inputFlags(request.profile.input).empty())
+        result.provenance.notes.emplace_back(
+            "A saved profile has its own tokens, so the input flags were not used.");
+    return result;
+}
+
+} // namespace ga

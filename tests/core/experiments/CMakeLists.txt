@@ -1,0 +1,1 @@
+add_qt_tests(ORACLE experiments families)

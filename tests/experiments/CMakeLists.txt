@@ -1,1 +1,0 @@
-add_qt_tests(ORACLE experiments families LINK gamma-atlas-ui)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/experiments/diff/diff.h"
+#include "ui/plots/figure.h"
+
+namespace ga::ui {
+
+/// Ids are layer × heads + head, as in any field.
+FigurePtr diffFigure(const DiffResult& result, Measure measure);
+/// The surest heads' shifts, with their intervals, beside the model's.
+FigurePtr diffRankFigure(const DiffResult& result);
+/// One head's pairs curve in A and in B.
+FigurePtr diffFitFigure(const DiffResult& result, const HeadDiff& head);
+
+} // namespace ga::ui
