@@ -35,10 +35,13 @@ Made make(const InputRequest& request, const ModelFacts& model = rotary,
           const fs::path& folder = folderOf("gpt2"))
 {
     std::vector<std::string> notes;
-    // The facts stand in for the config, and the folder gives the tokenizer.
-    const test::Scratch bare;
-    bare.write("config.json", "{}");
-    ModelSource source({.model = bare.path(), .tokenizer = folder}, {}, Need::Config);
+    // The facts stand in for a config, which the oracle's tokenizers lack.
+    const test::Scratch scratch;
+    const fs::path copy = scratch.copy(folder, "model");
+    if (!exists(copy / "config.json"))
+        scratch.write("model/config.json", "{}");
+    scratch.write("model/model.safetensors", "");
+    ModelSource source({copy});
     Made made{sequencesFor(request, model, source, notes, {})};
     for (const std::string& note : notes)
         made.notes += QString::fromStdString(note);
