@@ -112,7 +112,7 @@ void define(CLI::App& command)
     addTextOptions(command, request.settings.input);
     addFramingOptions(command, request.settings.input);
     addShapeOptions(command, request.settings.input);
-    addAnchorWidthOption(command, request.settings.anchorWidth);
+    addMethodOptions(command, request.settings);
     addEngineOptions(command, request.settings.engine);
     command.add_flag("--json", options->json, "Print JSON");
     command.callback([options] { run(*options); });

@@ -101,7 +101,7 @@ void checkFile(const fs::path& file)
     }
     const Analysis analysis = analyseBriefly(profile);
     require(analysis.pairs.fit.valid(), "its curve cannot be fitted");
-    printLine(oneLine(formatted("ok  pairs γ {}  anchored γ {:<5}  {}", number(analysis.pairs.fit.gamma),
+    printLine(oneLine(formatted("ok  γ {}  atlas γ {:<5}  {}", number(analysis.pairs.fit.gamma),
                                 number(analysis.anchored ? analysis.anchored->fit.gamma : noValue),
                                 file.string())));
 }

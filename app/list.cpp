@@ -50,10 +50,11 @@ json::object measurementJson(const Measurement& row)
             {"range", rangeJson(row.range)},
             {"source", nameOf(row.source)},
             {"protocol", textOrNull(row.protocol)},
+            {"first_token_only", row.firstSinkOnly},
             {"file", row.file.empty() ? json::value() : json::value(row.file.string())}};
 }
 
-/// The measured profiles that have no anchored γ, and so no row.
+/// The measured profiles that have no atlas γ, and so no row.
 std::vector<const LibraryEntry*> encoders(const AtlasFilter& filter)
 {
     std::vector<const LibraryEntry*> found;
@@ -94,15 +95,17 @@ void printRows(const std::vector<Measurement>& rows)
     const auto print = [&](const auto&... cells) {
         table.append(table.empty() ? "" : "\n")
             .append(oneLine(
-                formatted("{:<{}}  {:<{}}  {:>6}  {:>5}  {:<6}  {:<9}  {:>8}  {:<9}  {}{}", cells...)));
+                formatted("{:<{}}  {:<{}}  {:>7}  {:>5}  {:<8}  {:<9}  {:>8}  {:<9}  {}{}", cells...)));
     };
-    print("model", width, "corpus", corpusWidth, "γ", "R²", "grade", "phase", "θ", "distances", "source", "");
+    print("model", width, "corpus", corpusWidth, "atlas γ", "R²", "grade", "phase", "θ", "distances",
+          "source", "");
     for (const Measurement& row : rows) {
         const std::string range = row.range ? formatted("{}–{}", row.range->low, row.range->high) : "–";
         print(row.name, width, nameOf(row.corpus), corpusWidth, number(row.gamma), number(row.r2),
-              nameOf(row.grade()), nameOf(row.phase()),
+              gradeName(row.r2, row.graded), nameOf(row.phase()),
               std::isfinite(row.model.theta) ? formatted("{:.0f}", row.model.theta) : "–",
-              range + (row.shortRange() ? "*" : ""), nameOf(row.source), row.caveat.empty() ? "" : " †");
+              range + (row.shortRange() ? "*" : ""), nameOf(row.source),
+              std::string(row.caveat.empty() ? "" : " †") + (row.firstSinkOnly ? " ‡" : ""));
     }
     printLine(table);
 }
@@ -125,6 +128,9 @@ void printSummary(const std::vector<Measurement>& rows)
         printLine("* Fitted on a shorter range than the atlas's, which alone can move γ.");
     if (std::ranges::any_of(rows, [](const Measurement& row) { return !row.caveat.empty(); }))
         printLine("† Its input repeats itself, so its γ says little about the model on real text.");
+    if (std::ranges::any_of(rows, &Measurement::firstSinkOnly))
+        printLine(
+            "‡ Only the first token was kept apart as a sink, so its γ may be too low. Measure it again.");
     if (mixesTexts(rows))
         printLine(textsDiffer);
     if (std::ranges::count(rows, Source::Published, &Measurement::source) ==
@@ -142,7 +148,7 @@ void printMeasuredFiles(const std::vector<Measurement>& rows, const AtlasFilter&
     for (const LibraryEntry* entry : encoders(filter))
         names += ' ' + entry->file.string();
     if (!names.empty())
-        printLine("Measured encoders, which have no anchored γ:" + names);
+        printLine("Measured encoders, which have no atlas γ:" + names);
 }
 
 void run(const Options& options)

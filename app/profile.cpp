@@ -77,7 +77,7 @@ void define(CLI::App& command)
     addModelOptions(command, request.model)->required();
     addSourceOptions(command, request.input);
     addShapeOptions(command, request.input);
-    addAnchorWidthOption(command, request.anchorWidth);
+    addMethodOptions(command, request);
     command.add_option("--theta-scale", request.thetaScale, "Multiplies the rotary base θ")
         ->check(positive());
     addEngineOptions(command, request.engine);

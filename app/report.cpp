@@ -4,7 +4,9 @@
 #include "app/run_options.h"
 #include "core/base/format.h"
 #include "core/io/files.h"
+#include "core/library/standing.h"
 #include "core/profile/head_table.h"
+#include "core/profile/loss_check.h"
 #include "core/profile/output.h"
 #include "core/profile/wording.h"
 
@@ -21,14 +23,14 @@ constexpr std::size_t lineWidth = 100;
 void printDecay(const Decay& decay, bool allIntervals)
 {
     const Fit& fit = decay.fit;
-    const std::string label = formatted("γ {}", nameOf(decay.kind));
+    const std::string_view label = decay.kind == CurveKind::Pairs ? "γ" : "Atlas γ";
     if (!fit.valid()) {
         printRow(label, "none: too few distances in the range carry attention");
         return;
     }
     const bool anchored = decay.kind == CurveKind::Anchored;
     printRow(label,
-             formatted("{}  {} (R² {}, ΔR² {}){}", number(fit.gamma), nameOf(fit.grade()), number(fit.r2),
+             formatted("{}  {} (R² {}, ΔR² {}){}", number(fit.gamma), gradeName(decay), number(fit.r2),
                        number(fit.deltaR2), anchored ? formatted(", {}", nameOf(phaseOf(decay))) : ""));
     printRow("", formatted("distances {} to {}{}; uniform attention gives {}", fit.range.low, fit.range.high,
                            decay.sampling == Sampling::Binned ? "" : ", without bins",
@@ -52,50 +54,67 @@ void printParts(const Analysis& analysis)
                            pairs.ci.valid()
                                ? formatted("; 95%: {} to {}", number(pairs.ci.low), number(pairs.ci.high))
                                : "",
-                           anchored ? "; anchored " + number(anchored->fit.gamma) : ""));
+                           anchored ? "; atlas γ " + number(anchored->fit.gamma) : ""));
     }
-    if (const std::string sinks = describeSinks(analysis); !sinks.empty())
-        printRow("Sinks", sinks);
 }
 
-void printHeads(const Analysis& analysis)
-{
-    const Quartiles& gammas = analysis.headGammas;
-    printRow("Heads",
-             formatted("{} of {} have a pairs R² of at least 0.85", gammas.count, analysis.heads.size()));
-    if (gammas.count > 0)
-        printRow("", formatted("their median γ is {}, with quartiles {} and {}", number(gammas.median),
-                               number(gammas.lower), number(gammas.upper)));
-    if (const auto thin = std::ranges::count_if(analysis.heads, &HeadResult::thinTail))
-        printRow("", formatted("{} put under 1% of their weight in the fit range", thin));
-}
-
-void printSummary(const Profile& profile, const Analysis& analysis, bool allIntervals)
+/// At most twelve lines, the answer first.
+void printSummary(const Profile& profile, const Analysis& analysis, const Standing& standing)
 {
     const ModelFacts& model = profile.model;
-    if (!profile.label.empty())
-        printRow("Profile", profile.label);
-    printRow("Model", formatted("{} ({}, {})", profile.identity.name, model.type, describeLayers(model)));
-    if (!profile.identity.base.empty())
-        printRow("Base", profile.identity.base);
-    if (!model.quantisation.empty())
-        printRow("Quantised", model.quantisation);
+    printLine(wrapped(answerOf(profile, analysis)));
+    if (!isGuessing(profile))
+        printLine(wrapped(standing.sentence));
+    printLine("");
+    printRow("Model", formatted("{}{} ({}, {}{}){}", profile.label.empty() ? "" : profile.label + ": ",
+                                profile.identity.name, model.type, describeLayers(model),
+                                model.quantisation.empty() ? "" : ", " + model.quantisation,
+                                profile.identity.base.empty() ? "" : " on " + profile.identity.base));
+    printRow(
+        "Input",
+        formatted("{}; {}{}", describeInput(profile.input), profile.input.description,
+                  model.contextLimit > 0 ? formatted("; trained on {} tokens", model.contextLimit) : ""));
+    if (profile.loss)
+        printRow("Loss", describeLoss(profile));
+    printRow("Sinks", describeSinks(profile, analysis));
+    if (const Quartiles& gammas = analysis.headGammas; gammas.count > 0 && analysis.pairs.graded)
+        printRow("Heads",
+                 formatted("{} of {} follow a power law; half of those have a γ from {:.2f} to {:.2f}",
+                           gammas.count, analysis.heads.size(), gammas.lower, gammas.upper));
+}
+
+void printDetails(const Profile& profile, const Analysis& analysis, bool allIntervals)
+{
     if (!profile.identity.fingerprint.empty())
         printRow("Fingerprint", profile.identity.fingerprint);
-    printRow("Input", formatted("{}; {}", describeInput(profile.input), profile.input.description));
     if (!profile.annotation.empty())
         printRow("Annotation", profile.annotation);
     printLine("");
-    if (analysis.anchored)
-        printDecay(*analysis.anchored, allIntervals);
     printDecay(analysis.pairs, allIntervals);
     printParts(analysis);
-    printHeads(analysis);
-    printPrediction(analysis.prediction);
-    printLine("");
-    printLine(wrapped(explain(profile, analysis)));
+    if (const auto thin = std::ranges::count_if(analysis.heads, &HeadResult::thinTail))
+        printRow("", formatted("{} heads put under 1% of their weight in the fit range", thin));
     if (analysis.anchored)
-        printLine('\n' + wrapped(std::string(explainTwoGammas())));
+        printDecay(*analysis.anchored, allIntervals);
+    printPrediction(analysis.prediction);
+    if (const std::string atlas = explainAtlasGamma(analysis); !atlas.empty())
+        printLine('\n' + wrapped(formatted("{} {}", atlas, explainTwoGammas())));
+}
+
+json::value standingJson(const Standing& standing)
+{
+    if (standing.others.empty())
+        return nullptr;
+    json::array others;
+    for (const auto& [name, gamma] : standing.others)
+        others.emplace_back(json::object{{"name", name}, {"gamma", gamma}});
+    return {{"among", standing.amongPublished ? "published" : "measured"},
+            {"gamma", standing.gamma},
+            {"ci", intervalJson(standing.ci)},
+            {"range", json::array{standing.range.low, standing.range.high}},
+            {"sequences", standing.sequences},
+            {"others", std::move(others)},
+            {"meaning", standing.sentence}};
 }
 
 } // namespace
@@ -132,7 +151,7 @@ void addFitOptions(CLI::App& command, ReportOptions& options)
     command
         .add_option_function<std::string>(
             "--fit-range", [&options](const std::string& text) { options.fitRange = parseRange(text); },
-            "The distances of the pairs fit (default: 8 to half the length)")
+            "The distances of the fit (default: 8 to half the length)")
         ->type_name("LO:HI");
     command.add_flag("--every-distance", options.everyDistance, "Fit every distance, without bins");
 }
@@ -150,8 +169,10 @@ void addReportOptions(CLI::App& command, ReportOptions& options)
             },
             "Write the table of heads to this file, as .csv, .tex or .md")
         ->type_name("FILE");
+    command.add_flag("--details", options.details,
+                     "Also print the baseline, the atlas γ, its phase and what is predicted from it");
     command.add_flag("--all-intervals", options.allIntervals,
-                     "Also print the interval over the fitted points");
+                     "The details, with the interval over the fitted points too");
     command.add_flag("--json", options.json, "Print the result, with every head, as JSON");
 }
 
@@ -169,10 +190,18 @@ void reportProfile(const Profile& profile, const ReportOptions& options)
     if (options.fitRange && options.fitRange != analysis.pairs.fit.range)
         printNotes({formatted("this profile has distances up to {}, so the fit range was cut there.",
                               widestFitRange(profile).high)});
-    if (options.json)
-        printLine(toJsonText(profileJson(profile, analysis)));
+    const Standing standing = standingOf(profile);
+    if (options.json) {
+        json::object result = profileJson(profile, analysis);
+        result["standing"] = standingJson(standing);
+        printLine(toJsonText(result));
+        return;
+    }
+    printSummary(profile, analysis, standing);
+    if (options.details || options.allIntervals)
+        printDetails(profile, analysis, options.allIntervals);
     else
-        printSummary(profile, analysis, options.allIntervals);
+        printRow("More", "--details adds the baseline, the atlas γ and its phase; --json has every head");
 }
 
 void printRow(std::string_view label, std::string_view text)

@@ -22,14 +22,15 @@ struct ReportOptions {
     bool everyDistance = false;
     std::string curves;
     std::string table;
+    bool details = false;
     bool allIntervals = false;
     bool json = false;
 };
 
 /// Adds --fit-range and --every-distance alone.
 void addFitOptions(CLI::App& command, ReportOptions& options);
-/// Adds --fit-range, --every-distance, --curves, --table, --all-intervals and --json. `options` must outlive
-/// the parse.
+/// Adds --fit-range, --every-distance, --curves, --table, --details, --all-intervals and --json. `options`
+/// must outlive the parse.
 void addReportOptions(CLI::App& command, ReportOptions& options);
 
 /// Analyses the profile, writes --curves and --table, and prints the result to stdout and its notes to

@@ -88,7 +88,7 @@ void addFramingOptions(CLI::App& command, InputRequest& input)
 void addSourceOptions(CLI::App& command, InputRequest& input)
 {
     CLI::Option* text = addTextOptions(command, input);
-    text->description(text->get_description() + "; by default a built-in text");
+    text->description(text->get_description() + "; by default the built-in documents");
     addFramingOptions(command, input);
     CLI::Option* random = command.add_flag_callback(
         "--random", [&input] { input.kind = InputKind::Random; }, "Seeded random tokens");
@@ -106,8 +106,8 @@ void addSourceOptions(CLI::App& command, InputRequest& input)
 void addShapeOptions(CLI::App& command, InputRequest& input)
 {
     addChoice(command, "--preset",
-              "Sequences × tokens: quick 4 × 512, standard 4 × 2065, thorough 32 × 2065. atlas is the open "
-              "protocol, 16 × 2065 on its own text, by which models are ranked",
+              "Sequences × tokens, within the training length: quick 4 × 512, standard 4 × 2065, thorough 32 "
+              "× 2065. atlas is the whole open protocol, 16 × 2065",
               input.preset,
               {{"standard", Preset::Standard},
                {"quick", Preset::Quick},
@@ -131,10 +131,12 @@ void addSeedOption(CLI::App& command, std::uint64_t& seed)
         ->default_str(std::to_string(seed));
 }
 
-void addAnchorWidthOption(CLI::App& command, int& width)
+void addMethodOptions(CLI::App& command, ProfileRequest& request)
 {
+    addChoice(command, "--sinks", "Keep every sink out of the curves, or as a control only the first token",
+              request.sinks, {{"all", Sinks::All}, {"first", Sinks::First}});
     command
-        .add_option("--anchor-width", width,
+        .add_option("--anchor-width", request.anchorWidth,
                     "Keys that the anchored curve averages; 1 is the atlas's protocol")
         ->check(CLI::Range(1, Anchors::maxWidth))
         ->capture_default_str();

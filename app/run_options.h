@@ -24,7 +24,8 @@ void addSourceOptions(CLI::App& command, InputRequest& input);
 /// --preset, --length, --sequences and --seed.
 void addShapeOptions(CLI::App& command, InputRequest& input);
 void addSeedOption(CLI::App& command, std::uint64_t& seed);
-void addAnchorWidthOption(CLI::App& command, int& width);
+/// --sinks and --anchor-width.
+void addMethodOptions(CLI::App& command, ProfileRequest& request);
 /// --device, --precision, --threads and --memory.
 void addEngineOptions(CLI::App& command, EngineOptions& engine);
 

@@ -29,7 +29,7 @@ CLI::Option* add(CLI::App& command, const Setting& setting, const WholeValue& wh
 {
     return command.add_option(setting.flag, *whole.value, setting.help)
         ->check(CLI::Range(whole.low, whole.high))
-        ->capture_default_str();
+        ->default_str(*whole.value < whole.low ? "" : std::to_string(*whole.value));
 }
 
 CLI::Option* add(CLI::App& command, const Setting& setting, const ShareValue& share)
@@ -141,7 +141,7 @@ void addSettings(CLI::App& command, const Settings& settings)
     if (ProfileRequest* profile = settings.profile) {
         addSourceOptions(command, profile->input);
         addShapeOptions(command, profile->input);
-        addAnchorWidthOption(command, profile->anchorWidth);
+        addMethodOptions(command, *profile);
     }
     addEngineOptions(command, *settings.engine);
 }

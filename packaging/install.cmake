@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 # The library's promised interface is these headers and those that they include.
 set(headers
-    library/imports/import.h library/library.h atlas/published.h atlas/summary.h atlas/table.h
+    library/imports/import.h library/library.h library/standing.h atlas/published.h atlas/summary.h atlas/table.h
     base/error.h batch/batch.h batch/model_list.h io/version.h tokenizer/tokenizer.h
     profile/analysis.h profile/attention_map.h profile/curves.h profile/pipeline.h profile/profile_file.h
     experiments/common/result_file.h)

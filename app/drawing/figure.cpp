@@ -113,7 +113,7 @@ void addContentOptions(CLI::App& command, Options& options)
             },
             "The number for each head (default: gamma): " + keys)
         ->type_name("NAME");
-    command.add_option("--text", request.text, "The text of a map (default: the built-in sample's opening)")
+    command.add_option("--text", request.text, "The text of a map (default: the built-in text's opening)")
         ->type_name("FILE");
     command.add_flag("--hide-sink", request.hideSink, "Leave the sink's column out of a map");
     addModelPartOptions(command, request.model);

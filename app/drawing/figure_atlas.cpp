@@ -38,7 +38,7 @@ std::vector<Measurement> chosen(const FigureRequest& request)
     for (const std::string& file : request.files) {
         const std::vector<LibraryEntry> more = entriesIn(file);
         if (std::ranges::all_of(more, [](const LibraryEntry& entry) { return entry.measurements.empty(); }))
-            printNotes({formatted("{} has no anchored γ, so it adds no point to the atlas.", file)});
+            printNotes({formatted("{} has no atlas γ, so it adds no point to the atlas.", file)});
         std::ranges::copy_if(more, std::back_inserter(library.entries),
                              [&](const LibraryEntry& entry) { return digests.insert(entry.digest).second; });
     }

@@ -2,6 +2,7 @@
 #include "app/drawing/figure_kind.h"
 #include "core/base/limits.h"
 #include "core/checkpoint/folder.h"
+#include "core/corpus/built_in.h"
 #include "core/io/files.h"
 #include "core/profile/profile_file.h"
 #include "core/source/place.h"
@@ -11,11 +12,11 @@ namespace ga::app {
 namespace {
 
 /// Few enough words for their labels to be read.
-std::string sampleOpening()
+std::string builtInOpening()
 {
     constexpr size_t mostBytes = 90;
-    const std::string sample = builtInData("sample.txt");
-    return sample.substr(0, sample.rfind(' ', mostBytes));
+    const std::string text = builtInDocuments().front();
+    return text.substr(0, text.rfind(' ', mostBytes));
 }
 
 bool isWeightsOfAModel(const std::filesystem::path& file)
@@ -40,7 +41,7 @@ ui::FigurePtr make(const FigureRequest& request)
     if (!request.model.tokenizer.empty())
         wanted.model.tokenizer = request.model.tokenizer;
     wanted.model.stream |= request.model.stream;
-    wanted.text = request.text.empty() ? sampleOpening() : readText(request.text, limits::textBytes);
+    wanted.text = request.text.empty() ? builtInOpening() : readText(request.text, limits::textBytes);
     wanted.layer = place.layer;
     wanted.head = place.head;
     AttentionMap map = computeAttentionMap(wanted, consoleJob());

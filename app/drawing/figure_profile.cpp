@@ -30,8 +30,9 @@ public:
                      file);
             if (!applies(analysis, request.measure))
                 fail("{} has no {}: that needs {}.", file, quantityOf(request.measure).key,
-                     request.measure == Measure::LearnedSinkMass
-                         ? "a model with learned sinks"
+                     request.measure == Measure::LearnedSinkMass ? "a model with learned sinks"
+                     : request.measure == Measure::FurtherSinkMass
+                         ? "a run that looked for every sink"
                          : "an encoder, profiled with version 1.2 or later");
             if (request.apart && analysis.parts.empty())
                 printNotes(
@@ -129,7 +130,7 @@ ui::FigurePtr ofImportedField(const FigureRequest& request,
         fail("{} has no γ for each head. Give a γ-field file or a profile.", file.string());
     if ((request.measure != Measure::Gamma && request.measure != Measure::AnchoredGamma) ||
         request.fit != FitOptions())
-        fail("{} holds only each head's anchored γ. Leave out --measure and the fit's flags.", file.string());
+        fail("{} holds only each head's atlas γ. Leave out --measure and the fit's flags.", file.string());
     printNotes(import->notes);
     return make(*import->field, QString::fromStdString(import->title()),
                 QString::fromStdString(formatted("Imported from {}.", import->origin)));

@@ -4,6 +4,7 @@
 #include "core/atlas/published.h"
 #include "core/base/format.h"
 #include "core/decay/prediction.h"
+#include "core/profile/wording.h"
 
 #include <algorithm>
 
@@ -69,27 +70,22 @@ std::vector<std::string> doubtsAbout(const std::vector<Measurement>& rows)
     return doubts;
 }
 
-/// `others` are the other models' of the same corpus and protocol, where the published have none.
+/// `others` are the other published models', on the same corpus.
 void rank(ModelCard& card, const Measurement& measurement, std::span<const Measurement> others)
 {
-    const bool open = !measurement.protocol.empty();
-    if (measurement.corpus == Corpus::TokenIds) {
+    if (measurement.firstSinkOnly) {
+        card.unranked = firstSinkSentence;
+    } else if (!measurement.graded) {
+        card.unranked = "The model does little better than guess at its text, so it is not ranked.";
+    } else if (measurement.corpus == Corpus::TokenIds) {
         card.unranked = "Token ids may be text or not, so it is not ranked.";
-    } else if (!open && measurement.corpus == Corpus::Text && measurement.source != Source::Published) {
-        card.unranked = "It is not ranked, as no other model here read its text. The Atlas preset gives it a "
-                        "place among the measured ones.";
-    } else if (!open) {
+    } else if (measurement.corpus == Corpus::Text && measurement.source != Source::Published) {
+        card.unranked = "It is not ranked among the published models, which read another text. A run on "
+                        "random tokens is.";
+    } else {
         card.placement = placeAmong(measurement.gamma, others);
         if (measurement.shortRange() && !others.empty())
             card.placementOnOwnRange = placeAmong(measurement.gamma, refittedOn(others, *measurement.range));
-    } else {
-        Range shared = measurement.range.value_or(atlasRange);
-        for (const Measurement& other : others)
-            shared.high = std::min(shared.high, other.range.value_or(atlasRange).high);
-        card.placement = placeAmong(fitPoints(measurement.curve, shared).gamma, refittedOn(others, shared));
-        card.rankedOn = shared;
-        if (others.empty())
-            card.unranked = formatted("No other model here was measured under {}.", measurement.protocol);
     }
 }
 
@@ -144,8 +140,7 @@ ModelCard cardOf(const Measurement& measurement, std::span<const Measurement> at
             card.measurements.push_back(candidate);
         else if (same && candidate.source != measurement.source)
             card.elsewhere.push_back(candidate);
-        else if (candidate.source != Source::Mine && candidate.corpus == measurement.corpus &&
-                 candidate.protocol == measurement.protocol)
+        else if (!same && candidate.source == Source::Published && candidate.corpus == measurement.corpus)
             others.push_back(candidate);
     }
     if (card.measurements.empty())

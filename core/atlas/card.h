@@ -19,11 +19,10 @@ struct ModelCard {
     ModelGammas gammas;                    ///< with Δγ
     std::vector<Measurement> elsewhere;    ///< the same model's, from the other sources
     std::vector<ModelGammas> bySource;     ///< published, measured and the user's, side by side
-    /// Among the other models of the same protocol and corpus: the percentile and the nearest neighbours. It
-    /// is empty if there are none.
+    /// Among the published models, on the same corpus: the percentile and the nearest neighbours. On text
+    /// only they have one; a profile has its Standing instead.
     Placement placement;
-    std::optional<Range> rankedOn; ///< among measured ones: the distances that they all reach
-    std::string unranked;          ///< why it has no place, and what would give it one
+    std::string unranked; ///< why it has no place, and what would give it one
     /// For a short range: the same among the published curves refitted on that range.
     std::optional<Placement> placementOnOwnRange;
     std::vector<std::string> doubts; ///< one sentence each

@@ -108,7 +108,7 @@ std::optional<AttentionKind> AtlasModel::attention() const
 
 Phase Measurement::phase() const
 {
-    return phaseOf(gamma, ci.spans(1) ? ci : ciFit);
+    return phaseOf(gamma, interval().ends);
 }
 
 bool sameModel(const Measurement& one, const Measurement& other)
@@ -145,6 +145,7 @@ std::optional<Decay> decayOf(const Measurement& measurement)
         return {};
     Decay decay = anchoredDecay(measurement.curve, measurement.anchorWidth, measurement.windows,
                                 measurement.range.value_or(atlasRange));
+    decay.graded = measurement.graded;
     decay.ci = measurement.ci;
     decay.ciFit = measurement.ciFit;
     return decay;
@@ -174,7 +175,9 @@ std::optional<Measurement> measurementOf(const Profile& profile, const std::file
                        .file = file,
                        .length = profile.input.length,
                        .caveat = remarkOnRepeats(profile.input),
-                       .protocol = profile.run.protocol};
+                       .protocol = profile.run.protocol,
+                       .firstSinkOnly = profile.firstSinkOnly(),
+                       .graded = decay->graded};
 }
 
 } // namespace ga

@@ -45,7 +45,7 @@ struct AtlasModel {
     std::optional<AttentionKind> attention() const;
 };
 
-/// One point of the atlas: a model's anchored γ on one corpus.
+/// One point of the atlas: a model's atlas γ on one corpus.
 struct Measurement {
     std::string key;  ///< unique, and the same after a restart or a rename: what a selection holds
     std::string name; ///< for labels: the id without its owner, or the user's name for it
@@ -66,10 +66,12 @@ struct Measurement {
     int length = 0;             ///< of a profile's sequences
     std::string caveat;         ///< a sentence, if the input was unfit to stand for text
     std::string protocol = {};  ///< as RunFacts has it
+    bool firstSinkOnly = false; ///< of a profile that keeps no further sinks apart
+    bool graded = true;         ///< as Decay has it
 
-    Grade grade() const { return gradeOf(r2); }
+    Grade grade() const { return graded ? gradeOf(r2) : Grade::None; }
     ShownInterval interval() const { return shownInterval(ci, ciFit); }
-    /// Undecided if either interval spans 1.
+    /// Undecided if that interval spans 1.
     Phase phase() const;
     /// Fitted on less than the atlas's 30 … 2000, and to be marked so.
     bool shortRange() const

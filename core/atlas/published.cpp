@@ -98,7 +98,7 @@ std::vector<Measurement> readMeasurements()
 
 const std::string_view textsDiffer =
     "The published γ's on text are of another text, which was never released. That can matter more than the "
-    "model: on ours, the same model's γ lies from 0.3 below to 0.5 above.";
+    "model: on ours, the same model's γ lies from 0.2 below to 0.7 above.";
 
 const std::vector<AtlasModel>& publishedModels()
 {

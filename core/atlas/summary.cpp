@@ -57,11 +57,13 @@ std::vector<Group> groupsOf(std::span<const Measurement> measurements)
     return groups;
 }
 
-/// The greater is the better: the wider range, then the longer sequences, then the wider anchor.
+/// The greater is the better: every sink apart, then the wider range, then the longer sequences, then the
+/// wider anchor.
 auto protocolOf(const Measurement* measurement)
 {
     const Range range = measurement->range.value_or(Range{});
-    return std::tuple(range.high, -range.low, measurement->length, measurement->anchorWidth);
+    return std::tuple(!measurement->firstSinkOnly, range.high, -range.low, measurement->length,
+                      measurement->anchorWidth);
 }
 
 template <typename Wanted>

@@ -7,8 +7,8 @@
 namespace ga {
 
 /// One model's measurements, averaged. The user's are kept apart from the published ones of the same model,
-/// and only those of one protocol (range, length and anchor width) are averaged: the widest that has both
-/// corpora.
+/// and only those of one protocol (sinks, range, length and anchor width) are averaged: the widest that has
+/// both corpora.
 struct ModelGammas {
     std::string name;
     AtlasModel model;

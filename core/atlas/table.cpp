@@ -4,6 +4,7 @@
 #include "core/atlas/summary.h"
 #include "core/base/format.h"
 #include "core/io/csv.h"
+#include "core/profile/wording.h"
 
 #include <algorithm>
 
@@ -53,10 +54,11 @@ std::vector<std::vector<std::string>> printedRows(std::span<const Measurement> m
     for (const Measurement& row : measurements) {
         const Interval interval = row.interval().ends;
         rows.push_back({row.name + (row.caveat.empty() ? "" : ", repetitive input") +
+                            (row.firstSinkOnly ? formatted(", {}", firstSinkLabel) : "") +
                             (row.source == Source::Published ? "" : formatted(" ({})", nameOf(row.source))),
                         std::string(nameOf(row.corpus)), printedNumber(row.model.theta, 0),
                         printedNumber(row.gamma, 3), printedRange(interval.low, interval.high, 2),
-                        printedNumber(row.r2, 3), std::string(nameOf(row.grade())),
+                        printedNumber(row.r2, 3), std::string(gradeName(row.r2, row.graded)),
                         row.range ? formatted("{}–{}", row.range->low, row.range->high) : "–"});
     }
     return rows;
@@ -71,7 +73,7 @@ std::string captionOf(std::span<const Measurement> measurements)
     std::string marks = has(Source::Measured) ? "(measured)" : "";
     if (has(Source::Mine))
         marks += marks.empty() ? "(mine)" : " or (mine)";
-    std::string caption = formatted("Anchored γ, with 95% intervals {}.", intervalsOf(measurements));
+    std::string caption = formatted("Atlas γ, with 95% intervals {}.", intervalsOf(measurements));
     if (has(Source::Published))
         caption += formatted(" {}{}.", atlasCredit,
                              marks.empty() ? "" : formatted("; the rows marked {} are not from it", marks));

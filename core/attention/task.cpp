@@ -37,6 +37,7 @@ AttentionSums::AttentionSums(const AttentionTask& task)
     sink.resize(heads * length);
     lastToken.resize(task.encoder ? sink.size() : 0);
     learnedSink.resize(task.sinkLogits.empty() ? 0 : sink.size());
+    furtherSink.resize(task.findsSinks ? sink.size() : 0);
     behind.resize(task.encoder ? distance.size() : 0);
     ahead.resize(behind.size());
     entropy.resize(heads * length);

@@ -40,12 +40,13 @@ struct AttentionTask {
     std::span<const float> offsetBias =
         {}; ///< [H, 2n − 1] or empty: added to a score, by n − 1 + key − query
     std::span<const float> sinkLogits = {}; ///< [H] or empty: a causal head's learned sink
+    bool findsSinks = false;                ///< further ones, by the rule of sink_rule.h
 
     int length() const { return queries.rows; }
     int headSize() const { return queries.columns / heads; }
     int valueSize() const { return output.columns / heads; }
     int keyHeads() const { return keys.columns / headSize(); }
-    /// The tokens 1 … innerEnd() − 1 are not sinks.
+    /// The tokens 1 … innerEnd() − 1 are the inner ones. The others are always sinks.
     int innerEnd() const { return encoder && length() > 1 ? length() - 1 : length(); }
     /// The model's own window; n if there is none.
     int reach() const;
@@ -59,16 +60,20 @@ struct AttentionTask {
 struct AttentionSums {
     explicit AttentionSums(const AttentionTask& task);
 
-    std::vector<double> distance;   ///< [H, innerEnd() − 1]: the sum of the pairs at each distance
-    std::vector<float> sink;        ///< [H, n]: each query's weight on the tokens that are sinks
+    std::vector<double>
+        distance;            ///< [H, innerEnd() − 1]: the sum of the pairs at each distance, without sinks
+    std::vector<float> sink; ///< [H, n]: each query's weight on the tokens that are sinks
     std::vector<float> lastToken;   ///< [H, n]: the part of that on an encoder's last token; else empty
     std::vector<float> learnedSink; ///< [H, n]: the weight on a learned sink, which is no token; else empty
     std::vector<double> behind,
-        ahead;                  ///< an encoder's `distance`, of keys up to the query and of keys from it on
-    std::vector<float> entropy; ///< [H, n]; not finite if the scores overflowed
-    std::vector<int> peak;      ///< [H, n]: the distance to each query's strongest key other than a sink
-    std::vector<float> taps;    ///< [H, taps]
-    std::vector<float> map;     ///< [n, n], if one was asked for
+        ahead;                 ///< an encoder's `distance`, of keys up to the query and of keys from it on
+    std::vector<int> sinkKeys; ///< the inner keys that were found to be sinks, in order
+    std::vector<double> sinkTotals; ///< for each, its weight summed over the heads and the inner queries
+    std::vector<float> furtherSink; ///< [H, n]: the part of `sink` on those; empty if none were looked for
+    std::vector<float> entropy;     ///< [H, n]; not finite if the scores overflowed
+    std::vector<int> peak;          ///< [H, n]: the distance to each query's strongest key other than a sink
+    std::vector<float> taps;        ///< [H, taps]
+    std::vector<float> map;         ///< [n, n], if one was asked for
 };
 
 } // namespace ga

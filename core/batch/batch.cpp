@@ -59,6 +59,8 @@ std::string fileNameOf(const ProfileRequest& request, const std::string& textDig
                               request.model.tokenizer);
     if (request.engine.precision == Precision::Int8)
         settings += "\nint8";
+    if (request.sinks == Sinks::All)
+        settings += "\nall sinks";
     if (input.preset == Preset::Atlas)
         settings += formatted("\n{}", openProtocol);
 
@@ -141,7 +143,8 @@ std::vector<BatchRun> runBatch(const BatchRequest& request, const Job& job,
         fail("there is no shard {} of {}. Shards are counted from 1.", index, count);
     checkOpenProtocol(request.settings);
     const std::vector<fs::path>& texts = request.settings.input.files;
-    const std::string textDigest = texts.empty() ? "sample" : digestOfDocuments(request.settings.input, job);
+    const std::string textDigest =
+        texts.empty() ? "documents" : digestOfDocuments(request.settings.input, job);
 
     const auto requestFor = [&](const BatchRun& run) {
         ProfileRequest one = request.settings;

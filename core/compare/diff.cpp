@@ -1,6 +1,7 @@
 #include "core/compare/diff.h"
 
 #include "core/base/error.h"
+#include "core/profile/sinks.h"
 #include "core/profile/wording.h"
 
 #include <algorithm>
@@ -86,7 +87,7 @@ void addNotes(Diff& diff, const Compared& a, const Compared& b)
         diff.notes.push_back(formatted("A has {} and B has {}, so their heads cannot be matched.",
                                        describeLayers(a.profile.model), describeLayers(b.profile.model)));
     if (a.analysis.anchored && b.analysis.anchored && a.profile.run.anchorWidth != b.profile.run.anchorWidth)
-        diff.notes.emplace_back("The anchor widths differ, so the anchored γ's are not compared.");
+        diff.notes.emplace_back("The anchor widths differ, so the atlas γ's are not compared.");
     if (a.profile.model.quantisation != b.profile.model.quantisation)
         diff.notes.emplace_back("The weights are not quantised alike, and what that does counts as change.");
     if ((a.profile.run.precision != "fp32" || b.profile.run.precision != "fp32") && diff.changedHeads() > 0)
@@ -133,6 +134,7 @@ Diff diffProfiles(const Profile& a, const Profile& b, std::optional<Range> range
         fail("only one of {} and {} is an encoder, and a curve in both directions cannot be set against one "
              "that looks back. Choose two of a kind.",
              a.title(), b.title());
+    checkSameSinks(a, b);
     Diff diff{.paired = a.input.length == b.input.length && a.input.ids == b.input.ids,
               .sequences = std::min(a.input.sequences, b.input.sequences),
               .ranges = {sharedRange(a, b, range)},

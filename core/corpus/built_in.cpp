@@ -16,21 +16,12 @@ std::vector<std::string> builtInDocuments()
     return documents;
 }
 
-std::string describe(BuiltInText text)
-{
-    return text == BuiltInText::Sample ? "built-in sample (model-written)"
-                                       : "built-in documents (model-written)";
-}
-
-TokenIds builtInSequences(BuiltInText text, const Tokenizer& tokenizer, InputShape shape, const Frame& frame)
+TokenIds builtInSequences(const Tokenizer& tokenizer, InputShape shape, const Frame& frame)
 {
     DocumentReader nothingMore({}, {});
     const auto cut = [&](const std::string& whole, int sequences) {
         return joinedSequences(whole, nothingMore, tokenizer, {shape.length, sequences}, frame);
     };
-    if (text == BuiltInText::Sample)
-        return cut(builtInData("sample.txt"), shape.sequences);
-
     const int rounds = (shape.sequences + builtInDocumentCount - 1) / builtInDocumentCount;
     const std::size_t length = shape.length;
     std::vector<TokenIds> documents;

@@ -2,7 +2,7 @@
 
 #include "core/corpus/text_sequences.h"
 
-/// The texts that come with the program. data/texts.md describes them.
+/// The text that comes with the program. data/texts.md describes it.
 namespace ga {
 
 constexpr int builtInDocumentCount = 16;
@@ -10,11 +10,10 @@ constexpr int builtInDocumentCount = 16;
 /// In the order in which they are read.
 std::vector<std::string> builtInDocuments();
 
-/// Such as "built-in sample (model-written)".
-std::string describe(BuiltInText text);
+constexpr std::string_view builtInDescription = "built-in documents (model-written)";
 
-/// Up to `shape.sequences` sequences. Of the documents, they are the start of each, then what follows in
+/// Up to `shape.sequences` sequences. They are the start of each document, then what follows in
 /// each, and so on. Only a length that some document does not reach joins them.
-TokenIds builtInSequences(BuiltInText text, const Tokenizer& tokenizer, InputShape shape, const Frame& frame);
+TokenIds builtInSequences(const Tokenizer& tokenizer, InputShape shape, const Frame& frame);
 
 } // namespace ga

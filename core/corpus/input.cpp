@@ -90,7 +90,6 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
                 std::vector<std::string>& notes, const Job& job)
 {
     const bool builtIn = request.files.empty();
-    const BuiltInText own = request.preset == Preset::Atlas ? BuiltInText::Documents : request.builtIn;
     if (builtIn && (request.perDocument || !request.textField.empty()))
         fail({request.perDocument ? Remedy::Setting::PerDocument : Remedy::Setting::TextField},
              "the built-in text is read in one way; only a text of your own can be read in another.");
@@ -104,9 +103,9 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     if (std::ssize(frame.prefix) + std::ssize(tokenizer.suffix()) >= shape.length)
         fail("{}: the model has only {} positions, too few for any text.", source.config().origin(),
              shape.length);
-    Input input{.description = builtIn ? describe(own) : describeFiles(request.files)};
+    Input input{.description = builtIn ? std::string(builtInDescription) : describeFiles(request.files)};
     if (builtIn)
-        input.ids = builtInSequences(own, tokenizer, shape, frame);
+        input.ids = builtInSequences(tokenizer, shape, frame);
     else if (request.perDocument)
         input.ids = documentStarts(documents, tokenizer, shape, frame, notes);
     else
@@ -234,12 +233,18 @@ InputShape plannedShape(const InputRequest& request, const ModelFacts& model)
         const Input input = idInput(request, model, notes);
         return {input.length, input.sequences};
     }
-    if (request.preset == Preset::Atlas && model.contextLimit > 0)
-        return {std::min(asked.length, model.contextLimit), asked.sequences};
-    if (!isPastPositionTable(asked.length, model))
+    const bool tooLong =
+        request.length ? isPastPositionTable(asked.length, model) : asked.length > model.contextLimit;
+    if (model.contextLimit == 0 || !tooLong)
         return asked;
+    // More sequences make up for the tokens that are lost, but the open protocol has one for each document.
     const int sameTokens = std::min(asked.length * asked.sequences / model.contextLimit, limits::sequences);
-    return {model.contextLimit, request.sequences.value_or(sameTokens)};
+    const bool fixed = request.preset == Preset::Atlas || request.sequences;
+    const bool partOfProtocol =
+        request.preset != Preset::Thorough && !request.length && request.files.empty();
+    return {model.contextLimit, fixed            ? asked.sequences
+                                : partOfProtocol ? std::min(sameTokens, builtInDocumentCount)
+                                                 : sameTokens};
 }
 
 Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
@@ -252,11 +257,10 @@ Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSo
         input = idInput(request, model, notes);
     } else {
         const InputShape shape = plannedShape(request, model);
-        if (shape.length < asked.length)
-            notes.push_back(
-                formatted("The model {} {} positions, so {} × {} tokens became {} × {}.",
-                          isPastPositionTable(asked.length, model) ? "has only" : "was trained on",
-                          shape.length, asked.sequences, asked.length, shape.sequences, shape.length));
+        if (shape.length < asked.length && request.length)
+            notes.push_back(formatted("The model has only {} positions, so {} × {} tokens became {} × {}.",
+                                      shape.length, asked.sequences, asked.length, shape.sequences,
+                                      shape.length));
         input = request.kind == InputKind::Text ? textInput(request, shape, model, source, notes, job)
                                                 : randomInput(request, shape, model, source, notes, job);
     }

@@ -14,9 +14,8 @@ namespace ga {
 
 enum class InputKind { Text, Random, TokenIds };
 /// `Atlas` is the open protocol. It fixes the text, the seed and the shape, and a run's precision too.
+/// `Quick` and `Standard` take a part of it.
 enum class Preset { Quick, Standard, Thorough, Atlas };
-/// The texts that come with the program: short unrelated pieces, or 16 long documents.
-enum class BuiltInText { Sample, Documents };
 /// Whether a sequence starts with the BOS token. `Auto` leaves it to the tokenizer's files.
 enum class Bos { Auto, On, Off };
 
@@ -25,7 +24,7 @@ std::string_view nameOf(InputKind kind);
 
 struct InputRequest {
     InputKind kind = InputKind::Text;
-    /// Text: files and folders, or none for a built-in text. Token ids: one file.
+    /// Text: files and folders, or none for the built-in documents. Token ids: one file.
     std::vector<std::filesystem::path> files;
     Preset preset = Preset::Standard;
     std::optional<int> length;    ///< replaces the preset's
@@ -34,13 +33,12 @@ struct InputRequest {
     std::string textField = {}; ///< of JSON or Parquet records; empty means the obvious one
     bool perDocument = false;   ///< each sequence is the start of one document, with no joins
     Bos bos = Bos::Auto;
-    BuiltInText builtIn = BuiltInText::Sample; ///< what is read if there are no files
 };
 
 /// The tokens that a model reads.
 struct Input {
     InputKind kind = InputKind::Text;
-    std::string description; ///< such as "built-in sample (model-written)" or the files' names
+    std::string description; ///< such as "built-in documents (model-written)" or the files' names
     int length = 0;
     int sequences = 0;
     std::uint64_t seed = 0;

@@ -9,6 +9,11 @@ std::string_view nameOf(CurveKind kind)
     return kind == CurveKind::Pairs ? "pairs" : "anchored";
 }
 
+std::string_view gradeName(double r2, bool graded)
+{
+    return graded ? nameOf(gradeOf(r2)) : "no grade";
+}
+
 ShownInterval shownInterval(Interval ci, Interval ciFit)
 {
     return ci.valid() ? ShownInterval{ci, "sequences"} : ShownInterval{ciFit, "fitted points"};
@@ -16,7 +21,7 @@ ShownInterval shownInterval(Interval ci, Interval ciFit)
 
 Phase phaseOf(const Decay& decay)
 {
-    return phaseOf(decay.fit.gamma, decay.ci.spans(1) ? decay.ci : decay.ciFit);
+    return phaseOf(decay.fit.gamma, shownInterval(decay.ci, decay.ciFit).ends);
 }
 
 Decay anchoredDecay(const Curve& curve, int anchorWidth, std::span<const int> windows, Range range)

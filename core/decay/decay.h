@@ -18,7 +18,17 @@ struct Decay {
     double uniformGamma = noValue; ///< on the same range
     Interval ci;                   ///< over sequences: would other text give another γ?
     Interval ciFit;                ///< from resampling the fitted points: how straight is the line?
+    bool graded = true;            ///< false for a model that only guesses at its text
+
+    Grade grade() const { return graded ? fit.grade() : Grade::None; }
 };
+
+/// The grade's name, or "no grade" unless `graded`.
+std::string_view gradeName(double r2, bool graded);
+inline std::string_view gradeName(const Decay& decay)
+{
+    return gradeName(decay.fit.r2, decay.graded);
+}
 
 /// The one interval that stands beside a γ, and what it is over.
 struct ShownInterval {
@@ -29,7 +39,7 @@ struct ShownInterval {
 /// That over sequences if there is one, and otherwise that over the fitted points.
 ShownInterval shownInterval(Interval ci, Interval ciFit);
 
-/// Undecided if either interval spans 1. Only an anchored curve gives a model its phase.
+/// Undecided if the interval that is shown spans 1. Only an anchored curve gives a model its phase.
 Phase phaseOf(const Decay& decay);
 
 /// Fits an anchored curve on `range` and sets the uniform baseline beside it. The intervals are left empty.

@@ -26,6 +26,12 @@ int keysSeenBy(int query, int window)
     return window < 0 ? query % -window + 1 : std::min(query + 1, window);
 }
 
+double evenWeight(int key, int distance, int window)
+{
+    const int seen = window == 0 ? key + distance + 1 : keysSeenBy(key + distance, window);
+    return distance < seen ? 1.0 / seen : 0;
+}
+
 void addCausalPairs(std::vector<double>& curve, int window, double share)
 {
     // A row that sees k keys gives 1/k to each distance below k, but for that of the sink.
@@ -69,12 +75,42 @@ double uniformAnchored(int distance, int anchorWidth, std::span<const int> windo
     const int firstKey = Anchors::centre - anchorWidth / 2;
     double sum = 0;
     for (const auto& [window, share] : sharesOf(windows)) {
-        for (int key = firstKey; key < firstKey + anchorWidth; ++key) {
-            if (const int seen = keysSeenBy(key + distance, window); distance < seen)
-                sum += share / seen;
-        }
+        for (int key = firstKey; key < firstKey + anchorWidth; ++key)
+            sum += share * evenWeight(key, distance, window);
     }
     return sum / anchorWidth;
+}
+
+std::vector<double> uniformPairsWithout(std::span<const int> sinks, int length, int window)
+{
+    std::vector<double> curve = uniformPairs(length, false, {&window, 1});
+    const int distances = static_cast<int>(curve.size());
+    for (int distance = 0; distance < distances; ++distance) {
+        int pairs = distances - distance;
+        double sum = curve[distance] * pairs;
+        for (const int key : sinks) {
+            if (key + distance > distances)
+                break;
+            sum -= evenWeight(key, distance, window);
+            --pairs;
+        }
+        curve[distance] = pairs > 0 ? std::max(sum, 0.0) / pairs : 0;
+    }
+    return curve;
+}
+
+double uniformAnchoredWithout(std::span<const int> sinks, int distance, int anchorWidth, int window)
+{
+    const int firstKey = Anchors::centre - anchorWidth / 2;
+    double sum = 0;
+    int kept = 0;
+    for (int key = firstKey; key < firstKey + anchorWidth; ++key) {
+        if (!std::ranges::binary_search(sinks, key)) {
+            sum += evenWeight(key, distance, window);
+            ++kept;
+        }
+    }
+    return sum / std::max(kept, 1);
 }
 
 } // namespace ga

@@ -11,4 +11,8 @@ namespace ga {
 std::vector<double> uniformPairs(int length, bool encoder, std::span<const int> windows = {});
 double uniformAnchored(int distance, int anchorWidth, std::span<const int> windows = {});
 
+/// Of one causal layer and sequence, in which these keys are sinks and so are left out.
+std::vector<double> uniformPairsWithout(std::span<const int> sinks, int length, int window);
+double uniformAnchoredWithout(std::span<const int> sinks, int distance, int anchorWidth, int window);
+
 } // namespace ga

@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/io/hash.h"
+#include "core/profile/analysis.h"
+#include "core/profile/curves.h"
 #include "core/profile/light_file.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_metadata.h"
@@ -37,12 +39,16 @@ LibraryEntry describe(const Profile& profile, const fs::path& file)
     LibraryEntry entry{.file = file,
                        .title = profile.title(),
                        .model = profile.identity.name,
-                       .input = describeInput(profile.input),
+                       .input = describeInput(profile.input) +
+                                (profile.firstSinkOnly() ? formatted(", {}", firstSinkLabel) : ""),
                        .annotation = profile.annotation,
                        .created = profile.run.created,
                        .label = profile.label,
                        .identity = withoutConfig(profile.identity),
                        .digest = digestOf(profile)};
+    const Decay pairs = modelPairsFit(profile, fitRangeOf(profile), profile.input.sequences);
+    entry.gamma = pairs.fit.gamma;
+    entry.r2 = pairs.graded ? pairs.fit.r2 : noValue;
     if (std::optional<Measurement> measurement = measurementOf(profile, file))
         entry.measurements.push_back(std::move(*measurement));
     return entry;

@@ -31,6 +31,8 @@ struct LibraryEntry {
     ModelIdentity identity;                ///< of a profile's model, without the config
     std::string digest;                    ///< of the results, whatever they have since been named
     std::string origin;                    ///< the path of an imported file, or its name alone
+    double gamma = noValue;                ///< a profile's, on its own fit range
+    double r2 = noValue;                   ///< of that fit; missing if it gets no grade
 };
 
 struct LibraryContents {

@@ -81,12 +81,12 @@ void checkEntry(const Profile& profile, const std::string& origin)
     const ModelIdentity& model = profile.identity;
     const Input& input = profile.input;
     const RunFacts& run = profile.run;
-    require(run.protocol == openProtocol,
+    require(run.protocol == openProtocol && input.sequences == builtInDocumentCount,
             formatted("it was not made with the atlas preset ({})", openProtocol));
     const InputShape shape = plannedShape({.preset = Preset::Atlas}, profile.model);
     require(input.length == shape.length && input.sequences == shape.sequences && input.seed == 0 &&
                 run.precision == "fp32" && run.anchorWidth == Anchors::defaultWidth && run.thetaScale == 1 &&
-                (input.kind == InputKind::Random || input.description == describe(BuiltInText::Documents)),
+                (input.kind == InputKind::Random || input.description == builtInDescription),
             "its settings are not those of its protocol");
     require(partOf(input, 0, input.sequences).digest == input.digest, "its tokens do not match their digest");
     require(!model.commit.empty() && !model.fingerprint.empty() && model.source == model.name &&

@@ -27,6 +27,14 @@ struct Batch {
 
     int size() const { return static_cast<int>(starts.size()) - 1; }
     const Sequence& sequence(int index) const { return pass.sequences[first + index]; }
+    /// The sequences up to the last one that asks for logits.
+    int predicting() const
+    {
+        int count = size();
+        while (count > 0 && sequence(count - 1).logitRequests.empty())
+            --count;
+        return count;
+    }
 };
 
 /// Short sequences are taken together up to this many tokens, which keeps matrix products efficient.

@@ -74,7 +74,7 @@ void readNextTokens(const Engine& engine, const Batch& batch, NextTokens& nextTo
     const Buffer states = finalStates(engine, batch, rows);
     Projection output("lm_head", states.matrix.columns, vocabulary, architecture.head.bias);
     output.scale = architecture.head.scale;
-    const Buffer logits = engine.backend.allocate(mlpTokens, vocabularySlice);
+    const Buffer logits = engine.backend.allocate(std::min(mlpTokens, states.matrix.rows), vocabularySlice);
     std::vector<float> copy(logits.matrix.size());
     forEachBlock(vocabulary, vocabularySlice, [&](int firstToken, int tokens) {
         progress.report("Predicting", static_cast<double>(firstToken) / vocabulary);

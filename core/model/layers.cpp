@@ -13,11 +13,12 @@
 namespace ga {
 namespace {
 
-std::vector<Chunk> chunksOf(const Batch& batch)
+/// No chunk reaches across the start of sequence `cut`.
+std::vector<Chunk> chunksOf(const Batch& batch, int cut)
 {
     std::vector<Chunk> chunks;
     for (int first = 0, end = 1; end <= batch.size(); ++end) {
-        if (end < batch.size() && batch.starts[end + 1] - batch.starts[first] <= chunkTokens)
+        if (end < batch.size() && end != cut && batch.starts[end + 1] - batch.starts[first] <= chunkTokens)
             continue;
         chunks.push_back({batch, first, end});
         first = end;
@@ -66,21 +67,23 @@ private:
     std::optional<Norm> m_norm, m_outputNorm;
 };
 
-int mostTokens(const std::vector<Chunk>& chunks)
+int mostTokens(const Batch& batch)
 {
     int most = 0;
-    for (const Chunk& chunk : chunks)
-        most = std::max(most, chunk.within(chunk.batch.hidden).rows);
+    for (const int cut : {0, batch.predicting()}) {
+        for (const Chunk& chunk : chunksOf(batch, cut))
+            most = std::max(most, chunk.within(batch.hidden).rows);
+    }
     return most;
 }
 
 class LayerRunner {
 public:
     LayerRunner(const Engine& engine, const Batch& batch)
-        : m_engine(engine), m_batch(batch), m_chunks(chunksOf(batch)), m_workspace(engine),
-          m_mixerSpare(engine.backend.allocate(mostTokens(m_chunks), batch.hidden.columns)),
+        : m_engine(engine), m_batch(batch), m_workspace(engine),
+          m_mixerSpare(engine.backend.allocate(mostTokens(batch), batch.hidden.columns)),
           m_mlpSpare(engine.backend.allocate(engine.architecture.facts.experts > 0 ? batch.hidden.rows
-                                                                                   : mostTokens(m_chunks),
+                                                                                   : mostTokens(batch),
                                              batch.hidden.columns))
     {
     }
@@ -96,8 +99,10 @@ public:
             runInSlices(index, slices, mlpBranch, report);
         else
             runChunks(index, withOutput, slices.empty() ? nullptr : &mlpBranch, report);
-        if (withOutput && layer.experts)
-            addExperts(m_engine, index, mlpBranch.input(m_batch.hidden, m_mlpSpare), m_batch.hidden);
+        if (withOutput && layer.experts) {
+            const Matrix hidden = m_batch.hidden.slice(0, m_batch.starts[finishedAt(index)]);
+            addExperts(m_engine, index, mlpBranch.input(hidden, m_mlpSpare), hidden);
+        }
         if (withOutput && layer.input)
             m_batch.layerInputs->add(index);
         if (withOutput && !layer.outputScale.empty())
@@ -108,6 +113,12 @@ public:
     }
 
 private:
+    /// How many sequences need this layer's output. From the last attention layer on, only logits do.
+    int finishedAt(int index) const
+    {
+        return index + 1 < profiledLayers(m_engine.architecture) ? m_batch.size() : m_batch.predicting();
+    }
+
     std::unique_ptr<LoadedMixer> loadMixer(int index, bool withOutput)
     {
         const Layer& layer = m_engine.architecture.layers[index];
@@ -155,13 +166,20 @@ private:
     {
         const Layer& layer = m_engine.architecture.layers[index];
         const Branch mixerBranch(m_engine, index, layer.mixerNorm, layer.mixerOutputNorm);
-        const std::unique_ptr<LoadedMixer> mixer = loadMixer(index, withOutput);
+        std::unique_ptr<LoadedMixer> mixer = loadMixer(index, withOutput);
         std::optional<LoadedMlp> mlp;
         if (mlpBranch)
             mlp.emplace(m_engine, index, *layer.mlp);
 
-        for (const Chunk& chunk : m_chunks) {
+        for (const Chunk& chunk : chunksOf(m_batch, finishedAt(index))) {
             report(static_cast<double>(chunk.first) / m_batch.size());
+            if (withOutput && chunk.first >= finishedAt(index)) {
+                if (!layer.attention)
+                    return;
+                withOutput = false;
+                mixer.reset();
+                mixer = loadMixer(index, false);
+            }
             const Matrix hidden = chunk.within(m_batch.hidden);
             const Matrix mixerInput = mixerBranch.input(hidden, m_mixerSpare);
             const auto mix = [&](const Matrix& out, Combine combine) {
@@ -187,7 +205,6 @@ private:
 
     const Engine& m_engine;
     const Batch& m_batch;
-    std::vector<Chunk> m_chunks;
     Workspace m_workspace;
     Buffer m_mixerSpare, m_mlpSpare;
 };

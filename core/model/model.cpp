@@ -79,12 +79,14 @@ Workload checkedWorkload(const Pass& pass, const ModelFacts& model)
         checkHead(pass.map->layer, pass.map->head, model);
     Workload work{.sequences = static_cast<int>(pass.sequences.size()), .reservedBytes = pass.reservedBytes};
     std::int64_t tokens = 0;
+    std::int64_t logitRows = 0;
     for (const Sequence& sequence : pass.sequences) {
         checkSequence(sequence, model);
         tokens += std::ssize(sequence.ids);
         work.length = std::max(work.length, static_cast<int>(sequence.ids.size()));
-        work.predicts |= !sequence.logitRequests.empty() && !pass.map;
+        logitRows += std::ssize(sequence.logitRequests);
     }
+    work.predicts = logitRows > lossSample && !pass.map;
     if (tokens == 0 || tokens > limits::tokens)
         fail("a pass has {} tokens, and must have 1 to {}.", tokens, limits::tokens);
     return work;
@@ -152,6 +154,11 @@ const ModelFacts& Model::facts() const
     return m_parts->architecture.facts;
 }
 
+bool Model::canPredict() const
+{
+    return !facts().encoder && m_parts->weights.hasLanguageHead();
+}
+
 std::string Model::device() const
 {
     return m_parts->backend->name();
@@ -170,7 +177,8 @@ const std::vector<std::string>& Model::notes() const
 NextTokens Model::run(const Pass& pass, const Job& job)
 {
     const Workload work = checkedWorkload(pass, facts());
-    if (work.predicts)
+    if (!pass.map &&
+        std::ranges::any_of(pass.sequences, [](const Sequence& one) { return !one.logitRequests.empty(); }))
         m_parts->weights.checkLanguageHead();
     const int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
     const int parts = (work.sequences + perPart - 1) / perPart;
@@ -189,7 +197,8 @@ NextTokens Model::run(const Pass& pass, const Job& job)
 
         const Job progress = job.step(1.0 * part / parts, (part + 1.0) / parts,
                                       parts > 1 ? formatted("Part {} of {}: ", part + 1, parts) : "");
-        const double layersShare = work.predicts ? 0.8 : 1;
+        const bool predicts = !pass.map && batch.predicting() > 0;
+        const double layersShare = !predicts ? 1 : work.predicts ? 0.8 : 0.98;
         Holds rows = engine.weights.holdEmbedding(tokensOf(batch, facts().vocabulary));
         Holds ahead = engine.weights.holdLayer(0);
         embed(engine, batch);
@@ -197,11 +206,12 @@ NextTokens Model::run(const Pass& pass, const Job& job)
         if (engine.architecture.layerEmbedding)
             batch.layerInputs = &layerInputs.emplace(engine, batch);
         rows.clear();
-        const int layers = pass.map        ? pass.map->layer + 1
-                           : work.predicts ? facts().layers
-                                           : profiledLayers(engine.architecture);
-        runLayers(engine, batch, layers, work.predicts, ahead, progress.step(0, layersShare));
-        if (work.predicts)
+        const int layers = pass.map   ? pass.map->layer + 1
+                           : predicts ? facts().layers
+                                      : profiledLayers(engine.architecture);
+        runLayers(engine, batch, layers, predicts, ahead, progress.step(0, layersShare));
+        nextTokens.resize(batch.first);
+        if (predicts)
             readNextTokens(engine, batch, nextTokens, progress.step(layersShare, 1));
     }
     nextTokens.resize(pass.sequences.size());

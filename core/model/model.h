@@ -20,6 +20,8 @@ public:
     ~Model();
 
     const ModelFacts& facts() const;
+    /// False for an encoder, and for weights that were saved without their language-model head.
+    bool canPredict() const;
     /// "cpu", "cuda" or "reference".
     std::string device() const;
     /// "fp32", "bf16" or "int8": what is really used.

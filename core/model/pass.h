@@ -17,6 +17,9 @@ struct LogitRequest {
     std::vector<std::int32_t> tokens; ///< whose logits are wanted
 };
 
+/// A profile checks its loss at so many positions, which takes no memory worth planning for.
+constexpr int lossSample = 128;
+
 struct NextToken {
     std::vector<float> logits;  ///< of the tokens that were asked for
     double logNormaliser = 0;   ///< a logit less this is a log-probability
@@ -68,6 +71,7 @@ struct Pass {
     std::uint64_t reservedBytes = 0;
     /// Called like `onAttention`, with the heads' outputs [n, H × head size] before any is replaced.
     std::function<void(int layer, int sequence, const Matrix& outputs)> onOutputs = {};
+    bool findsSinks = false; ///< further ones, which the sums then keep apart
 };
 
 /// By sequence, then by LogitRequest.

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/random.h"
+#include "core/model/engine.h"
 
 #include <algorithm>
 #include <cmath>
@@ -63,6 +64,16 @@ std::vector<NamedValues> runSmallLayer(const Backend& backend)
     results.push_back({"sum by distance", {sums.distance.begin(), sums.distance.end()}});
     results.push_back({"sink mass", sums.sink});
     results.push_back({"entropy", sums.entropy});
+
+    // Every query is drawn to one key, in a sequence long enough to judge it.
+    constexpr int judged = 120;
+    std::vector<float> marked(judged);
+    marked[5] = 2;
+    const Buffer ones = uploaded(backend, std::vector<float>(judged, 1), judged);
+    const Buffer markedKeys = uploaded(backend, marked, judged);
+    const AttentionSums apart = backend.attend(
+        {.queries = ones.matrix, .keys = markedKeys.matrix, .heads = 1, .findsSinks = true}, {});
+    results.push_back({"search for sinks", apart.furtherSink});
 
     backend.convolve({3, drawn(3 * width), drawn(width), Activation::Silu}, mixed.matrix, queries.matrix);
     backend.multiply(queries.matrix, hidden.matrix);

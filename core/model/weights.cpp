@@ -54,6 +54,13 @@ bool Weights::hasSpareLayers() const
     return found != m_tensors.end() && found->first.starts_with(next);
 }
 
+bool Weights::hasLanguageHead() const
+{
+    const auto head = m_tensors.find("lm_head.weight");
+    return head != m_tensors.end() && head->second.shape.size() == 2 &&
+           head->second.shape[0] == m_architecture.facts.vocabulary;
+}
+
 void Weights::checkLanguageHead() const
 {
     if (!m_tensors.contains("lm_head.weight"))

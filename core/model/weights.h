@@ -18,6 +18,7 @@ public:
 
     /// The checkpoint has more layers than the config names.
     bool hasSpareLayers() const;
+    bool hasLanguageHead() const;
     /// Fails if the checkpoint was saved without the matrix that predicts tokens.
     void checkLanguageHead() const;
     void checkUnchanged() const { ga::checkUnchanged(m_tensors); }

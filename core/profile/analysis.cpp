@@ -1,8 +1,8 @@
 #include "core/profile/analysis.h"
 
-#include "core/decay/uniform.h"
 #include "core/profile/curves.h"
 #include "core/profile/head_sums.h"
+#include "core/profile/loss_check.h"
 #include "core/profile/parts.h"
 
 #include <algorithm>
@@ -23,13 +23,6 @@ int reachOf(const Profile& profile, std::span<const AttentionLayer> layers)
     return reach;
 }
 
-Range rangeOf(const Profile& profile, const FitOptions& options)
-{
-    const Range asked = options.range.value_or(profile.fitRange.value_or(defaultFitRange(profile)));
-    const Range widest = widestFitRange(profile);
-    return {std::max(asked.low, widest.low), std::min(asked.high, widest.high)};
-}
-
 Range insideWindow(const Profile& profile, std::span<const AttentionLayer> layers, Range range)
 {
     return {range.low, std::min(range.high, reachOf(profile, layers))};
@@ -45,7 +38,7 @@ class FitPlans {
 public:
     FitPlans(const Profile& profile, const FitOptions& options)
     {
-        const Range range = rangeOf(profile, options);
+        const Range range = fitRangeOf(profile, options);
         for (const AttentionLayer& layer : measuredLayers(profile)) {
             const Range own = insideWindow(profile, layer, range);
             m_ofLayer.push_back(&m_plans.try_emplace(own.high, profile, own, options.sampling).first->second);
@@ -60,23 +53,22 @@ private:
     std::vector<const FitPlan*> m_ofLayer;
 };
 
-std::vector<int> windowsSoFar(const Profile& profile)
-{
-    return baselineWindows(measuredLayers(profile));
-}
-
 std::optional<Decay> fitAnchored(const Profile& profile, std::span<const float> values,
-                                 std::span<const int> windows)
+                                 std::span<const AttentionLayer> layers)
 {
     if (values.empty())
         return {};
-    return anchoredDecay(anchoredCurve(profile, values), profile.run.anchorWidth, windows);
+    Decay decay = anchoredDecay(anchoredCurve(profile, values), profile.run.anchorWidth, {});
+    decay.uniform = uniformAnchoredOf(profile, layers);
+    decay.uniformGamma = fitPoints(decay.uniform, atlasRange).gamma;
+    decay.graded = !isGuessing(profile);
+    return decay;
 }
 
 std::optional<Decay> fitAnchoredWithIntervals(const Profile& profile, std::span<const float> values,
-                                              std::span<const int> windows)
+                                              std::span<const AttentionLayer> layers)
 {
-    std::optional<Decay> decay = fitAnchored(profile, values, windows);
+    std::optional<Decay> decay = fitAnchored(profile, values, layers);
     if (decay) {
         decay->ci = anchoredInterval(profile, SequenceJackknife(profile.input.sequences), decay->fit, values);
         decay->ciFit = pointInterval(decay->fit);
@@ -123,6 +115,13 @@ Range widestFitRange(const Profile& profile)
     return {1, reachOf(profile, attentionLayers(profile.model))};
 }
 
+Range fitRangeOf(const Profile& profile, const FitOptions& options)
+{
+    const Range asked = options.range.value_or(profile.fitRange.value_or(defaultFitRange(profile)));
+    const Range widest = widestFitRange(profile);
+    return {std::max(asked.low, widest.low), std::min(asked.high, widest.high)};
+}
+
 const HeadResult* Analysis::head(int layer, int head) const
 {
     const auto placeOf = [](const HeadResult& one) { return std::pair(one.layer, one.head); };
@@ -164,8 +163,8 @@ Analyzer::Analyzer(std::shared_ptr<const Profile> profile, Sampling finest) : m_
                 sums.meanCurve[distance] += share * curve[distance];
         }
     }
-    sums.uniform = uniformPairs(measured.input.length, measured.model.encoder, windowsSoFar(measured));
-    sums.anchored = fitAnchored(measured, meanAnchored(measured), windowsSoFar(measured));
+    sums.uniform = uniformPairsOf(measured, sums.layers);
+    sums.anchored = fitAnchored(measured, meanAnchored(measured), sums.layers);
     sums.prediction = predictionOf(measured, sums.anchored);
     sums.parts = partsOf(measured);
     m_sums = std::make_shared<const Sums>(std::move(sums));
@@ -176,20 +175,21 @@ Analysis Analyzer::fit(const FitOptions& options) const
     const ModelFacts& model = profile().model;
     Analysis analysis{.layers = model.layers,
                       .headsPerLayer = model.heads,
-                      .pairs = pairsDecay(m_sums->meanCurve, m_sums->uniform, rangeOf(profile(), options),
+                      .pairs = pairsDecay(m_sums->meanCurve, m_sums->uniform, fitRangeOf(profile(), options),
                                           options.sampling),
                       .anchored = m_sums->anchored,
                       .prediction = m_sums->prediction,
                       .headsByLayer = headsByLayer(model)};
+    analysis.pairs.graded = !isGuessing(profile());
 
     if (!analysis.headsByLayer.empty())
         std::ranges::transform(model.layerFacts, std::back_inserter(analysis.mixers), &LayerFacts::mixer);
-    const Range range = rangeOf(profile(), options);
+    const Range range = fitRangeOf(profile(), options);
     for (const PartCurves& part : m_sums->parts)
         analysis.parts.push_back({part.part, part.heads,
                                   pairsDecay(part.pairs, part.uniform,
                                              insideWindow(profile(), part.layers, range), options.sampling),
-                                  fitAnchored(profile(), part.anchored, baselineWindows(part.layers))});
+                                  fitAnchored(profile(), part.anchored, part.layers)});
 
     const FitPlans plans(profile(), options);
     std::vector<double> trusted;
@@ -219,8 +219,7 @@ Analysis Analyzer::fitWithIntervals(const FitOptions& options, const Job& job) c
     analysis.anchored = modelAnchoredDecay(profile());
     for (auto result = analysis.parts.begin(); const PartCurves& part : m_sums->parts) {
         addIntervals(result->pairs, profile(), part.binned);
-        (result++)->anchored =
-            fitAnchoredWithIntervals(profile(), part.anchored, baselineWindows(part.layers));
+        (result++)->anchored = fitAnchoredWithIntervals(profile(), part.anchored, part.layers);
     }
 
     const FitPlans plans(profile(), options);
@@ -248,8 +247,7 @@ Decay Analyzer::headDecay(int layer, int head, CurveKind kind, const FitOptions&
     const LayerCurves& curves = profile().layers[own - m_sums->layers.begin()];
     if (kind == CurveKind::Pairs)
         return headDecay(layer, head, Part::Full, options);
-    return fitAnchoredWithIntervals(profile(), headSlice(*own, curves.anchored, head),
-                                    baselineWindows({&*own, 1}))
+    return fitAnchoredWithIntervals(profile(), headSlice(*own, curves.anchored, head), {&*own, 1})
         .value_or(Decay{.kind = kind});
 }
 
@@ -261,10 +259,8 @@ Decay Analyzer::headDecay(int layer, int head, Part side, const FitOptions& opti
     const LayerCurves& curves = profile().layers[own - m_sums->layers.begin()];
     if (pairsOf(curves, side).empty())
         return {};
-    Decay decay =
-        pairsDecay(headCurve(*own, curves, head, side),
-                   uniformPairs(profile().input.length, profile().model.encoder, baselineWindows({&*own, 1})),
-                   insideWindow(profile(), *own, rangeOf(profile(), options)), options.sampling);
+    Decay decay = pairsDecay(headCurve(*own, curves, head, side), uniformPairsOf(profile(), {&*own, 1}),
+                             insideWindow(profile(), *own, fitRangeOf(profile(), options)), options.sampling);
     addIntervals(decay, profile(), headSlice(*own, binnedOf(curves, side), head));
     return decay;
 }
@@ -288,7 +284,7 @@ Analysis analyseBriefly(const Profile& profile, std::optional<Range> range)
 
 std::optional<Decay> modelAnchoredDecay(const Profile& profile)
 {
-    return fitAnchoredWithIntervals(profile, meanAnchored(profile), windowsSoFar(profile));
+    return fitAnchoredWithIntervals(profile, meanAnchored(profile), measuredLayers(profile));
 }
 
 } // namespace ga

@@ -22,6 +22,8 @@ struct FitOptions {
 Range defaultFitRange(const Profile& profile);
 /// The distances that a fit can use. A range is cut to them.
 Range widestFitRange(const Profile& profile);
+/// The range that a fit with these options has.
+Range fitRangeOf(const Profile& profile, const FitOptions& options = {});
 
 struct HeadResult {
     int layer = 0;
@@ -43,6 +45,7 @@ struct HeadResult {
     double nextToken = noValue;
     PowerLaw left = {};
     PowerLaw right = {};
+    double furtherSinkMass = noValue; ///< the part of `sinkMass` on the sinks that the run found
 
     /// Under 1% of the head's weight lies in the fit range, so its γ describes almost none of what it does.
     bool thinTail() const { return tailMass < 0.01; }

@@ -43,7 +43,8 @@ MapRequest mapRequestFor(const Profile& profile)
     return {.model = referenceTo(profile.identity),
             .thetaScale = profile.run.thetaScale,
             .profiled = profile.identity,
-            .profiledAt = profile.run.created};
+            .profiledAt = profile.run.created,
+            .sinks = profile.run.sinks};
 }
 
 AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
@@ -65,10 +66,13 @@ AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
     const TokenIds ids = mapTokens(source.textFormat(job), request.text, model.facts(), map.notes);
     map.tokens = source.tokenizer(job).pieces(ids);
 
-    Pass pass{.sequences = {{ids}}, .map = Pass::Head{request.layer, request.head}};
+    Pass pass{.sequences = {{ids}},
+              .map = Pass::Head{request.layer, request.head},
+              .findsSinks = request.sinks == Sinks::All};
     pass.reservedBytes = 2 * sizeof(float) * ids.size() * ids.size();
     pass.onAttention = [&](int /*layer*/, int /*sequence*/, const AttentionSums& sums) {
         map.weights = sums.map;
+        map.sinks = sums.sinkKeys;
     };
     model.run(pass, job);
     return map;

@@ -4,6 +4,7 @@
 #include "core/model/engine_options.h"
 #include "core/profile/profile.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct MapRequest {
     /// refused.
     std::optional<ModelIdentity> profiled;
     std::string profiledAt;
+    Sinks sinks = Sinks::All;
 };
 
 /// For the model, the weights and the θ that were profiled. The text and the head are left to set.
@@ -34,6 +36,13 @@ struct AttentionMap {
     std::vector<std::string> tokens; ///< readable pieces that join into the text
     std::vector<float> weights;      ///< [query, key]
     std::vector<std::string> notes;  ///< such as that the text was cut to limits::mapTokens
+    std::vector<int> sinks = {};     ///< the further ones of this layer on this text, in order
+
+    bool isSink(int key) const
+    {
+        return key == 0 || (encoder && key + 1 == std::ssize(tokens)) ||
+               std::ranges::binary_search(sinks, key);
+    }
 };
 
 /// Runs the model as far as the head's layer.

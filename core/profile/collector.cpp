@@ -42,29 +42,52 @@ bool Collector::add(int layer, int sequence, const AttentionSums& sums)
         open.entropy.resize(open.heads);
         open.lastToken.resize(sums.lastToken.empty() ? 0 : open.heads);
         open.learnedSink.resize(sums.learnedSink.empty() ? 0 : open.heads);
+        open.furtherSink.resize(sums.furtherSink.empty() ? 0 : open.heads);
         if (!sums.behind.empty()) {
             open.left = open.right = open.pairs;
             open.curves.leftBinned = open.curves.rightBinned = open.curves.binned;
         }
     }
+    const Counts counts = countsWithout(sums.sinkKeys);
     for (std::size_t head = 0; head < open.heads; ++head)
-        addHead(open, head, sequence, sums);
+        addHead(open, head, sequence, sums, counts);
+    for (std::size_t index = 0; index < sums.sinkKeys.size(); ++index)
+        open.sinks.push_back(
+            {layer, sequence, sums.sinkKeys[index],
+             static_cast<float>(sums.sinkTotals[index] / static_cast<double>(open.heads * m_distances))});
     if (sequence + 1 < m_profile.input.sequences)
         return false;
+    std::ranges::copy(open.sinks, std::back_inserter(m_profile.sinks));
     m_profile.layers.push_back(closed(std::move(m_open.extract(layer).mapped())));
     return true;
 }
 
-std::vector<double> Collector::addCurve(std::span<const double> sums, int sides, std::size_t head,
-                                        std::size_t sequence, std::vector<double>& pairs,
-                                        std::vector<float>& binned) const
+Collector::Counts Collector::countsWithout(const std::vector<int>& sinkKeys) const
 {
-    std::vector<double> means(m_distances);
+    // The inner keys are 1 … D. A distance d to the left has those up to D − d, and to the right those above
+    // d.
+    const auto inner = static_cast<int>(m_distances);
+    const auto keptUpTo = [&](int key) {
+        return key - static_cast<int>(std::ranges::upper_bound(sinkKeys, key) - sinkKeys.begin());
+    };
+    Counts counts;
+    for (int distance = 0; distance < inner; ++distance) {
+        counts.left.push_back(keptUpTo(inner - distance));
+        counts.right.push_back(keptUpTo(inner) - keptUpTo(distance));
+    }
+    const int anchored =
+        keptUpTo(m_anchors.firstKey + m_anchors.width - 1) - keptUpTo(m_anchors.firstKey - 1);
+    for (const Tap& tap : m_taps)
+        counts.taps.push_back(
+            std::ranges::binary_search(sinkKeys, tap.key) ? 0 : 1 / static_cast<float>(anchored));
+    return counts;
+}
+
+void Collector::addCurve(const std::vector<double>& means, std::size_t head, std::size_t sequence,
+                         std::vector<double>& pairs, std::vector<float>& binned) const
+{
     std::vector<double> bins(m_bins);
     for (std::size_t distance = 0; distance < m_distances; ++distance) {
-        // A diagonal gets one pair shorter with each distance.
-        const std::size_t count = (m_distances - distance) * (distance > 0 ? sides : 1);
-        means[distance] = sums[head * m_distances + distance] / static_cast<double>(count);
         pairs[head * m_distances + distance] += means[distance];
         if (distance > 0)
             bins[m_binOf[distance]] += means[distance];
@@ -72,27 +95,36 @@ std::vector<double> Collector::addCurve(std::span<const double> sums, int sides,
     for (std::size_t bin = 0; bin < m_bins; ++bin)
         binned[(head * m_sequences + sequence) * m_bins + bin] =
             static_cast<float>(bins[bin] / std::max(m_binSizes[bin], 1));
-    return means;
 }
 
-void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums)
+void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums,
+                        const Counts& counts)
 {
     const std::size_t place = head * m_sequences + sequence;
-    const std::vector<double> means = addCurve(sums.distance, m_profile.model.encoder ? 2 : 1, head, sequence,
-                                               layer.pairs, layer.curves.binned);
+    const auto meansOf = [&](const std::vector<double>& totals, const std::vector<int>& pairs) {
+        std::vector<double> means(m_distances);
+        for (std::size_t distance = 0; distance < m_distances; ++distance)
+            means[distance] = totals[head * m_distances + distance] / std::max(pairs[distance], 1);
+        return means;
+    };
+    std::vector<double> means = meansOf(layer.left.empty() ? sums.distance : sums.behind, counts.left);
+    if (!layer.left.empty()) {
+        const std::vector<double> right = meansOf(sums.ahead, counts.right);
+        addCurve(means, head, sequence, layer.left, layer.curves.leftBinned);
+        addCurve(right, head, sequence, layer.right, layer.curves.rightBinned);
+        std::ranges::transform(means, right, means.begin(),
+                               [](double one, double other) { return (one + other) / 2; });
+    }
+    addCurve(means, head, sequence, layer.pairs, layer.curves.binned);
     for (std::size_t distance = 0; distance < m_distances; ++distance)
         m_sequencePairs[sequence * m_distances + distance] += means[distance];
     layer.curves.sequenceSelf[place] = static_cast<float>(means[0]);
-    if (!layer.left.empty()) {
-        addCurve(sums.behind, 1, head, sequence, layer.left, layer.curves.leftBinned);
-        addCurve(sums.ahead, 1, head, sequence, layer.right, layer.curves.rightBinned);
-    }
 
     for (std::size_t tap = 0; tap < m_taps.size(); ++tap)
         layer.curves.anchored[place * m_anchors.distances.size() + m_tapDistances[tap]] +=
-            sums.taps[head * m_taps.size() + tap] / static_cast<float>(m_anchors.width);
+            sums.taps[head * m_taps.size() + tap] * counts.taps[tap];
 
-    // There are as many queries that are not sinks as there are distances.
+    // There are as many inner queries as there are distances.
     double sink = 0;
     for (std::size_t query = 1; query <= m_distances; ++query) {
         const std::size_t at = head * m_profile.input.length + query;
@@ -101,6 +133,8 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
             layer.lastToken[head] += sums.lastToken[at];
         if (!layer.learnedSink.empty())
             layer.learnedSink[head] += sums.learnedSink[at];
+        if (!layer.furtherSink.empty())
+            layer.furtherSink[head] += sums.furtherSink[at];
         layer.entropy[head] += sums.entropy[at];
         // A row with no finite score beside the sink's has no strongest key, and the kernel's index means
         // nothing.
@@ -130,6 +164,7 @@ LayerCurves Collector::closed(OpenLayer layer) const
     curves.rightPairs = divided(layer.right, m_sequences);
     curves.sinkMass = divided(layer.sink, rows);
     curves.lastTokenMass = divided(layer.lastToken, rows);
+    curves.furtherSinkMass = divided(layer.furtherSink, rows);
     curves.learnedSinkMass = divided(layer.learnedSink, rows);
     for (std::size_t head = 0; head < layer.heads; ++head) {
         curves.entropy.push_back(

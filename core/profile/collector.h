@@ -33,19 +33,26 @@ private:
         int number = 0;
         std::size_t heads = 0;
         LayerCurves curves;
-        std::vector<double> pairs;                        ///< [H, D]
-        std::vector<double> left, right;                  ///< the same for each side of an encoder
-        std::vector<double> sink, lastToken, learnedSink; ///< [H]
-        std::vector<double> entropy;                      ///< [H]
-        std::vector<int> peaks;                           ///< [H, D]: how many rows peak at each distance
+        std::vector<double> pairs;       ///< [H, D]
+        std::vector<double> left, right; ///< the same for each side of an encoder
+        std::vector<double> sink, lastToken, learnedSink, furtherSink; ///< [H]
+        std::vector<double> entropy;                                   ///< [H]
+        std::vector<int> peaks; ///< [H, D]: how many rows peak at each distance
+        std::vector<FoundSink> sinks;
     };
 
-    void addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums);
-    /// Adds one head's mean at each distance to `pairs` and its bins to `binned`, and returns those means.
-    /// `sides` is how many diagonals `sums` has for a distance above 0.
-    std::vector<double> addCurve(std::span<const double> sums, int sides, std::size_t head,
-                                 std::size_t sequence, std::vector<double>& pairs,
-                                 std::vector<float>& binned) const;
+    /// What the sums of one layer and sequence are over, once its sinks are left out.
+    struct Counts {
+        std::vector<int> left, right; ///< [D]: the pairs at each distance, to each side of the query
+        std::vector<float> taps;      ///< each tap's share in its anchored mean
+    };
+
+    Counts countsWithout(const std::vector<int>& sinkKeys) const;
+    void addHead(OpenLayer& layer, std::size_t head, std::size_t sequence, const AttentionSums& sums,
+                 const Counts& counts);
+    /// Adds one head's mean at each distance to `pairs`, and its bins to `binned`.
+    void addCurve(const std::vector<double>& means, std::size_t head, std::size_t sequence,
+                  std::vector<double>& pairs, std::vector<float>& binned) const;
     LayerCurves closed(OpenLayer layer) const;
 
     Profile& m_profile;

@@ -26,7 +26,7 @@ std::string inputFlagsOf(const Input& input)
 {
     InputRequest request{
         .kind = input.kind, .length = input.length, .sequences = input.sequences, .seed = input.seed};
-    if (input.kind != InputKind::Random && !input.description.starts_with("built-in sample")) {
+    if (input.kind != InputKind::Random && !input.description.starts_with("built-in ")) {
         for (const QString& name : QString::fromStdString(input.description).split(", "))
             request.files.emplace_back(name.toStdString());
     }
@@ -79,9 +79,13 @@ std::string commandOf(const Profile& profile)
     const ModelReference model = referenceTo(profile.identity);
     std::string command = "gamma-atlas profile " + shellWord(withoutFolders(model.model)) +
                           modelFlags(model) +
-                          (run.inputFlags.empty() ? inputFlagsOf(profile.input) : run.inputFlags);
+                          (run.inputFlags.empty() || (profile.firstSinkOnly() && !run.protocol.empty())
+                               ? inputFlagsOf(profile.input)
+                               : run.inputFlags);
     if (run.anchorWidth != Anchors::defaultWidth)
         command += formatted(" --anchor-width {}", run.anchorWidth);
+    if (profile.firstSinkOnly())
+        command += " --sinks first";
     if (run.thetaScale != 1)
         command += formatted(" --theta-scale {}", run.thetaScale);
     if (profile.fitRange)

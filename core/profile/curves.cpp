@@ -2,11 +2,35 @@
 
 #include "core/base/error.h"
 #include "core/decay/bins.h"
+#include "core/decay/uniform.h"
+#include "core/profile/loss_check.h"
+#include "core/profile/sinks.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace ga {
+namespace {
+
+/// Calls `visit(sinks, window, share)` for each of these layers' sequences that has sinks, with its share in
+/// their mean curve.
+template <typename Visit>
+void forEachWithSinks(const Profile& profile, std::span<const AttentionLayer> layers, const Visit& visit)
+{
+    double heads = 0;
+    for (const AttentionLayer& layer : layers)
+        heads += layer.heads;
+    for (const AttentionLayer& layer : layers) {
+        if (profile.model.encoder || sinksIn(profile, layer.number).empty())
+            continue;
+        for (const std::vector<int>& sinks : sinkKeysIn(profile, layer.number)) {
+            if (!sinks.empty())
+                visit(sinks, layer.baselineWindow(), layer.heads / heads / profile.input.sequences);
+        }
+    }
+}
+
+} // namespace
 
 std::vector<AttentionLayer> measuredLayers(const Profile& profile)
 {
@@ -24,6 +48,39 @@ std::vector<int> baselineWindows(std::span<const AttentionLayer> layers)
     for (const AttentionLayer& layer : layers)
         windows.insert(windows.end(), layer.heads / common, layer.baselineWindow());
     return windows;
+}
+
+std::vector<double> uniformPairsOf(const Profile& profile, std::span<const AttentionLayer> layers)
+{
+    const int length = profile.input.length;
+    std::vector<double> curve = uniformPairs(length, profile.model.encoder, baselineWindows(layers));
+    forEachWithSinks(profile, layers, [&](std::span<const int> sinks, int window, double share) {
+        const std::vector<double> with = uniformPairs(length, false, {&window, 1});
+        const std::vector<double> without = uniformPairsWithout(sinks, length, window);
+        for (std::size_t distance = 0; distance < curve.size(); ++distance)
+            curve[distance] += share * (without[distance] - with[distance]);
+    });
+    return curve;
+}
+
+Curve uniformAnchoredOf(const Profile& profile, std::span<const AttentionLayer> layers)
+{
+    const int width = profile.run.anchorWidth;
+    Curve curve;
+    for (const int distance : profile.anchors().distances)
+        curve.push_back(
+            {static_cast<double>(distance), uniformAnchored(distance, width, baselineWindows(layers))});
+    forEachWithSinks(profile, layers, [&](std::span<const int> sinks, int window, double share) {
+        for (CurvePoint& point : curve) {
+            const auto distance = static_cast<int>(point.distance);
+            point.attention += share * (uniformAnchoredWithout(sinks, distance, width, window) -
+                                        uniformAnchoredWithout({}, distance, width, window));
+        }
+    });
+    // What the sums above leave of a weight that is 0.
+    constexpr double rounding = 1e-15;
+    std::erase_if(curve, [](const CurvePoint& point) { return point.attention < rounding; });
+    return curve;
 }
 
 std::span<const float> headSlice(const AttentionLayer& layer, const std::vector<float>& values, int head)
@@ -70,6 +127,18 @@ std::vector<float> meanBinned(const Profile& profile, Range range)
         }
     }
     return binned;
+}
+
+Decay modelPairsFit(const Profile& profile, Range range, int sequences)
+{
+    std::vector<double> mean(profile.distances());
+    for (std::size_t index = 0; index < mean.size() * sequences; ++index)
+        mean[index % mean.size()] += static_cast<double>(profile.sequencePairs[index]) / sequences;
+    Decay decay{.fit = fitCurve(mean, range), .graded = !isGuessing(profile)};
+    std::vector<float> binned = meanBinned(profile, range);
+    binned.resize(static_cast<std::size_t>(sequences) * profile.bins());
+    decay.ci = pairsInterval(SequenceJackknife(sequences), decay.fit, binned);
+    return decay;
 }
 
 Decay pairsDecay(std::span<const double> attention, std::span<const double> uniform, Range range,

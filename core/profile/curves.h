@@ -13,6 +13,12 @@ std::vector<AttentionLayer> measuredLayers(const Profile& profile);
 /// does in the model's curve.
 std::vector<int> baselineWindows(std::span<const AttentionLayer> layers);
 
+/// The pairs curve of evenly spread attention in these layers, without their sinks. An encoder's is flat
+/// with them or without.
+std::vector<double> uniformPairsOf(const Profile& profile, std::span<const AttentionLayer> layers);
+/// The same for the anchored curve.
+Curve uniformAnchoredOf(const Profile& profile, std::span<const AttentionLayer> layers);
+
 /// One head's part of a layer's [H, …] values.
 std::span<const float> headSlice(const AttentionLayer& layer, const std::vector<float>& values, int head);
 
@@ -22,6 +28,9 @@ Curve anchoredCurve(const Profile& profile, std::span<const float> values);
 std::vector<float> meanAnchored(const Profile& profile);
 /// [B, K]: the mean over all heads, in the bins of `range`. Empty while a run is under way.
 std::vector<float> meanBinned(const Profile& profile, Range range);
+
+/// The model's pairs fit on its first `sequences`, with the interval over those. An outline is enough for it.
+Decay modelPairsFit(const Profile& profile, Range range, int sequences);
 
 /// Fits `attention[d]` and sets the baseline `uniform[d]` beside it. The intervals are left empty.
 Decay pairsDecay(std::span<const double> attention, std::span<const double> uniform, Range range,

@@ -26,59 +26,63 @@ constexpr std::array measures{Measure::Gamma,
                               Measure::PreviousToken,
                               Measure::NextToken,
                               Measure::LeftGamma,
-                              Measure::RightGamma};
+                              Measure::RightGamma,
+                              Measure::FurtherSinkMass};
 
 std::array<Quantity, measures.size()> describeMeasures()
 {
     constexpr auto pairs = CurveKind::Pairs;
     constexpr auto anchored = CurveKind::Anchored;
     return {{
-        {"gamma", "γ (pairs)", "How fast attention falls off with distance, over all pairs of tokens.", 2, 1,
-         false, pairs},
+        {"gamma", "γ", "How fast attention falls off with distance, over all pairs of tokens.", 2, 1, false,
+         pairs},
         {"interval_width",
-         "Interval width (pairs)",
+         "Interval width",
          "The width of γ's 95% interval: how much other sequences could change it.",
          3,
          {},
          false,
          pairs},
         {"r2",
-         "R² (pairs)",
+         "R²",
          "How well a power law fits: good above 0.95, coarse from 0.85, poor below.",
          3,
          {},
          false,
          pairs},
-        {"anchored_gamma", "γ (anchored)",
+        {"anchored_gamma", "Atlas γ",
          "How fast attention to one early place in the sequence falls off, as the atlas measures it.", 2, 1,
          false, anchored},
         {"anchored_interval_width",
-         "Interval width (anchored)",
-         "The width of the anchored γ's 95% interval: how much other sequences could change it.",
+         "Interval width (atlas γ)",
+         "The width of the atlas γ's 95% interval: how much other sequences could change it.",
          3,
          {},
          false,
          anchored},
         {"anchored_r2",
-         "R² (anchored)",
+         "R² (atlas γ)",
          "How well a power law fits the anchored curve.",
          3,
          {},
          false,
          anchored},
-        {"sink_mass", "Sink mass", "The mean weight on the first token, where heads park unused attention.",
+        {"sink_mass", "Sink mass",
+         "The mean weight on the sinks, where heads park unused attention: the first token, and any that the "
+         "run found.",
          2},
-        {"tail_mass", "Tail mass", "The share of the weight outside the sink that lies in the fit range.", 3},
+        {"tail_mass", "Tail mass", "The share of the weight outside the sinks that lies in the fit range.",
+         3},
         {"mean_distance",
          "Mean distance",
-         "How many tokens away the head looks on average, the sink left out.",
+         "How many tokens away the head looks on average, the sinks left out.",
          1,
          {},
          true},
-        {"span90", "Span (90%)", "The distance that holds 90% of the weight outside the sink.", 0, {}, true},
+        {"span90", "Span (90%)", "The distance that holds 90% of the weight outside the sinks.", 0, {}, true},
         {"peak_distance",
          "Peak distance",
-         "The median distance to the strongest key other than the sink.",
+         "The median distance to the strongest key other than a sink.",
          0,
          {},
          true},
@@ -92,6 +96,8 @@ std::array<Quantity, measures.size()> describeMeasures()
          pairs},
         {"right_gamma", "γ (to the right)", "How fast attention to later tokens falls off.", 2, 1, false,
          pairs},
+        {"further_sink_mass", "Further sink mass",
+         "The mean weight on sinks inside the text, such as a first full stop.", 2},
     }};
 }
 
@@ -136,11 +142,11 @@ Measure measureNamed(std::string_view key)
 double valueOf(const HeadResult& head, Measure measure)
 {
     const std::array<double, measures.size()> values{
-        head.pairs.gamma,        head.ci.width(),    head.pairs.r2,      head.anchored.gamma,
-        head.anchoredCi.width(), head.anchored.r2,   head.sinkMass,      head.tailMass,
-        head.meanDistance,       head.span90,        head.peakDistance,  head.entropy,
-        head.learnedSinkMass,    head.lastTokenMass, head.previousToken, head.nextToken,
-        head.left.gamma,         head.right.gamma};
+        head.pairs.gamma,        head.ci.width(),    head.pairs.r2,       head.anchored.gamma,
+        head.anchoredCi.width(), head.anchored.r2,   head.sinkMass,       head.tailMass,
+        head.meanDistance,       head.span90,        head.peakDistance,   head.entropy,
+        head.learnedSinkMass,    head.lastTokenMass, head.previousToken,  head.nextToken,
+        head.left.gamma,         head.right.gamma,   head.furtherSinkMass};
     return values[static_cast<int>(measure)];
 }
 
@@ -155,7 +161,9 @@ double meanOf(const Analysis& analysis, Measure measure)
 bool applies(const Analysis& analysis, Measure measure)
 {
     return measure < Measure::LearnedSinkMass ||
-           std::isfinite(meanOf(analysis, std::min(measure, Measure::PreviousToken)));
+           std::isfinite(meanOf(analysis, measure == Measure::FurtherSinkMass
+                                              ? measure
+                                              : std::min(measure, Measure::PreviousToken)));
 }
 
 Field fieldOf(const Analysis& analysis, Measure measure)

@@ -30,6 +30,7 @@ enum class Measure {
     NextToken,
     LeftGamma,
     RightGamma,
+    FurtherSinkMass,
 };
 
 /// What a field's values are, and how they are best shown.
@@ -51,7 +52,7 @@ Measure measureNamed(std::string_view key);
 double valueOf(const HeadResult& head, Measure measure);
 /// The mean over all heads.
 double meanOf(const Analysis& analysis, Measure measure);
-/// False for a measure of encoders or of learned sinks that this profile does not have.
+/// False for a measure of encoders, or of learned or further sinks, that this profile does not have.
 bool applies(const Analysis& analysis, Measure measure);
 
 /// The job that a head was found to have.

@@ -37,6 +37,8 @@ HeadSums::HeadSums(const Profile& profile, const FitPlan& all, const AttentionLa
         m_result.lastTokenMass = curves.lastTokenMass[head];
     if (!curves.learnedSinkMass.empty())
         m_result.learnedSinkMass = curves.learnedSinkMass[head];
+    if (!curves.furtherSinkMass.empty())
+        m_result.furtherSinkMass = curves.furtherSinkMass[head];
     if (hasSides(curves)) {
         m_result.previousToken = headSlice(layer, curves.leftPairs, head)[1];
         m_result.nextToken = headSlice(layer, curves.rightPairs, head)[1];

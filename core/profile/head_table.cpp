@@ -13,11 +13,12 @@ PrintedTable printedHeads(const Profile& profile, const Analysis& analysis, std:
 {
     const Range range = analysis.pairs.fit.range;
     PrintedTable table{
-        formatted(
-            "The heads of {} on {}. γ is of the pairs curve on distances {} to {}, with its 95% interval "
-            "over sequences. Thin: under 1% of the head's weight lies there. Span: the distance that "
-            "holds 90% of the weight outside the sink. Measured with Gamma Atlas {}.",
-            profile.title(), describeInput(profile.input), range.low, range.high, profile.run.programVersion),
+        formatted("The heads of {} on {}. γ is fitted on distances {} to {}, with its 95% interval "
+                  "over sequences. Thin: under 1% of the head's weight lies there. Span: the distance that "
+                  "holds 90% of the weight outside the sinks. Measured with Gamma Atlas {}{}.",
+                  profile.title(), describeInput(profile.input), range.low, range.high,
+                  profile.run.programVersion,
+                  profile.firstSinkOnly() ? ", with the first token as the only sink" : ""),
         "lrrrlrr",
         {{"Head", "γ", "Interval", "R²", "Fit", "Sink mass", "Span"}}};
     for (const HeadResult& head : heads)

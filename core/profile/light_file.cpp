@@ -8,6 +8,7 @@
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_metadata.h"
 #include "core/profile/profile_tensors.h"
+#include "core/profile/sinks.h"
 
 #include <QCborArray>
 #include <QCborMap>
@@ -140,11 +141,16 @@ public:
                 (profile.layers[tensor.first + layer].*tensor.member)
                     .assign(all.begin() + layer * each, all.begin() + (layer + 1) * each);
         }
-        if (outline)
-            return profile;
         const std::int64_t sequences = input.sequences;
         profile.sequencePairs =
             values("sequence_pairs", sequences * m_distances, curvesForm(m_starts), largestWeight);
+        const std::int64_t keys = sequences * m_distances * std::ssize(profile.layers);
+        if (!profile.firstSinkOnly() &&
+            !restoreSinks(profile,
+                          integers("sinks", std::min<std::int64_t>(storedSinkColumns * keys, largestFile))))
+            damaged("sinks");
+        if (outline)
+            return profile;
         profile.input.ids = integers("token_ids", sequences * input.length);
         if (std::ssize(input.ids) != sequences * input.length || std::ranges::min(input.ids) < 0)
             damaged("token_ids");
@@ -159,7 +165,9 @@ private:
         std::erase_if(tensors, [&](const LayerTensor& tensor) {
             return tensor.optional && !m_parts.contains(QString::fromStdString(tensor.name));
         });
-        constexpr int others = 5; // the format, metadata, stretches, sequence_pairs and token_ids
+        // The format, metadata, stretches, sequence_pairs and token_ids, and the sinks if they were looked
+        // for.
+        const int others = profile.firstSinkOnly() ? 5 : 6;
         if (m_parts.size() > std::ssize(tensors) + others)
             damaged("names");
         return tensors;
@@ -253,6 +261,8 @@ void saveLightProfile(const Profile& profile, const fs::path& path)
             addValues(tensor.name, stack, formOf(tensor, profile, starts));
     }
     addValues("sequence_pairs", profile.sequencePairs, curvesForm(starts));
+    if (!profile.firstSinkOnly())
+        addIntegers("sinks", storedSinks(profile));
     addIntegers("token_ids", profile.input.ids);
     // A file that would not load must not replace one that does.
     LightReader(path, parts).read(false);

@@ -4,6 +4,8 @@
 #include "core/io/files.h"
 #include "core/profile/curves.h"
 #include "core/profile/field.h"
+#include "core/profile/loss_check.h"
+#include "core/profile/sinks.h"
 #include "core/profile/wording.h"
 
 namespace ga {
@@ -63,6 +65,7 @@ json::object headJson(const HeadResult& head)
             {"span90", wholeJson(head.span90)},
             {"peak_distance", wholeJson(head.peakDistance)},
             {"entropy", head.entropy},
+            {"further_sink_mass", head.furtherSinkMass},
             {"learned_sink_mass", head.learnedSinkMass},
             {"last_token_mass", head.lastTokenMass},
             {"previous_token", head.previousToken},
@@ -83,6 +86,38 @@ json::object partsJson(const Analysis& analysis)
                               {"pairs", fitJson(pairs)},
                               {"anchored", anchored ? fitJson(*anchored) : json::value()}};
     return parts;
+}
+
+json::object sinksJson(const Profile& profile, const Analysis& analysis)
+{
+    json::array tokens;
+    for (const SinkToken& token : sinkTokensOf(profile))
+        tokens.emplace_back(json::object{{"id", token.id},
+                                         {"text", textOrNull(token.text)},
+                                         {"mass", token.mass},
+                                         {"places", token.places},
+                                         {"layers", json::array(token.layers.begin(), token.layers.end())}});
+    json::array found;
+    for (const auto& [layer, sequence, position, mass] : profile.sinks)
+        found.emplace_back(
+            json::object{{"layer", layer}, {"sequence", sequence}, {"position", position}, {"mass", mass}});
+    return {{"rule", nameOf(profile.run.sinks)},
+            {"mass", meanOf(analysis, Measure::SinkMass)},
+            {"further", meanOf(analysis, Measure::FurtherSinkMass)},
+            {"last_token", meanOf(analysis, Measure::LastTokenMass)},
+            {"learned", meanOf(analysis, Measure::LearnedSinkMass)},
+            {"tokens", std::move(tokens)},
+            {"found", std::move(found)}};
+}
+
+json::value lossJson(const Profile& profile)
+{
+    if (!profile.loss)
+        return nullptr;
+    return {{"nats", profile.loss->nats},
+            {"tokens", profile.loss->tokens},
+            {"guessing", guessingLoss(profile.model)},
+            {"near_guessing", isGuessing(profile)}};
 }
 
 json::array layersJson(const ModelFacts& model)
@@ -114,6 +149,7 @@ json::object profileJson(const Profile& profile, const Analysis& analysis)
               {"layers", model.layers},
               {"heads", model.heads},
               {"theta", prediction.theta},
+              {"training_length", model.contextLimit > 0 ? json::value(model.contextLimit) : json::value()},
               {"quantisation", textOrNull(model.quantisation)},
               {"base", textOrNull(profile.identity.base)},
               {"fingerprint", textOrNull(profile.identity.fingerprint)}}},
@@ -132,10 +168,8 @@ json::object profileJson(const Profile& profile, const Analysis& analysis)
             {"pairs", pairsJson(analysis)},
             {"anchored", anchoredJson(profile, analysis)},
             {"parts", partsJson(analysis)},
-            {"sinks",
-             {{"mass", meanOf(analysis, Measure::SinkMass)},
-              {"last_token", meanOf(analysis, Measure::LastTokenMass)},
-              {"learned", meanOf(analysis, Measure::LearnedSinkMass)}}},
+            {"sinks", sinksJson(profile, analysis)},
+            {"loss", lossJson(profile)},
             {"layers", layersJson(model)},
             {"pade", {{"gamma", prediction.gammaPade}, {"length", prediction.length}}},
             {"unvalidated", unvalidatedJson(prediction)},
@@ -150,7 +184,7 @@ json::object fitJson(const Decay& decay)
     const Fit& fit = decay.fit;
     return {{"gamma", fit.gamma},
             {"r2", fit.r2},
-            {"grade", gradeJson(fit.grade())},
+            {"grade", gradeJson(decay.grade())},
             {"delta_r2", fit.deltaR2},
             {"ci", intervalJson(decay.ci)},
             {"ci_fit", intervalJson(decay.ciFit)},

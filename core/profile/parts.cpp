@@ -1,6 +1,5 @@
 #include "core/profile/parts.h"
 
-#include "core/decay/uniform.h"
 #include "core/profile/curves.h"
 
 #include <algorithm>
@@ -43,7 +42,7 @@ PartCurves curvesOf(const Profile& profile, Part part)
         std::ranges::transform(*sums, sums->begin(), [&](double sum) { return sum / mean.heads; });
     mean.binned.assign(binned.begin(), binned.end());
     mean.anchored.assign(anchored.begin(), anchored.end());
-    mean.uniform = uniformPairs(profile.input.length, profile.model.encoder, baselineWindows(mean.layers));
+    mean.uniform = uniformPairsOf(profile, mean.layers);
     return mean;
 }
 

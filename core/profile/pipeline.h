@@ -16,6 +16,7 @@ struct ProfileRequest {
     double thetaScale = 1;
     int anchorWidth = Anchors::defaultWidth;
     std::optional<Range> fitRange;
+    Sinks sinks = Sinks::All;
 };
 
 /// What can be told before a run from the config alone.

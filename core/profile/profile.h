@@ -6,11 +6,16 @@
 #include "core/model/facts.h"
 #include "core/source/identity.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace ga {
+
+/// Which keys are kept out of the curves: every sink that a run finds, or only the first token and an
+/// encoder's last. Results under the two are never ranked, diffed or joined.
+enum class Sinks { All, First };
 
 struct RunFacts {
     int anchorWidth = Anchors::defaultWidth;
@@ -22,7 +27,8 @@ struct RunFacts {
     double loadSeconds = 0;
     double measureSeconds = 0;
     std::string inputFlags = {}; ///< of the command that makes the same input, with no folders; may be empty
-    std::string protocol = {};   ///< such as "atlas-1" for a run with Preset::Atlas; otherwise empty
+    std::string protocol = {};   ///< such as "atlas-2" for a run that is the open protocol, or part of it
+    Sinks sinks = Sinks::All;
 };
 
 /// One attention layer's measurement. H is its heads, B sequences, D pairDistances(), K binOf(D − 1) + 1, and
@@ -43,6 +49,23 @@ struct LayerCurves {
     std::vector<float> learnedSinkMass = {}; ///< [H]: on a learned sink, which `sinkMass` leaves out
     /// An encoder's `pairs` and `binned` for the keys before the query, and for those after it.
     std::vector<float> leftPairs = {}, rightPairs = {}, leftBinned = {}, rightBinned = {};
+    std::vector<float> furtherSinkMass = {}; ///< [H]: the part of `sinkMass` on the sinks that were found
+};
+
+/// An inner key that is a sink in one layer and sequence.
+struct FoundSink {
+    int layer = 0; ///< the model's own number
+    int sequence = 0;
+    int position = 0;
+    float mass = 0; ///< its mean weight, over the layer's heads and all queries
+
+    bool operator==(const FoundSink&) const = default;
+};
+
+/// How well the model predicts a sample of its input.
+struct LossCheck {
+    double nats = 0;
+    int tokens = 0;
 };
 
 /// The curves of one model on one input. It keeps no conclusions, so that any range can be refitted.
@@ -56,10 +79,14 @@ struct Profile {
     std::string annotation;         ///< the user's own notes
     std::optional<Range> fitRange;  ///< the user's choice for the pairs fit
 
-    std::vector<LayerCurves> layers;  ///< one for each of attentionLayers(model)
-    std::vector<float> sequencePairs; ///< [B, D]: each sequence's A(d), averaged over all heads
+    std::vector<LayerCurves> layers;   ///< one for each of attentionLayers(model)
+    std::vector<float> sequencePairs;  ///< [B, D]: each sequence's A(d), averaged over all heads
+    std::vector<FoundSink> sinks = {}; ///< by layer, sequence and position
+    std::map<std::int32_t, std::string> tokenTexts = {}; ///< of the tokens that hold most of those, by id
+    std::optional<LossCheck> loss = {}; ///< absent if the model cannot predict, and before version 1.3
 
     const std::string& title() const { return label.empty() ? identity.name : label; }
+    bool firstSinkOnly() const { return run.sinks == Sinks::First; }
     int distances() const { return pairDistances(input.length, model.encoder); }
     int bins() const { return binOf(distances() - 1) + 1; }
     Anchors anchors() const { return anchorsFor(input.length, run.anchorWidth, model.encoder); }

@@ -9,6 +9,7 @@
 #include "core/profile/light_file.h"
 #include "core/profile/profile_metadata.h"
 #include "core/profile/profile_tensors.h"
+#include "core/profile/sinks.h"
 
 #include <algorithm>
 
@@ -64,8 +65,13 @@ public:
         }
         const StoredTensor& pairs = find("sequence_pairs", ElementType::F32, sequencePairsShape(profile));
         const StoredTensor& ids = find("token_ids", ElementType::I32, tokenIdsShape(profile));
+        profile.sequencePairs = values(pairs, 0, pairs.elements(), largestWeight);
+        if (const auto sinks = m_file.tensors.find("sinks"); sinks != m_file.tensors.end()) {
+            const Shape shape{sinks->second.elements() / storedSinkColumns, storedSinkColumns};
+            if (!restoreSinks(profile, readIntegers(find("sinks", ElementType::I32, shape))))
+                damaged("sinks", "holds an impossible value");
+        }
         if (!outline) {
-            profile.sequencePairs = values(pairs, 0, pairs.elements(), largestWeight);
             profile.input.ids = readIntegers(ids);
             if (std::ranges::min(profile.input.ids) < 0)
                 damaged(ids.name, "holds a negative id");
@@ -162,6 +168,12 @@ void saveProfile(const Profile& profile, const std::filesystem::path& path)
     tensors.push_back({"sequence_pairs", sequencePairsShape(profile), std::span(profile.sequencePairs)});
     tensors.push_back({"token_ids", tokenIdsShape(profile), std::span(profile.input.ids)});
     tensors.push_back({"anchored_distances", {std::ssize(distances)}, std::span(distances)});
+    const std::vector<std::int32_t> sinks = storedSinks(profile);
+    Profile restored{.model = profile.model,
+                     .input = {.length = profile.input.length, .sequences = profile.input.sequences}};
+    check(restoreSinks(restored, sinks), "sinks");
+    if (!sinks.empty())
+        tensors.push_back({"sinks", {std::ssize(profile.sinks), storedSinkColumns}, std::span(sinks)});
     const std::string zeros(Hash::digits, '0');
     std::string bytes =
         encodeSafetensors({{checksumKey, zeros}, {metadataKey, storedJsonText(metadata)}}, tensors);

@@ -7,7 +7,7 @@
 /// docs/formats.md describes the file.
 namespace ga {
 
-constexpr int profileFormat = 2;
+constexpr int profileFormat = 3;
 constexpr std::string_view profileExtension = ".safetensors";
 
 /// Writes a finished profile in one step. A name that ends in ".gamma-light" makes it a light one.
@@ -23,7 +23,8 @@ bool isProfile(const std::filesystem::path& path);
 /// that come with the program have paths such as "atlas:gpt2-text".
 Profile loadProfile(const std::filesystem::path& path);
 
-/// Checks the header and the checksum, and keeps the facts and each layer's `anchored` values alone.
+/// Checks the header and the checksum, and keeps the facts, the sinks, `sequencePairs` and each layer's
+/// `anchored` values alone.
 Profile loadProfileOutline(const std::filesystem::path& path);
 
 } // namespace ga

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/profile/profile_file.h"
+#include "core/profile/sinks.h"
 
 #include <QString>
 
@@ -168,7 +169,8 @@ RunFacts runFrom(const JsonView& view)
             .loadSeconds = view["load_seconds"].finite(),
             .measureSeconds = view["measure_seconds"].finite(),
             .inputFlags = view["input_flags"].textOr(""),
-            .protocol = view["protocol"].textOr("")};
+            .protocol = view["protocol"].textOr(""),
+            .sinks = sinksFrom(view["sinks"])};
 }
 
 } // namespace
@@ -195,13 +197,19 @@ json::object metadataOf(const Profile& profile)
                             {"created", run.created},
                             {"load_seconds", run.loadSeconds},
                             {"measure_seconds", run.measureSeconds},
-                            {"input_flags", run.inputFlags}}},
+                            {"input_flags", run.inputFlags},
+                            {"sinks", nameOf(run.sinks)}}},
                           {"notes", json::array(profile.notes.begin(), profile.notes.end())},
                           {"label", profile.label},
                           {"annotation", profile.annotation},
                           {"fit_range", rangeJson(profile.fitRange)}};
     if (!run.protocol.empty())
         metadata["run"].as_object()["protocol"] = run.protocol;
+    if (profile.loss)
+        metadata["loss"] = {{"nats", profile.loss->nats}, {"tokens", profile.loss->tokens}};
+    json::array& tokens = metadata["sink_tokens"].emplace_array();
+    for (const auto& [id, text] : profile.tokenTexts)
+        tokens.emplace_back(json::object{{"id", id}, {"text", text}});
     return metadata;
 }
 
@@ -221,7 +229,20 @@ Profile profileFrom(const JsonView& metadata)
     profile.label = metadata["label"].text();
     profile.annotation = metadata["annotation"].text();
     profile.fitRange = rangeFrom(metadata["fit_range"]);
+    if (const JsonView loss = metadata["loss"])
+        profile.loss = {loss["nats"].finite(), loss["tokens"].integer(1)};
+    if (const JsonView tokens = metadata["sink_tokens"]) {
+        for (const JsonView& token : tokens.items())
+            profile.tokenTexts[token["id"].integer()] = token["text"].text();
+    }
     return profile;
+}
+
+Sinks sinksFrom(const JsonView& view)
+{
+    if (view && view.text() != nameOf(Sinks::All) && view.text() != nameOf(Sinks::First))
+        view.reject("has a value that this version does not know");
+    return view.textOr("") == nameOf(Sinks::All) ? Sinks::All : Sinks::First;
 }
 
 std::string storedJsonText(const json::value& value)

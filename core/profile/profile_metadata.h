@@ -9,6 +9,8 @@ namespace ga {
 json::object metadataOf(const Profile& profile);
 /// Checks every value against the limits.
 Profile profileFrom(const JsonView& metadata);
+/// What was stored before version 1.3 has no such key, and keeps the first token alone apart.
+Sinks sinksFrom(const JsonView& view);
 
 /// The text in which our files store JSON. A byte that is not UTF-8, as a folder's name may hold, is
 /// replaced: it would keep the file from loading.

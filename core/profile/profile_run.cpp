@@ -9,7 +9,9 @@
 #include "core/model/model.h"
 #include "core/profile/collector.h"
 #include "core/profile/command.h"
+#include "core/profile/loss_check.h"
 #include "core/profile/open_protocol.h"
+#include "core/profile/sinks.h"
 
 #include <QElapsedTimer>
 
@@ -28,6 +30,20 @@ void checkFitRange(const std::optional<Range>& range, int length, bool encoder)
     if (range && (range->low < 1 || range->low >= std::min(range->high, farthest)))
         fail("the fit range {}:{} holds none of the distances 1 to {} that sequences of {} tokens have.",
              range->low, range->high, farthest, length);
+}
+
+/// A model without a tokenizer that can be had has its sinks named by their ids.
+void nameSinks(Profile& profile, ModelSource& source, const Job& job)
+{
+    constexpr std::size_t mostNamed = 12;
+    const std::vector<SinkToken> tokens = sinkTokensOf(profile);
+    const Tokenizer* tokenizer = tokens.empty() ? nullptr : source.tokenizerIfAny(job);
+    for (const SinkToken& token :
+         std::span(tokens).first(tokenizer ? std::min(mostNamed, tokens.size()) : 0)) {
+        // A token that starts a text may lose its space.
+        if (token.id < tokenizer->size())
+            profile.tokenTexts[token.id] = tokenizer->pieces({token.id, token.id}).back();
+    }
 }
 
 double lap(QElapsedTimer& timer)
@@ -104,27 +120,37 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
                    .programVersion = std::string(programVersion()),
                    .created = timestamp(),
                    .loadSeconds = inputSeconds + lap(timer),
-                   .inputFlags = inputFlags(m_request.input)};
+                   .inputFlags = inputFlags(m_request.input),
+                   .sinks = m_request.sinks};
     const InputShape measured{profile.input.length, profile.input.sequences};
-    if (m_request.input.preset == Preset::Atlas && thetaScale == 1 && measured.length == m_shape.length &&
+    if (followsOpenProtocol(m_request) && thetaScale == 1 && measured.length == m_shape.length &&
         measured.sequences == m_shape.sequences)
         profile.run.protocol = openProtocol;
 
     Collector collector(profile);
     const Input& input = profile.input;
     Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences}) +
-                               m_source.streamBytes()};
+                               m_source.streamBytes(),
+              .findsSinks = m_request.sinks == Sinks::All};
     for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
         const auto ids = std::span(input.ids).subspan(first, input.length);
         pass.sequences.push_back(
             {ids, collector.taps(), logitsFor ? logitsFor(ids) : std::vector<LogitRequest>()});
     }
+    std::vector<LogitRequest>& firstRequests = pass.sequences[0].logitRequests;
+    const std::size_t asked = firstRequests.size();
+    if (model.canPredict())
+        std::ranges::move(lossRequests(pass.sequences[0].ids), std::back_inserter(firstRequests));
     pass.onAttention = [&](int layer, int sequence, const AttentionSums& sums) {
         if (collector.add(layer, sequence, sums) && onLayer)
             onLayer(profile);
     };
     NextTokens nextTokens = model.run(pass, job);
     collector.finish();
+    if (model.canPredict())
+        profile.loss = lossOf(std::span(nextTokens[0]).subspan(asked));
+    nextTokens[0].resize(asked);
+    nameSinks(profile, m_source, job);
     profile.identity = m_source.identity(job);
     profile.run.measureSeconds = lap(timer);
     return {std::move(profile), std::move(nextTokens)};

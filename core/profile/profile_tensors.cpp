@@ -35,6 +35,7 @@ std::vector<LayerTensor> layerTensorsOf(const Profile& profile)
         add("sequence_self", &LayerCurves::sequenceSelf, {sequences}, largestWeight);
         add("last_token_mass", &LayerCurves::lastTokenMass, {}, largestWeight);
         add("learned_sink_mass", &LayerCurves::learnedSinkMass, {}, largestWeight);
+        add("further_sink_mass", &LayerCurves::furtherSinkMass, {}, largestWeight);
         add("left_pairs", &LayerCurves::leftPairs, {profile.distances()}, largestWeight);
         add("right_pairs", &LayerCurves::rightPairs, {profile.distances()}, largestWeight);
         add("left_binned", &LayerCurves::leftBinned, {sequences, profile.bins()}, largestWeight);

@@ -2,9 +2,11 @@
 
 #include "core/base/format.h"
 #include "core/profile/field.h"
+#include "core/profile/loss_check.h"
+#include "core/profile/sinks.h"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
 namespace ga {
 namespace {
@@ -16,32 +18,70 @@ std::string gradeSentence(const Decay& decay)
 {
     const Fit& fit = decay.fit;
     if (fit.grade() == Grade::None)
-        return formatted("The {} curve is flat on distances {} to {}.", nameOf(decay.kind), fit.range.low,
-                         fit.range.high);
-    return formatted("A power law is a {} fit to the {} curve on distances {} to {} (R² = {:.3f}){}.",
-                     nameOf(fit.grade()), nameOf(decay.kind), fit.range.low, fit.range.high, fit.r2,
+        return formatted("The curve is flat on distances {} to {}.", fit.range.low, fit.range.high);
+    return formatted("A power law is a {} fit on distances {} to {} (R² = {:.3f}){}.", nameOf(fit.grade()),
+                     fit.range.low, fit.range.high, fit.r2,
                      fit.grade() == Grade::Poor ? ", so γ describes this model only loosely" : "");
 }
 
-std::string phaseSentence(const Decay& decay)
+/// "0.97 (95%: 0.93 to 1.01)".
+std::string withInterval(const Decay& decay)
 {
-    const double gamma = decay.fit.gamma;
-    if (decay.kind == CurveKind::Pairs)
-        return formatted("Its γ is {:.2f}. There is no anchored γ, so the model has no phase and no place in "
-                         "the atlas.",
-                         gamma);
-    if (phaseOf(decay) == Phase::A)
-        return formatted(
-            "With γ = {:.2f} the model is in Phase A: its attention has a heavy tail and looks far.", gamma);
-    if (phaseOf(decay) == Phase::B)
-        return formatted("With γ = {:.2f} the model is in Phase B: its attention concentrates nearby.",
-                         gamma);
-    const auto [interval, over] = shownInterval(decay.ci.spans(1) ? decay.ci : Interval(), decay.ciFit);
-    if (!interval.valid())
-        return "With γ = 1 the model is on the boundary, so its phase is undecided.";
-    return formatted(
-        "γ is {:.2f}, but its interval over the {} ({:.2f} to {:.2f}) spans 1, so the phase is undecided.",
-        gamma, over, interval.low, interval.high);
+    const Interval ends = shownInterval(decay.ci, decay.ciFit).ends;
+    return formatted("{:.2f}{}", decay.fit.gamma,
+                     ends.valid() ? formatted(" (95%: {:.2f} to {:.2f})", ends.low, ends.high) : "");
+}
+
+std::string_view phaseClause(Phase phase)
+{
+    if (phase == Phase::A)
+        return "so the model is in Phase A: its attention has a heavy tail and looks far";
+    return phase == Phase::B ? "so the model is in Phase B: its attention concentrates nearby"
+                             : "which takes in 1, so the phase is undecided";
+}
+
+/// "layer 3", "layers 2 to 11", or "8 layers from 2 to 27".
+std::string layersText(const std::set<int>& layers)
+{
+    const int low = *layers.begin();
+    const int high = *layers.rbegin();
+    if (low == high)
+        return formatted("layer {}", low);
+    return high - low + 1 == std::ssize(layers)
+               ? formatted("layers {} to {}", low, high)
+               : formatted("{} layers from {} to {}", layers.size(), low, high);
+}
+
+std::string tokenText(const SinkToken& token)
+{
+    constexpr int longest = 16;
+    std::string text;
+    for (const char letter : token.text)
+        text += letter == '\n'   ? "↵"
+                : letter == '\t' ? "⇥"
+                                 : std::string(1, letter >= 0 && letter < ' ' ? ' ' : letter);
+    if (const std::size_t start = text.find_first_not_of(' '); start != std::string::npos)
+        text.erase(0, start);
+    else if (!text.empty())
+        return "a space";
+    return text.empty() ? formatted("id {}", token.id) : formatted("“{:.{}}”", text, longest);
+}
+
+std::string furtherSinksText(const Profile& profile)
+{
+    constexpr std::size_t mostNamed = 2;
+    const std::vector<SinkToken> tokens = sinkTokensOf(profile);
+    std::set<int> layers;
+    for (const FoundSink& sink : profile.sinks)
+        layers.insert(sink.layer);
+    std::string names;
+    for (const SinkToken& token : std::span(tokens).first(std::min(mostNamed, tokens.size())))
+        names += (names.empty() ? "" : " and ") + tokenText(token);
+    return formatted("further sinks{}{}, in {}",
+                     names.empty()               ? ""
+                     : tokens.size() > mostNamed ? ", chiefly "
+                                                 : ", ",
+                     names, layersText(layers));
 }
 
 std::string baselineSentence(const Decay& decay)
@@ -69,25 +109,6 @@ std::string padeSentence(double gamma, const Prediction& prediction)
                      gap > 0 ? "above" : "below", prediction.gammaPade, prediction.length, standing::pade);
 }
 
-/// Empty unless one of several sequences has most of the anchored attention at the last distance.
-std::string outlierSentence(const Profile& profile)
-{
-    const std::vector<int> distances = profile.anchors().distances;
-    std::vector<double> far(profile.input.sequences);
-    for (const LayerCurves& layer : profile.layers) {
-        for (std::size_t row = 0; row < layer.anchored.size() / distances.size(); ++row)
-            far[row % far.size()] += layer.anchored[(row + 1) * distances.size() - 1];
-    }
-    const auto most = std::ranges::max_element(far);
-    const double share = *most / std::reduce(far.begin(), far.end());
-    if (far.size() < 4 || !(share > 0.5))
-        return {};
-    return formatted(
-        " Sequence {} of {} alone has {:.0f}% of the anchored attention at distance {}. That lowers γ. "
-        "The cause may be a second sink among the anchored keys, or a phrase that recurs there.",
-        most - far.begin() + 1, far.size(), 100 * share, distances.back());
-}
-
 /// Each starts with a space.
 std::string designSentences(const ModelFacts& model, const Analysis& analysis)
 {
@@ -99,16 +120,12 @@ std::string designSentences(const ModelFacts& model, const Analysis& analysis)
         const PartResult& first = analysis.parts[at];
         const PartResult& second = analysis.parts[at + 1];
         if (first.part == Part::Left)
-            text += formatted(" The pairs γ is {} to the left and {} to the right.", gammaOf(first),
-                              gammaOf(second));
+            text += formatted(" γ is {} to the left and {} to the right.", gammaOf(first), gammaOf(second));
         else
-            text += formatted(
-                " The whole mixes two kinds of layer: the pairs γ is {} in those with a window of {}, "
-                "and {} in the full ones.",
-                gammaOf(first), widestWindow(model), gammaOf(second));
+            text += formatted(" The whole mixes two kinds of layer: γ is {} in those with a window of {}, "
+                              "and {} in the full ones.",
+                              gammaOf(first), widestWindow(model), gammaOf(second));
     }
-    if (const std::string sinks = describeSinks(analysis); !sinks.empty())
-        text += formatted(" Of all attention, {}.", sinks);
     if (const auto without = model.layers - std::ssize(attentionLayers(model)); without > 0)
         text += formatted(" No mean counts the layers without attention, {} of {}.", without, model.layers);
     return text;
@@ -149,48 +166,95 @@ std::string differences(const std::vector<Compared>& results, const Describe& de
 
 } // namespace
 
-std::string explain(const Profile& profile, const Analysis& analysis)
+std::string answerOf(const Profile& profile, const Analysis& analysis)
 {
-    const bool anchored = analysis.anchored && analysis.anchored->fit.valid();
-    const Decay& decay = anchored ? *analysis.anchored : analysis.pairs;
+    const Decay& decay = analysis.pairs;
+    if (isGuessing(profile))
+        return formatted("The model does little better on this text than by guessing: it is untrained, its "
+                         "tokenizer is the "
+                         "wrong one, or its weights were misread.{}",
+                         decay.fit.valid() ? formatted(" Its γ of {} gets no grade.", withInterval(decay))
+                                           : "");
     if (!decay.fit.valid())
         return "Too few distances carry any attention for a fit. Widen the fit range or use longer input.";
+    return formatted("γ is {}: a token twice as far back gets {:.0f}% as much attention. {}",
+                     withInterval(decay), 100 * std::exp2(-decay.fit.gamma), gradeSentence(decay));
+}
 
-    std::string text = gradeSentence(decay) + ' ' + phaseSentence(decay);
-    if (std::isfinite(decay.uniformGamma))
-        text += ' ' + baselineSentence(decay);
-    if (anchored)
-        text += ' ' + padeSentence(decay.fit.gamma, analysis.prediction);
-    if (anchored && decay.fit.range != atlasRange)
-        text += formatted(" The atlas fits distances {} to {}, and a shorter range can move γ.",
-                          atlasRange.low, atlasRange.high);
-    if (anchored)
-        text += outlierSentence(profile);
+std::string explain(const Profile& profile, const Analysis& analysis)
+{
+    std::string text = answerOf(profile, analysis);
+    if (profile.firstSinkOnly())
+        text += formatted(" {}", firstSinkSentence);
+    if (analysis.pairs.fit.valid() && std::isfinite(analysis.pairs.uniformGamma))
+        text += ' ' + baselineSentence(analysis.pairs);
+    if (!analysis.heads.empty())
+        text += formatted(" Of all attention, {}.", describeSinks(profile, analysis));
     text += designSentences(profile.model, analysis);
     if (const std::size_t all = attentionLayers(profile.model).size(); profile.layers.size() < all)
         text += formatted(" Only {} of {} layers are measured so far.", profile.layers.size(), all);
     return text;
 }
 
-std::string describeSinks(const Analysis& analysis)
+std::string explainAtlasGamma(const Analysis& analysis)
 {
-    const auto percent = [&](Measure measure) { return 100 * meanOf(analysis, measure); };
+    if (!analysis.anchored || !analysis.anchored->fit.valid())
+        return {};
+    const Decay& decay = *analysis.anchored;
+    std::string text = formatted("The atlas γ is {}, {}.", withInterval(decay), phaseClause(phaseOf(decay)));
+    if (decay.graded)
+        text += ' ' + gradeSentence(decay);
+    text += ' ' + padeSentence(decay.fit.gamma, analysis.prediction);
+    if (decay.fit.range != atlasRange)
+        text += formatted(" The atlas fits distances {} to {}, and a shorter range can move it.",
+                          atlasRange.low, atlasRange.high);
+    return text;
+}
+
+std::string describeSinks(const Profile& profile, const Analysis& analysis)
+{
+    const auto meanIfAny = [&](Measure measure) {
+        return applies(analysis, measure) ? meanOf(analysis, measure) : 0;
+    };
+    const auto percent = [](double share) {
+        return formatted("{:.{}f}%", 100 * std::max(share, 0.0), share > 0 && share < 0.0095 ? 1 : 0);
+    };
+    const double last = meanIfAny(Measure::LastTokenMass);
+    const double further = meanIfAny(Measure::FurtherSinkMass);
+    // An encoder's profile from version 1.0 does not tell its two outer sinks apart.
+    const bool together = profile.model.encoder && !applies(analysis, Measure::LastTokenMass);
+    std::vector<std::string> parts{formatted("{} is on the first token{}",
+                                             percent(meanIfAny(Measure::SinkMass) - last - further),
+                                             together ? " and the last" : "")};
     if (applies(analysis, Measure::LastTokenMass))
-        return formatted("{:.0f}% is on the first token and {:.0f}% on the last",
-                         std::max(0.0, percent(Measure::SinkMass) - percent(Measure::LastTokenMass)),
-                         percent(Measure::LastTokenMass));
+        parts.push_back(percent(last) + " on the last");
     if (applies(analysis, Measure::LearnedSinkMass))
-        return formatted("{:.0f}% is on the first token and {:.0f}% on the learned sinks",
-                         percent(Measure::SinkMass), percent(Measure::LearnedSinkMass));
-    return {};
+        parts.push_back(percent(meanIfAny(Measure::LearnedSinkMass)) + " on the learned sinks");
+    constexpr double worthNaming = 0.001;
+    if (further >= worthNaming && !profile.sinks.empty())
+        parts.push_back(formatted("{} on {}", percent(further), furtherSinksText(profile)));
+    std::string text = parts[0];
+    for (std::size_t index = 1; index < parts.size(); ++index)
+        text += (index + 1 < parts.size() ? ", " : " and ") + parts[index];
+    if (further >= worthNaming || profile.firstSinkOnly())
+        return text;
+    return text + (profile.sinks.empty() ? "; no further sink was found" : "; further sinks hold under 0.1%");
+}
+
+std::string describeLoss(const Profile& profile)
+{
+    return profile.loss ? formatted("{:.2f} nats on {} tokens; guessing gives {:.2f}", profile.loss->nats,
+                                    profile.loss->tokens, guessingLoss(profile.model))
+                        : "";
 }
 
 std::string_view explainTwoGammas()
 {
-    return "The pairs γ averages over every pair of tokens at a distance, in rows of every length. The "
-           "anchored γ follows one early place from ever later queries, whose rows share their weight among "
-           "more and more keys, which adds a decay of its own. So the two differ, and only the anchored one "
-           "can stand in the atlas.";
+    return "γ averages over every pair of tokens at a distance, in rows of every length. The atlas γ follows "
+           "one early "
+           "place from ever later queries, whose rows share their weight among more and more keys, which "
+           "adds a "
+           "decay of its own. So the two differ, and only the atlas γ can stand beside the published ones.";
 }
 
 std::string describeInput(const Input& input)
@@ -230,6 +294,9 @@ std::vector<std::string> distinctNames(const std::vector<Compared>& results)
         }
     };
     refine([&](std::size_t index) { return std::string(nameOf(results[index].profile.input.kind)); });
+    refine([&](std::size_t index) {
+        return std::string(results[index].profile.firstSinkOnly() ? firstSinkLabel : "all sinks");
+    });
     refine([&](std::size_t index) { return formatted("θ × {:g}", results[index].profile.run.thetaScale); });
     refine([&](std::size_t index) { return formatted("{} tokens", results[index].profile.input.length); });
     refine([&](std::size_t index) { return formatted("no. {}", index + 1); });
@@ -281,6 +348,12 @@ std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results
     });
     if (!protocols.empty())
         warnings.push_back(formatted("The protocols differ ({}).", protocols));
+
+    if (!differences(results, [](const Compared& one) {
+             return std::string(nameOf(one.profile.run.sinks));
+         }).empty())
+        warnings.emplace_back("Some keep only the first token apart as a sink, and cannot be compared with "
+                              "the others. Measure those again.");
 
     const std::string precisions =
         differences(results, [](const Compared& one) { return one.profile.run.precision; });

@@ -5,13 +5,27 @@
 /// What the program says about results, in plain text.
 namespace ga {
 
-/// One paragraph: the grade, then the phase, then how far γ is from the uniform baseline and from γ_Padé.
+/// The answer: γ with its interval, what it means, and its grade. A model that only guesses is said to,
+/// first.
+std::string answerOf(const Profile& profile, const Analysis& analysis);
+/// One paragraph: the answer, how far γ is from the uniform baseline, the sinks, and what is special to the
+/// model.
 std::string explain(const Profile& profile, const Analysis& analysis);
+/// For those who ask: the atlas γ with its grade and phase, and how it stands to γ_Padé. Empty if there is
+/// none.
+std::string explainAtlasGamma(const Analysis& analysis);
 
-/// Such as "9% is on the first token and 31% on the last". Empty where the first token is the only sink.
-std::string describeSinks(const Analysis& analysis);
+/// Such as "31% is on the first token and 22% on further sinks: “.” and “↵”, in layers 2 to 11".
+std::string describeSinks(const Profile& profile, const Analysis& analysis);
+/// Such as "3.12 nats on 128 tokens; guessing gives 10.82". Empty if there is no loss.
+std::string describeLoss(const Profile& profile);
 
-/// Why a model's pairs γ and anchored γ differ.
+/// What marks a result that keeps no further sinks apart, in a list and in a sentence.
+constexpr std::string_view firstSinkLabel = "first token only";
+constexpr std::string_view firstSinkSentence =
+    "Only the first token is kept apart as a sink here, so γ may be too low, and is not ranked.";
+
+/// Why a model's γ and atlas γ differ.
 std::string_view explainTwoGammas();
 
 /// Such as "text, 4 × 2065 tokens".

@@ -126,6 +126,16 @@ def speed(bench):
             yield f"{line}; {shifts(ours, rounded)}"
 
 
+def sinks(bench):
+    for case in (("gpt2", 8, 1024), ("smollm2", 4, 2048), ("smollm2", 1, 8192)):
+        turns = [(bench.ours(*case), bench.ours(*case, "--sinks", "first")) for _ in range(3)]
+        whole, control = (min(runs, key=lambda run: run["time"]) for runs in zip(*turns, strict=True))
+        yield (
+            f"{case[0]}, {case[1]} × {case[2]}: finding sinks takes {whole['time'] / control['time']:.3f}× "
+            f"the control's {control['time']:.1f} s, and {whole['peak']:.3f} GB against {control['peak']:.3f}"
+        )
+
+
 def peers(bench):
     for case in (("gpt2", 8, 1024), ("smollm2", 4, 2048)):
         turns = [(bench.ours(*case), bench.peer("sdpa", *case)) for _ in range(3)]
@@ -170,8 +180,7 @@ def serial(bench):
 def huge(bench):
     for precision in ("fp32", "int8"):
         two, three = (bench.ours(f"llama70b-{n}", 1, 2065, "--precision", precision) for n in (2, 3))
-        scores = 0.09  # of a layer's work: the last one ends there
-        whole = three["time"] * (79 + scores) / (2 + scores)
+        whole = three["time"] + 77 * (three["time"] - two["time"])
         yield (
             f"Llama-3-70B's width as Q4_K_M, 1 × 2065, {precision}: "
             f"2 layers {two['time']:.1f} s and {two['peak']:.2f} GB, "
@@ -304,7 +313,22 @@ def stream(bench):
 
 
 def main():
-    every = (speed, peers, hybrid, memory, wide, huge, cold, serial, refit, library, estimate, stream, long)
+    every = (
+        speed,
+        sinks,
+        peers,
+        hybrid,
+        memory,
+        wide,
+        huge,
+        cold,
+        serial,
+        refit,
+        library,
+        estimate,
+        stream,
+        long,
+    )
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("programs", type=Path, help=argparse.SUPPRESS)

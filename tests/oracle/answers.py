@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import torch
-from attention_reference import ENCODERS, measure
+from attention_reference import ENCODERS, further_sinks, measure
 from safetensors.numpy import save_file
 
 
@@ -15,13 +15,16 @@ def write_ids(folder, ids):
 @torch.inference_mode()
 def peak_bounds(model, ids):
     """Each head's least and greatest peak_distance, if keys within 1e-4 of the strongest count as tied."""
-    end = ids.shape[1] - (model.config.model_type in ENCODERS)
+    encoder = model.config.model_type in ENCODERS
+    end = ids.shape[1] - encoder
     positions = torch.arange(end - 1)
     distances = (positions[:, None] - positions).abs()
     for weights in model(ids, output_attentions=True).attentions:
-        inner = weights[:, :, 1:end, 1:end].transpose(0, 1)
+        kept = torch.stack([w * ~further_sinks(w, end, encoder) for w in weights])
+        inner = kept[:, :, 1:end, 1:end].transpose(0, 1)
         tied = inner >= inner.amax(-1, keepdim=True) * (1 - 1e-4)
         ends = distances.where(tied, end).amin(-1), distances.where(tied, 0).amax(-1)
+        ends = [rows * (inner.amax(-1) > 0) for rows in ends]
         yield from zip(*(rows.flatten(1).median(1).values.tolist() for rows in ends), strict=True)
 
 

@@ -124,6 +124,8 @@ NEMOTRON = {"head_dim": 24, "n_groups": 2, "hybrid_override_pattern": "M-*M-M*-"
 NEMOTRON_EXPERTS = NEMOTRON | {"hybrid_override_pattern": "ME*EM*E", "routed_scaling_factor": 2.5}
 
 VARIANTS = {
+    "gpt2 planted": {},
+    "bert planted": {},
     "gpt2 by layer": {"scale_attn_by_inverse_layer_idx": True, "n_inner": 72, "layer_norm_epsilon": 1e-2},
     "gpt2 unscaled": {"scale_attn_weights": False, "activation_function": "relu", "n_head": 16},
     "gptj partial": GPT | {"rotary_dim": 8},

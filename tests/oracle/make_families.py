@@ -22,6 +22,7 @@ from transformers import (
 )
 
 LENGTH = 170
+SINK = 2
 RESTRICTED = ("gpt2", "llama grouped")
 VISION = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 QWEN_VISION = {"hidden_size": 16, "intermediate_size": 16, "depth": 1, "num_heads": 2, "out_hidden_size": 64}
@@ -65,6 +66,19 @@ def randomise(model):
         tensor.copy_(torch.randn_like(tensor) * spread + mean)
 
 
+def plant_sink(model):
+    """Gives the token SINK a direction of its own, which every head of the first layer is drawn to."""
+    model.get_input_embeddings().weight[SINK, 0] = 5
+    if model.config.model_type == "gpt2":
+        both = model.transformer.h[0].attn.c_attn
+        query_bias, key_weights = both.bias[:64], both.weight[:, 64:128].T
+    else:
+        attention = model.bert.encoder.layer[0].attention.self
+        query_bias, key_weights = attention.query.bias, attention.key.weight
+    query_bias[::16] = 4
+    key_weights[::16, 0] = 1
+
+
 def builder_of(settings):
     if settings["model_type"] in ("t5", "bart"):
         return AutoModelForSeq2SeqLM
@@ -98,6 +112,8 @@ def write_case(folder, name, settings):
         AutoConfig.for_model(**copy.deepcopy(settings)), attn_implementation="eager" if eager else "sdpa"
     )
     randomise(model.eval())
+    if name.endswith("planted"):
+        plant_sink(model)
     model.save_pretrained(folder, save_original_format=not name.endswith("stacked"))
     (folder / "legacy.json").write_text(json.dumps(settings))
     if name.endswith("alternating"):
@@ -105,6 +121,10 @@ def write_case(folder, name, settings):
 
     ids = torch.randint(0, 300, (2, LENGTH))
     ids[0, 7], ids[1, 90] = 1, 3  # RoBERTa does not count padding's positions
+    if name.endswith("planted"):
+        # Before any other key, among the anchored ones, and at the edge of a tile.
+        ids[ids == SINK] = 0
+        ids[0, 1] = ids[0, 45] = ids[1, 24] = SINK
     base = measured_part(getattr(model, "language_model", model))
     write_ids(folder, ids)
     tensors = {} if encoder else {"logits": model(ids).logits}

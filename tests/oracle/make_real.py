@@ -1,4 +1,4 @@
-"""Downloads real models into the Hugging Face cache, and writes the reference's answers on the sample text.
+"""Downloads real models into the Hugging Face cache, and writes the reference's answers on the built-in text.
 
 A model that cannot be had gets a file that says why, and its test is skipped with that reason.
 """
@@ -76,7 +76,7 @@ def main(out):
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     shutil.rmtree(out, ignore_errors=True)
-    text = (Path(__file__).parents[2] / "data" / "sample.txt").read_text()[:5000]
+    text = min((Path(__file__).parents[2] / "data" / "documents").iterdir()).read_text()[:5000]
     for name in MODELS:
         folder = out / name.split("/")[1]
         folder.mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""Writes two small random-weight models with a tokenizer, for tests that need any model that runs."""
+"""Writes small random-weight models with a tokenizer, for tests that need any model that runs."""
 
 import shutil
 import sys
@@ -39,6 +39,12 @@ def train_tokenizer():
 def main(out):
     shutil.rmtree(out, ignore_errors=True)
     tokenizer = train_tokenizer()
+    untrained = LlamaConfig(
+        **CONFIGS["llama"].to_dict() | {"vocab_size": VOCABULARY, "initializer_range": 0.02}
+    )
+    torch.manual_seed(1)
+    AutoModelForCausalLM.from_config(untrained).save_pretrained(out / "untrained")
+    tokenizer.save(str(out / "untrained" / "tokenizer.json"))
     for name, config in CONFIGS.items():
         torch.manual_seed(1)
         config.update(

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 import transformers
 from answers import write_ids
+from attention_reference import further_sinks, row_statistics
 from transformers import AutoModelForCausalLM, LlamaConfig, Trainer, TrainingArguments
 
 VOCABULARY, LENGTH, STEPS, SAVED_EVERY = 64, 52, 1000, 100
@@ -35,6 +36,16 @@ def attention(folder, ids):
     """[layer, sequence, head, query, key]"""
     model = AutoModelForCausalLM.from_pretrained(folder, attn_implementation="eager")
     return torch.stack(model(ids, output_attentions=True).attentions)
+
+
+def sink_masses(weights):
+    """[layers, sequences, heads, n, n] -> [layers, heads, sequences]"""
+    n = weights.shape[-1]
+    masses = [
+        [row_statistics(w, further_sinks(w, n, False), n)["sink"].mean(-1) for w in layer]
+        for layer in weights
+    ]
+    return torch.stack([torch.stack(layer, 1) for layer in masses])
 
 
 def main(out):
@@ -70,9 +81,7 @@ def main(out):
     for step in range(SAVED_EVERY, STEPS + 1, SAVED_EVERY):
         folder = out / "run" / f"checkpoint-{step}"
         answers["loss"][step] = next(row["loss"] for row in trainer.state.log_history if row["step"] == step)
-        answers["sink"][step] = (
-            attention(folder, ids)[..., 1:, 0].mean(-1).transpose(1, 2).flatten(0, 1).tolist()
-        )
+        answers["sink"][step] = sink_masses(attention(folder, ids)).flatten(0, 1).tolist()
         followers = attention(folder, twice).diagonal(-23, -2, -1)[..., 2:]
         answers["induction"][step] = followers.mean((1, 3)).flatten().tolist()
     (out / "answers.json").write_text(json.dumps(answers))

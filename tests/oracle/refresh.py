@@ -9,7 +9,7 @@ HERE = Path(__file__).parent
 INPUTS = (
     *sorted(path for path in HERE.iterdir() if path.is_file()),
     HERE.parents[1] / "LICENSE",
-    HERE.parents[1] / "data" / "sample.txt",
+    *sorted((HERE.parents[1] / "data" / "documents").iterdir()),
 )
 
 

@@ -4,7 +4,8 @@ import random
 import unicodedata
 from pathlib import Path
 
-SAMPLE = (Path(__file__).parents[2] / "data" / "sample.txt").read_text(encoding="utf-8")
+DOCUMENTS = sorted((Path(__file__).parents[2] / "data" / "documents").iterdir())
+SAMPLE = "".join(path.read_text(encoding="utf-8") for path in DOCUMENTS[:3])
 
 FIXED = [
     "",

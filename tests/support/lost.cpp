@@ -8,8 +8,8 @@ namespace ga::test {
 
 std::string lost(const json::value& then, const json::value& now, const std::string& place)
 {
-    // Version 1.0's intervals over sequences were too narrow, so a phase may have become undecided.
-    if (place.ends_with("/phase") && now == "undecided")
+    // These are conclusions: a phase follows the interval that is shown now, and the words are today's.
+    if (place.ends_with("/phase") || place == "/meaning")
         return {};
     std::string found;
     if (then.is_object() && now.is_object()) {

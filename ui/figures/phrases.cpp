@@ -15,7 +15,8 @@ QString runText(const Profile& profile, const std::string& name)
         model += " at " + textOf(profile.identity.revision);
     if (profile.run.thetaScale != 1)
         model += " with θ × " + QString::number(profile.run.thetaScale);
-    return model + " on " + textOf(describeInput(profile.input));
+    return model + " on " + textOf(describeInput(profile.input)) +
+           (profile.firstSinkOnly() ? ", " + textOf(firstSinkLabel) : "");
 }
 
 } // namespace
@@ -35,12 +36,12 @@ QString intervalText(Interval interval)
     return interval.valid() ? formatNumber(interval.low, 2) + "…" + formatNumber(interval.high, 2) : "–";
 }
 
-QString gammaText(double gamma, double r2)
+QString gammaText(double gamma, double r2, bool graded)
 {
     if (!std::isfinite(gamma))
         return "no fit";
     return QString("γ = %1, R² %2 (%3)")
-        .arg(formatNumber(gamma, 3), formatNumber(r2, 3), textOf(nameOf(gradeOf(r2))));
+        .arg(formatNumber(gamma, 3), formatNumber(r2, 3), textOf(gradeName(r2, graded)));
 }
 
 QString counted(std::ptrdiff_t count, const QString& noun)
@@ -51,10 +52,10 @@ QString counted(std::ptrdiff_t count, const QString& noun)
 QString protocolOf(CurveKind kind, const Profile& profile)
 {
     if (kind == CurveKind::Pairs)
-        return "Pairs protocol: A(d) is the mean weight over all query–key pairs at distance d, the sink "
-               "left out.";
+        return QString("A(d) is the mean weight over all query–key pairs at distance d, %1 left out.")
+            .arg(profile.firstSinkOnly() ? "only the first token" : "every sink");
     const int width = profile.run.anchorWidth;
-    return QString("Anchored protocol: A(d) is the weight from the query d tokens later to %1.")
+    return QString("For the atlas γ, A(d) is the weight from the query d tokens later to %1.")
         .arg(width == 1 ? QString("key 49") : QString("each of the %1 keys around key 49").arg(width));
 }
 

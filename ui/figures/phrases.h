@@ -22,7 +22,7 @@ QString rangeText(Range range);
 /// "0.71…0.86".
 QString intervalText(Interval interval);
 /// "γ = 0.75, R² 0.984 (good)".
-QString gammaText(double gamma, double r2);
+QString gammaText(double gamma, double r2, bool graded = true);
 /// "1 model", "42 models".
 QString counted(std::ptrdiff_t count, const QString& noun);
 

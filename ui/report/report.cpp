@@ -49,13 +49,14 @@ Profile shareableProfile(const fs::path& file)
         *text = withPathsCut(*text);
     for (std::string& note : profile.notes)
         note = withPathsCut(note);
+    // Without these no token of the text is named, not even a sink.
     profile.input.ids = std::vector<std::int32_t>();
     return profile;
 }
 
 Section overlayOf(const std::vector<Compared>& profiles)
 {
-    PrintedTable table{.rows = {{"Profile", "Input", "Pairs γ", "Interval", "Anchored γ", "Interval"}}};
+    PrintedTable table{.rows = {{"Profile", "Input", "γ", "Interval", "Atlas γ", "Interval"}}};
     for (const QStringList names = distinctTitles(profiles); const auto& [profile, analysis] : profiles) {
         const Decay anchored = analysis.anchored.value_or(Decay());
         table.rows.push_back({names[std::ssize(table.rows) - 1].toStdString(), describeInput(profile.input),

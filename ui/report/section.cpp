@@ -16,7 +16,7 @@
 namespace ga::ui {
 namespace {
 
-const Axis gammaColors{.title = "γ (pairs)", .low = 0, .high = 3};
+const Axis gammaColors{.title = "γ", .low = 0, .high = 3};
 const Axis distanceAxis{.title = "Distance d (tokens)", .log = true};
 const Axis attentionAxis{.title = "Attention A(d)", .log = true};
 
@@ -75,7 +75,7 @@ void fillDiff(Section& section, const DiffResult& result)
             section.figures.push_back(diffFigure(result, measure));
     }
     section.tables.back() =
-        sortable("Heads, by pairs γ (†: a poor fit)", printedDiff(result, Measure::Gamma, diff.heads.size()));
+        sortable("Heads, by γ (†: a poor fit)", printedDiff(result, Measure::Gamma, diff.heads.size()));
     const double reach = diffReach(diff, Measure::Gamma);
     ClickableField shown{
         .field = diffField(result, Measure::Gamma),
@@ -110,7 +110,7 @@ void fillSeries(Section& section, const SeriesResult& result)
         .legend = "At " + textOf(stepText(result, last)) +
                   ". A dot: an induction head. Hatched: a power law fits poorly.",
         .x = {.title = result.stepsKnown ? "Step" : "Checkpoint", .log = suitsLogAxis(result)},
-        .y = {.title = "γ (pairs)"}};
+        .y = {.title = "γ"}};
     shown.cells.resize(shown.field.cells.size());
     const auto cellOf = [&](std::size_t place) {
         return result.heads[place].layer * shown.field.heads + result.heads[place].head;
@@ -139,25 +139,24 @@ Section sectionOf(const Profile& profile, const Job& job)
     const Analyzer analyzer(std::shared_ptr<const Profile>(std::shared_ptr<const Profile>(), &profile));
     const Analysis analysis = analyzer.fitWithIntervals({}, job);
     const PrintedTable heads = printedHeads(profile, analysis, analysis.heads);
-    Section section{
-        .kind = "Profile",
-        .title = textOf(profile.title()),
-        .summary = "Attention falls off with distance d roughly as d to the power −γ. " +
-                   textOf(explain(profile, analysis)),
-        .notes = profile.notes,
-        .field = fieldOfProfile(profile, analysis),
-        .figures = {fitFigure(analyzer, analysis, analysis.anchored ? CurveKind::Anchored : CurveKind::Pairs,
-                              {}, {}, true),
-                    depthFigure(profile, analysis, Measure::Gamma)},
-        .tables = {sortable("Heads", heads)},
-        .method = modelText(profile.model) + ". " + protocolOf(CurveKind::Pairs, profile) + ' ' +
-                  textOf(heads.caption) +
-                  textOf(formatted(" Input: {}; the SHA-256 of its tokens starts with {:.12}.",
-                                   profile.input.description, profile.input.digest)) +
-                  (profile.identity.fingerprint.empty()
-                       ? ""
-                       : " The model's fingerprint is " + textOf(profile.identity.fingerprint) + '.'),
-        .command = textOf(commandOf(profile))};
+    Section section{.kind = "Profile",
+                    .title = textOf(profile.title()),
+                    .summary = "Attention falls off with distance d roughly as d to the power −γ. " +
+                               textOf(explain(profile, analysis)),
+                    .notes = profile.notes,
+                    .field = fieldOfProfile(profile, analysis),
+                    .figures = {fitFigure(analyzer, analysis, CurveKind::Pairs, {}, {}, true),
+                                depthFigure(profile, analysis, Measure::Gamma)},
+                    .tables = {sortable("Heads", heads)},
+                    .method =
+                        modelText(profile.model) + ". " + protocolOf(CurveKind::Pairs, profile) + ' ' +
+                        textOf(heads.caption) +
+                        textOf(formatted(" Input: {}; the SHA-256 of its tokens starts with {:.12}.",
+                                         profile.input.description, profile.input.digest)) +
+                        (profile.identity.fingerprint.empty()
+                             ? ""
+                             : " The model's fingerprint is " + textOf(profile.identity.fingerprint) + '.'),
+                    .command = textOf(commandOf(profile))};
     std::erase(section.figures, nullptr);
     return section;
 }

@@ -52,15 +52,19 @@ const std::vector<Term>& glossary()
         {"Phase", "[Pp]hase(?: [AB])?",
          "Phase A is γ < 1, a heavy tail that looks far. Phase B is γ > 1, which concentrates nearby. An "
          "interval that spans 1 is undecided."},
-        {"Anchored", "[Aa]nchored",
+        {"Atlas γ", "[Aa]tlas γ|[Aa]nchored",
          "The atlas's protocol: the weight on the keys around position 49, from queries 10 to 2000 tokens "
          "later. Only this γ can stand beside the published ones."},
         {"Pairs", "[Pp]airs",
          "The textbook procedure: the mean weight over all query and key pairs at each distance, without the "
-         "sink, fitted in quarter-octave bins."},
-        {"Sink", "[Ss]ink(?: mass)?",
-         "The first token, where many heads park the attention that they do not need. It is left out of "
-         "every fit. Sink mass is the mean weight on it."},
+         "sinks, fitted in quarter-octave bins."},
+        {"Sink", "[Ss]ink(?:s| mass)?",
+         "A token on which many heads park the attention that they do not need: the first one, and in some "
+         "models others, such as the first full stop. Sinks are left out of every fit. Sink mass is the mean "
+         "weight on them."},
+        {"Loss", "[Ll]oss",
+         "How surprised the model is by each next token, in nats. A trained model is far below the loss of "
+         "guessing."},
         {"Tail mass", "[Tt]ail(?: mass)?",
          "The share of a head's non-sink weight that lies in the fit range. Under 1%, γ describes almost "
          "none of what the head does."},

@@ -51,10 +51,10 @@ InputPicker::InputPicker(Theta theta)
     m_kind->option(1)->setToolTip("Seeded random tokens: the control for what real text changes");
     m_kind->option(2)->setToolTip("A file with one sequence of ids a line");
     m_preset->option(0)->setToolTip("4 × 512 tokens: a first look, on a shorter range than the atlas's");
-    m_preset->option(1)->setToolTip("4 × 2065 tokens: reaches the atlas's last distance");
+    m_preset->option(1)->setToolTip("4 × 2065 tokens, or as far as the model was trained");
     m_preset->option(2)->setToolTip("32 × 2065 tokens: narrower intervals");
     m_preset->option(3)->setToolTip(
-        "The open protocol, 16 × 2065 tokens of a fixed text: ranks it among the measured models");
+        "The whole open protocol, 16 × 2065 tokens, as the measured models have it");
     m_precision->option(1)->setToolTip("Faster where the processor has it. Sums stay in fp32.");
     m_precision->option(2)->setToolTip("The fastest on a processor, and the least exact");
 

@@ -2,13 +2,16 @@
 
 #include "core/attention/cpu/denormals.h"
 #include "core/attention/cpu/targets.h"
+#include "core/attention/sink_rule.h"
 
 #include <omp.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numbers>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/attention/cpu/kernel.cpp"
@@ -20,9 +23,58 @@ HWY_BEFORE_NAMESPACE();
 namespace ga::HWY_NAMESPACE {
 
 template <typename Form>
+std::vector<double> summed(const std::vector<Tile<Form>>& tiles,
+                           const std::vector<double>& (Tile<Form>::*part)() const)
+{
+    std::vector<double> total((tiles[0].*part)().size());
+    for (const Tile<Form>& tile : tiles)
+        std::ranges::transform(total, (tile.*part)(), total.begin(), std::plus());
+    return total;
+}
+
+template <typename Form>
+std::vector<int> findSinks(const AttentionTask& task, std::vector<Tile<Form>>& tiles, const Job& job)
+{
+    constexpr Index span = tileRows * sinkRule::stride;
+    // The first queries of the tiles of judges. The longest rows go first, so that the threads end together.
+    std::vector<Index> firsts;
+    for (Index first = sinkRule::firstJudge(task.encoder); first < task.innerEnd(); first += span)
+        firsts.push_back(first);
+    std::ranges::reverse(firsts);
+
+    const auto judge = [&](bool nearOnly) {
+        for (Tile<Form>& tile : tiles)
+            tile.startJudging(nearOnly);
+        const Index each = std::ssize(firsts);
+#pragma omp parallel
+        {
+            [[maybe_unused]] const FlushDenormals flush;
+#pragma omp for schedule(dynamic) nowait
+            for (Index index = 0; index < task.heads * each; ++index) {
+                if (!job.stop.stop_requested())
+                    tiles[omp_get_thread_num()].judge(static_cast<int>(index / each), firsts[index % each]);
+            }
+        }
+        return sinkRule::sinksOf(summed(tiles, &Tile<Form>::received), task.innerEnd(), task.heads,
+                                 task.encoder);
+    };
+    // In a long sequence a first look rules out most keys, and only the judges of the others see whole rows.
+    constexpr Index longSequence = 1500;
+    if (task.length() >= longSequence) {
+        const std::vector<int> suspects = judge(true);
+        std::erase_if(firsts, [&](Index first) {
+            const auto next = std::ranges::lower_bound(suspects, first - sinkRule::farthest);
+            return next == suspects.end() ||
+                   *next >= first + span + (task.encoder ? sinkRule::farthest : -sinkRule::nearest);
+        });
+    }
+    return judge(false);
+}
+
+template <typename Form>
 void attendIn(const AttentionTask& task, AttentionSums& sums, const Job& job)
 {
-    // Everything is allocated before the threads start, since an exception cannot leave them.
+    // Everything is allocated outside the threads, since an exception cannot leave them.
     const Panels<Form> panels(task);
     std::vector<Tile<Form>> tiles;
     const int threads = omp_get_max_threads();
@@ -36,11 +88,20 @@ void attendIn(const AttentionTask& task, AttentionSums& sums, const Job& job)
 #pragma omp parallel
     {
         [[maybe_unused]] const FlushDenormals flush;
-        Tile<Form>& tile = tiles[omp_get_thread_num()];
-#pragma omp for
+#pragma omp for nowait
         for (Index key = 0; key < length; key += panelWidth)
-            tile.pack(key);
-        // A head's longest rows go first, so that the threads end together.
+            tiles[omp_get_thread_num()].pack(key);
+    }
+    if (task.findsSinks)
+        sums.sinkKeys = findSinks(task, tiles, job);
+    for (Tile<Form>& tile : tiles)
+        tile.makeRoomForSinks();
+
+#pragma omp parallel
+    {
+        [[maybe_unused]] const FlushDenormals flush;
+        Tile<Form>& tile = tiles[omp_get_thread_num()];
+        // A head's longest rows go first, likewise.
 #pragma omp for schedule(dynamic) nowait
         for (Index index = 0; index < count; ++index) {
             if (!job.stop.stop_requested())
@@ -49,6 +110,7 @@ void attendIn(const AttentionTask& task, AttentionSums& sums, const Job& job)
         }
         tile.flush();
     }
+    sums.sinkTotals = summed(tiles, &Tile<Form>::sinkTotals);
 }
 
 void attend(const AttentionTask& task, AttentionSums& sums, const Job& job, [[maybe_unused]] bool inBf16)

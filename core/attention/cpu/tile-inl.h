@@ -10,6 +10,9 @@
 //   mix()          output = W × values, each row over its sum
 //
 // W is never divided through: each later step multiplies by the row's share, 1 / sum, as it reads it.
+//
+// Further sinks depend on all heads, so they are found first: judge() takes every 8th query through the first
+// two steps.
 #if defined(GA_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef GA_TILE_INL_H
 #undef GA_TILE_INL_H
@@ -18,6 +21,7 @@
 #endif
 
 #include "core/attention/cpu/panels-inl.h"
+#include "core/attention/sink_rule.h"
 
 #include <algorithm>
 #include <array>
@@ -32,8 +36,9 @@ constexpr Index tileRows = 24;
 /// Between them, a tile's blocks fetch the next panel of keys or values.
 constexpr Index fetchEach = panelWidth * blockRows / tileRows;
 
-/// A tile holds the weights of the inner keys only, and never normalised. The one or two sinks are kept
-/// beside it, so that its diagonals are the pairs with nothing to take out.
+/// A tile holds the weights of the inner keys only, and never normalised. The outer sinks are kept beside it,
+/// and further ones are lifted out for a moment, so that its diagonals are the pairs with nothing to
+/// subtract.
 template <typename Form>
 class Tile {
 public:
@@ -45,27 +50,59 @@ public:
           m_weights(allocateFloats(tileRows * m_stride)),
           m_queries(allocateFloats(std::max(tileRows, panelWidth) * m_size)),
           m_mixed(allocateFloats(tileRows * roundUp(m_valueSize))), m_diagonals(2 * (m_length + margin)),
-          m_bias(task.keyBias.empty() && task.offsetBias.empty() ? 0 : 2 * (m_length + panelWidth))
+          m_bias(task.keyBias.empty() && task.offsetBias.empty() ? 0 : 2 * (m_length + panelWidth)),
+          m_received(task.findsSinks ? m_length : 0)
     {
     }
 
     /// One thread's share of the packing, which comes before any run().
     void pack(Index firstKey) { m_panels.pack(firstKey, m_queries.get()); }
 
+    /// Adds to received() what `tileRows` judges give to the keys of their bands.
+    void judge(int head, Index firstQuery)
+    {
+        weighQueries(head, firstQuery, sinkRule::stride, m_innerEnd);
+        for (Index row = 0; row < m_rows; ++row) {
+            const Index query = queryAt(row);
+            const auto add = [&](Index low, Index high) {
+                const Index end = std::min(high + 1, endKey(query));
+                const float* from = weights(row);
+                const float share = m_shares[row];
+#pragma omp simd
+                for (Index key = std::max(low, firstKey(query)); key < end; ++key)
+                    m_received[key] += from[key] * share;
+            };
+            add(query - sinkRule::farthest, query - sinkRule::nearest);
+            add(query + sinkRule::nearest, query + sinkRule::farthest);
+        }
+    }
+    /// Starts the judging afresh. With `nearOnly`, judges see no farther than their bands, but for the first
+    /// token. That is quicker, and can only raise a key's weight.
+    void startJudging(bool nearOnly)
+    {
+        std::ranges::fill(m_received, 0.0);
+        m_farthest = nearOnly ? sinkRule::farthest : m_length;
+        m_head = -1;
+    }
+    const std::vector<double>& received() const { return m_received; }
+
+    /// Once the sums have their `sinkKeys`, and before any run().
+    void makeRoomForSinks()
+    {
+        startJudging(false);
+        m_lifted.resize(tileRows * m_sums.sinkKeys.size());
+        m_sinkTotals.resize(m_sums.sinkKeys.size());
+    }
+    const std::vector<double>& sinkTotals() const { return m_sinkTotals; }
+
     /// Tiles may come in any order, but a change of head costs a flush().
     void run(int head, Index firstQuery)
     {
-        if (head != m_head)
-            startHead(head);
-        m_first = firstQuery;
-        m_rows = std::min(tileRows, m_length - firstQuery);
-        m_begin = roundDown(firstKey(m_first));
-        m_end = std::max(m_begin, roundUp(endKey(m_first + m_rows - 1)));
-
-        score();
-        for (Index row = 0; row < tileRows; ++row)
-            weigh(row);
+        weighQueries(head, firstQuery, 1, m_length);
+        liftSinks();
         addPairs();
+        for (Index row = 0; row < m_rows; ++row)
+            swapSinks(row);
         readWeights();
         if (m_task.output.data)
             mix();
@@ -112,9 +149,77 @@ private:
         return matrix.row(static_cast<int>(token)) + m_keyHead * size;
     }
 
+    Index queryAt(Index row) const { return m_first + row * m_step; }
     const float* queryOf(Index row) const
     {
-        return m_task.queries.row(static_cast<int>(m_first + row)) + m_head * m_size;
+        return m_task.queries.row(static_cast<int>(queryAt(row))) + m_head * m_size;
+    }
+
+    /// Of every `step`th query from `firstQuery` on, and before `endQuery`.
+    void weighQueries(int head, Index firstQuery, Index step, Index endQuery)
+    {
+        if (head != m_head)
+            startHead(head);
+        m_first = firstQuery;
+        m_step = step;
+        m_rows = std::min(tileRows, (endQuery - firstQuery + step - 1) / step);
+        m_begin = roundDown(firstKey(m_first));
+        m_end = std::max(m_begin, roundUp(endKey(queryAt(m_rows - 1))));
+        score();
+        for (Index row = 0; row < tileRows; ++row)
+            weigh(row);
+    }
+
+    /// The further sinks that a row's query sees.
+    std::span<const int> sinksSeenBy(Index row) const
+    {
+        const std::vector<int>& keys = m_sums.sinkKeys;
+        const auto first = std::ranges::lower_bound(keys, firstKey(queryAt(row)));
+        return {first, std::lower_bound(first, keys.end(), endKey(queryAt(row)))};
+    }
+    std::span<float> lifted(Index row)
+    {
+        return std::span(m_lifted).subspan(row * m_sinkTotals.size(), sinksSeenBy(row).size());
+    }
+    void swapSinks(Index row)
+    {
+        for (float* aside = lifted(row).data(); const int key : sinksSeenBy(row))
+            std::swap(weights(row)[key], *aside++);
+    }
+
+    /// The strongest key other than a sink, and the largest score of all the inner keys.
+    Peak peakOf(Index row, Index begin, Index end)
+    {
+        if (m_lifted.empty())
+            return largest(weights(row), begin, end);
+        const std::span<float> aside = lifted(row);
+        std::ranges::fill(aside, hidden);
+        swapSinks(row);
+        Peak peak = largest(weights(row), begin, end);
+        if (peak.value == hidden && !aside.empty())
+            peak.first = queryAt(row);
+        for (const float score : aside)
+            peak.value = std::max(peak.value, score);
+        swapSinks(row);
+        return peak;
+    }
+
+    /// Leaves zeros in place of the further sinks' weights, and counts those as sink mass.
+    void liftSinks()
+    {
+        for (Index row = 0; row < m_rows && !m_lifted.empty(); ++row) {
+            const std::span<float> aside = lifted(row);
+            std::ranges::fill(aside, 0.0F);
+            swapSinks(row);
+            double* totals = m_sinkTotals.data() + (sinksSeenBy(row).data() - m_sums.sinkKeys.data());
+            float sum = 0;
+            for (const float weight : aside) {
+                sum += weight;
+                *totals++ += weight * m_pairShares[row];
+            }
+            const Index at = m_head * m_length + queryAt(row);
+            m_sums.sink[at] += m_sums.furtherSink[at] = sum * m_shares[row];
+        }
     }
 
     void startHead(int head)
@@ -125,6 +230,7 @@ private:
         m_window = m_task.keyWindow(static_cast<int>(m_keyHead));
         // Inner keys that are kept lie apart from the window, so all are scored and weigh() hides the gap.
         m_reach = std::min<Index>(m_task.reach(), m_task.keptFirst > 1 ? m_length : m_window);
+        m_reach = std::min(m_reach, m_farthest + 1);
         m_sinkReach = std::min<Index>(m_task.reach(), m_task.keptFirst > 0 ? m_length : m_window);
         m_adjustment = {m_task.scale, m_task.cap, m_task.slope(head, false)};
         if (!m_bias.empty()) {
@@ -155,7 +261,7 @@ private:
     /// On the same scale as the row's other scores; `hidden` if the query does not see that sink.
     float sinkScore(Index row, Index sink) const
     {
-        const Index query = m_first + row;
+        const Index query = queryAt(row);
         const Index key = sinkKey(sink);
         if (sink == 1 && !m_task.sinkLogits.empty())
             return m_task.sinkLogits[m_head] / (m_plain ? m_task.scale : 1);
@@ -178,7 +284,7 @@ private:
     void weigh(Index row)
     {
         float* scores = weights(row);
-        const Index query = m_first + row;
+        const Index query = queryAt(row);
         const Index first = row < m_rows ? firstKey(query) : m_begin;
         const Index last = row < m_rows ? std::max(first, endKey(query)) : m_begin;
         const Index begin = roundDown(first);
@@ -195,7 +301,7 @@ private:
         std::fill(scores + last, scores + end, hidden);
         if (const Index gap = std::max<Index>(first, m_task.keptFirst); gap <= query - m_window)
             std::fill(scores + gap, scores + query - m_window + 1, hidden);
-        const auto [strongest, peak] = largest(scores, begin, end);
+        const auto [strongest, peak] = peakOf(row, begin, end);
 
         // With e = log₂ W, the entropy of P = W / ΣW is ln ΣW − ln 2 · Σ(W e) / ΣW, so one pass gives both
         // sums.
@@ -297,16 +403,19 @@ private:
     const Index m_length, m_size, m_valueSize, m_innerEnd, m_stride;
     FloatArray m_weights, m_queries, m_mixed;
     std::vector<float> m_diagonals, m_bias;
+    std::vector<double> m_received, m_sinkTotals;
+    std::vector<float> m_lifted; ///< [tileRows, further sinks]
 
     int m_head = -1;
     Index m_keyHead = 0;
     Index m_window = 0;                 ///< its key head's own
     Index m_reach = 0, m_sinkReach = 0; ///< how far inner keys, and the first token, may be seen from
+    Index m_farthest = m_length;
     Adjustment m_adjustment;
     bool m_plain = true; ///< scores are only scaled, which the exponential can do
 
-    Index m_first = 0, m_rows = 0; ///< the tile's queries
-    Index m_begin = 0, m_end = 0;  ///< whole panels that cover the inner keys which they see
+    Index m_first = 0, m_step = 1, m_rows = 0; ///< the tile's queries
+    Index m_begin = 0, m_end = 0;              ///< whole panels that cover the inner keys which they see
     std::array<std::array<float, 2>, tileRows> m_sinkWeights{};
     std::array<float, tileRows> m_shares{};     ///< 1 / each row's sum
     std::array<float, tileRows> m_pairShares{}; ///< the same, but 0 for a row that is not in any pair

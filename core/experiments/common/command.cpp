@@ -68,6 +68,8 @@ std::string commandOf(const std::string& name, const Settings& settings, const S
     }
     if (const ProfileRequest* profile = settings.profile) {
         command += inputFlags(profile->input);
+        if (profile->sinks == Sinks::First)
+            command += " --sinks first";
         if (profile->anchorWidth != Anchors::defaultWidth)
             command += formatted(" --anchor-width {}", profile->anchorWidth);
     }

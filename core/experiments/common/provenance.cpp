@@ -8,6 +8,7 @@
 #include "core/model/families/families.h"
 #include "core/model/model.h"
 #include "core/profile/profile_metadata.h"
+#include "core/profile/sinks.h"
 #include "core/profile/wording.h"
 #include "core/source/model_source.h"
 
@@ -39,7 +40,8 @@ Provenance provenanceOf(const Profile& profile)
             .precision = profile.run.precision,
             .programVersion = profile.run.programVersion,
             .created = profile.run.created,
-            .notes = profile.notes};
+            .notes = profile.notes,
+            .sinks = profile.run.sinks};
 }
 
 void addProvenance(json::object& root, const Provenance& provenance)
@@ -64,7 +66,8 @@ void addProvenance(json::object& root, const Provenance& provenance)
     root["run"] = {{"device", textOrNull(provenance.device)},
                    {"precision", textOrNull(provenance.precision)},
                    {"program_version", provenance.programVersion},
-                   {"created", provenance.created}};
+                   {"created", provenance.created},
+                   {"sinks", provenance.sinks ? json::value(nameOf(*provenance.sinks)) : json::value()}};
     root["notes"] = json::array(provenance.notes.begin(), provenance.notes.end());
     if (!provenance.command.empty())
         root["command"] = provenance.command;
@@ -81,6 +84,8 @@ Provenance provenanceFrom(const JsonView& root)
                           .created = run["created"].text(),
                           .notes = textsOf(root["notes"]),
                           .command = root["command"].textOr("")};
+    if (const JsonView sinks = run["sinks"]; sinks || (!sinks.exists() && root["model"]))
+        provenance.sinks = sinksFrom(sinks);
     if (const JsonView model = root["model"])
         provenance.model = {model["name"].text(),
                             model["source"].text(),
@@ -106,8 +111,9 @@ std::string captionOf(const Provenance& provenance)
         provenance.hasModel() ? formatted("{}{}{} ({}, {})", model.name, model.revision.empty() ? "" : " at ",
                                           model.revision, provenance.device, provenance.precision)
                               : "an ideal reader";
-    return formatted("Measured with Gamma Atlas {}: {} on {}; seed {}.", provenance.programVersion, subject,
-                     provenance.input, provenance.seed);
+    return formatted("Measured with Gamma Atlas {}: {} on {}; seed {}{}.", provenance.programVersion, subject,
+                     provenance.input, provenance.seed,
+                     provenance.sinks == Sinks::First ? "; the first token as the only sink" : "");
 }
 
 ModelFacts causalModelFacts(const ModelSource& source)

@@ -18,7 +18,8 @@ struct Provenance {
     std::string programVersion;
     std::string created; ///< ISO 8601, UTC
     std::vector<std::string> notes;
-    std::string command; ///< that repeats it; empty in results from before version 1.2
+    std::string command;             ///< that repeats it; empty in results from before version 1.2
+    std::optional<Sinks> sinks = {}; ///< absent if nothing in the result depends on them
 
     bool hasModel() const { return !model.name.empty(); }
 };

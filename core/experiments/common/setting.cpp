@@ -23,8 +23,7 @@ Setting sinkSetting(bool& keepSink)
 
 Setting fitRangeSetting(std::optional<Range>& range)
 {
-    return {"--fit-range", "The distances of the pairs fit (default: 8 to half the length)",
-            RangeValue{&range}};
+    return {"--fit-range", "The distances of the fit (default: 8 to half the length)", RangeValue{&range}};
 }
 
 Setting tableSetting(std::filesystem::path& path, const std::string& help)

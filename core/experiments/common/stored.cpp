@@ -57,6 +57,7 @@ Decay decayFrom(const JsonView& view, CurveKind kind)
     decay.fit.gamma = optionalNumber(view["gamma"]);
     decay.fit.r2 = optionalNumber(view["r2"]);
     decay.fit.deltaR2 = optionalNumber(view["delta_r2"]);
+    decay.graded = !view["grade"].exists() || view["grade"] || std::isnan(decay.fit.r2);
     decay.fit.range = distancesFrom(view["range"]);
     return decay;
 }

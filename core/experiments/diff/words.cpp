@@ -13,13 +13,13 @@ std::string amount(const Shift& shift, int decimals)
            (shift.ci.valid() ? formatted(" ({})", printedRange(shift.ci.low, shift.ci.high, decimals)) : "");
 }
 
-std::string modelSentence(const Shift& shift, std::string_view kind)
+std::string modelSentence(const Shift& shift)
 {
     if (!std::isfinite(shift.delta()))
         return {};
     if (shift.withinRounding())
-        return formatted(" The model's {} γ is the same, {}.", kind, printedNumber(shift.b, 3));
-    return formatted(" The model's {} γ goes from {} to {}: {}{}.", kind, printedNumber(shift.a, 3),
+        return formatted(" The model's γ is the same, {}.", printedNumber(shift.b, 3));
+    return formatted(" The model's γ goes from {} to {}: {}{}.", printedNumber(shift.a, 3),
                      printedNumber(shift.b, 3), amount(shift, 3),
                      shift.changed() ? "" : ", which may be chance");
 }
@@ -79,9 +79,10 @@ std::string diffCsv(const Diff& diff)
 
 std::string shiftName(Measure measure)
 {
-    return measure == Measure::SinkMass ? "Δ sink mass"
-           : measure == Measure::Span   ? "Δ span"
-                                        : "Δ" + quantityOf(measure).name;
+    return measure == Measure::SinkMass        ? "Δ sink mass"
+           : measure == Measure::Span          ? "Δ span"
+           : measure == Measure::AnchoredGamma ? "Δ atlas γ"
+                                               : "Δ" + quantityOf(measure).name;
 }
 
 int shiftDecimals(Measure measure)
@@ -111,7 +112,7 @@ std::string methodOf(const DiffResult& result)
 {
     const Diff& diff = result.diff;
     return formatted(
-        "{}. Pairs γ is fitted on distances {} to {}. Intervals are 95%, by the jackknife over sequences. A "
+        "{}. γ is fitted on distances {} to {}. Intervals are 95%, by the jackknife over sequences. A "
         "head "
         "is called changed at a false discovery rate of {:g}% (Benjamini–Hochberg), and a difference within "
         "rounding is none. Measured with Gamma Atlas {}.",
@@ -129,7 +130,7 @@ std::string explainDiff(const DiffResult& result)
                   diff.paired ? "They are paired, on the same tokens."
                               : "They read different tokens, so the comparison is unpaired, and "
                                 "the input may be the cause.");
-    text += modelSentence(diff.model[Measure::Gamma], "pairs");
+    text += modelSentence(diff.model[Measure::Gamma]);
     if (!diff.heads.empty())
         text += headsSentence(diff);
     if (const int sinks = diff.changedHeads(Measure::SinkMass), spans = diff.changedHeads(Measure::Span);
@@ -193,7 +194,7 @@ std::vector<ResultTable> tabulateDiff(const DiffResult& result)
     }
     std::vector<ResultTable> tables{sortable("The whole model", model)};
     if (!result.diff.heads.empty())
-        tables.push_back(sortable("The surest heads, by pairs γ (†: a poor fit)",
+        tables.push_back(sortable("The surest heads, by γ (†: a poor fit)",
                                   printedDiff(result, Measure::Gamma, fewHeads)));
     return tables;
 }

@@ -10,6 +10,7 @@
 #include "core/model/model.h"
 #include "core/profile/analysis.h"
 #include "core/profile/curves.h"
+#include "core/profile/sinks.h"
 
 #include <algorithm>
 
@@ -72,6 +73,22 @@ double addPassageAttention(Evidence& evidence, const PlantedText& planted, Pass 
     return recallOf(planted, model.run(pass, job));
 }
 
+/// By distance: the share of a layer's attention to further sinks that comes from so far or farther. A sink
+/// is taken to get as much from every later query.
+std::vector<double> furtherSinksBeyond(const Profile& profile, int layer)
+{
+    std::vector<double> beyond(profile.distances());
+    double total = 0;
+    for (const FoundSink& sink : sinksIn(profile, layer))
+        total += sink.mass;
+    for (const FoundSink& sink : total > 0 ? sinksIn(profile, layer) : std::span<const FoundSink>()) {
+        const int queries = profile.input.length - sink.position;
+        for (int distance = 0; distance < queries; ++distance)
+            beyond[distance] += sink.mass / total * (queries - distance) / queries;
+    }
+    return beyond;
+}
+
 } // namespace
 
 Evidence blankEvidence(const ModelFacts& model, int length)
@@ -87,19 +104,27 @@ Evidence evidenceOf(const Profile& profile)
     Evidence evidence = blankEvidence(profile.model, profile.input.length);
     const int distances = profile.distances();
     for (auto curves = profile.layers.begin(); const AttentionLayer& layer : measuredLayers(profile)) {
+        // No runtime keeps a sink that it would have to find, so a window loses those like any other key.
+        const std::vector<double> sinksBeyond = furtherSinksBeyond(profile, layer.number);
         for (int head = 0; head < layer.heads; ++head) {
             std::vector<HeadEvidence>& cached = evidence.heads[layer.keysFrom];
             HeadEvidence& shared = cached.at(head * cached.size() / layer.heads);
-            shared.sink += curves->sinkMass[head];
+            const double further = curves->furtherSinkMass.empty() ? 0 : curves->furtherSinkMass[head];
+            shared.sink += curves->sinkMass[head] - further;
             const std::span<const float> attention = headSlice(layer, curves->pairs, head);
             double beyond = 0;
             for (int distance = distances - 1; distance >= 0; --distance) {
                 // A(d) is a mean over the queries that have a key so far back.
                 beyond += 1.0 * attention[distance] * (distances - distance) / distances;
-                shared.beyond[distance] += static_cast<float>(beyond);
+                shared.beyond[distance] += static_cast<float>(beyond + further * sinksBeyond[distance]);
             }
         }
         ++curves;
+    }
+    const double rows = 1.0 * headCount(profile.model) * profile.input.sequences;
+    for (const FoundSink& sink : profile.sinks) {
+        if (sink.position < openingTokens)
+            evidence.openingSinks += sink.mass / rows * profile.model.layerFacts[sink.layer].heads;
     }
     if (const std::optional<Decay> anchored = modelAnchoredDecay(profile);
         anchored && anchored->fit.valid()) {

@@ -16,6 +16,9 @@ struct HeadEvidence {
     double passage = 0; ///< its attention, in a repeat, to the far copy of its token and to the next
 };
 
+/// A first sentence, whose end is a sink in some models, mostly lies within so many tokens.
+constexpr int openingTokens = 32;
+
 /// All that a plan is chosen from. With it, a plan for any budget takes milliseconds.
 struct Evidence {
     ModelFacts model;
@@ -26,6 +29,7 @@ struct Evidence {
     double neededShare = 0;
     int predictedWindow = 0; ///< that of D_f; 0 if there is none
     std::vector<std::string> notes;
+    double openingSinks = 0; ///< the share of all attention that is on further sinks in the opening
 };
 
 /// Of a model that has not been run. It tells only what plans would cost.

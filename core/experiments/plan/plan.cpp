@@ -27,7 +27,6 @@ ProfileRequest bothTexts(const PlanRequest& request, const ModelFacts& model)
 {
     ProfileRequest both = request.profile;
     both.thetaScale = 1;
-    both.input.builtIn = BuiltInText::Documents;
     if (request.profiled) {
         const Input& input = request.profiled->input;
         both.input = {.kind = InputKind::Random, .length = input.length, .sequences = input.sequences};
@@ -139,7 +138,7 @@ void findSmallest(PlanResult& result, const PlanRules& rules, Checker& checker)
 void check(PlanResult& result, const PlanRequest& request, Checker checker)
 {
     const Evidence& evidence = *result.evidence;
-    const PlanRules rules = rulesOf(request);
+    const PlanRules rules = rulesOf(request, &evidence);
     for (const PassageLayout::Passage& passage : checker.layout().passages)
         result.distances.push_back(passage.distance());
     result.full = checker.checkWindow(evidence, evidence.length, rules.sink);
@@ -176,12 +175,25 @@ std::vector<std::string> remarksOn(const PlanRequest& request, const PlanResult&
 
 } // namespace
 
-PlanRules rulesOf(const PlanRequest& request)
+PlanRules rulesOf(const PlanRequest& request, const Evidence* evidence)
 {
-    PlanRules rules{request.by == "layer", request.sink};
-    if (!request.format.empty())
-        planFormat(request.format).narrow(rules);
-    return rules;
+    const auto keeping = [&](int sink) {
+        PlanRules rules{request.by == "layer", sink};
+        if (!request.format.empty())
+            planFormat(request.format).narrow(rules);
+        return rules;
+    };
+    if (request.sink >= 0)
+        return keeping(request.sink);
+    constexpr double worthKeeping = 0.01;
+    constexpr int shortest = 16 * openingTokens;
+    if (!evidence || evidence->openingSinks < worthKeeping || evidence->length < shortest)
+        return keeping(1);
+    double budget = request.tolerance > 0 ? 1 : request.cache;
+    for (const double share : request.curve)
+        budget = std::min(budget, share);
+    // The opening must leave room for the windows.
+    return keeping(2 * smallestShare(*evidence, keeping(openingTokens)) <= budget ? openingTokens : 1);
 }
 
 double planSeconds(const PlanRequest& request, const Job& job)
@@ -216,8 +228,7 @@ PlanResult runPlan(const PlanRequest& request, const Job& job)
     const Input chosenOn = partOf(both, 0, both.sequences / 2);
     const Input checkedOn = partOf(both, chosenOn.sequences, both.sequences - chosenOn.sequences);
 
-    const PlanRules rules = rulesOf(request);
-    PlanResult result{.byLayer = rules.byLayer,
+    PlanResult result{.byLayer = rulesOf(request).byLayer,
                       .format = request.format,
                       .tolerance = request.tolerance,
                       .evidence = request.evidence};
@@ -229,15 +240,16 @@ PlanResult runPlan(const PlanRequest& request, const Job& job)
     if (!result.evidence) {
         run.useInput(chosenOn);
         Evidence evidence = evidenceOf(run.profile(job.step(0, choosing / 3, "Text: ")));
+        const PlanRules rules = rulesOf(request, &evidence);
         if (request.recallGoal > 0)
             addRecall(evidence, {request.recallGoal, rules.byLayer, rules.sink, chosenOn.sequences}, chosenOn,
                       model, source, job.step(choosing / 3, choosing));
         result.evidence = std::make_shared<const Evidence>(std::move(evidence));
     }
     result.secondsToChoose = 1e-3 * static_cast<double>(timer.restart());
-    check(
-        result, request,
-        {LossAndRecall(model, source, checkedOn, rules.sink, job), checksOf(request), job.step(choosing, 1)});
+    check(result, request,
+          {LossAndRecall(model, source, checkedOn, rulesOf(request, result.evidence.get()).sink, job),
+           checksOf(request), job.step(choosing, 1)});
     result.secondsToCheck = 1e-3 * static_cast<double>(timer.elapsed());
 
     result.config = std::make_shared<const ConfigFile>(source.config());

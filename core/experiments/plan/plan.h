@@ -15,8 +15,8 @@ struct PlanRequest {
     double cache = 0.25;    ///< the share of full attention's cache to keep
     /// Above 0, it takes the place of `cache`: the plan is the smallest tried that raises perplexity no more.
     double tolerance = 0;
-    std::string by = "head"; ///< or "layer"
-    int sink = 1;
+    std::string by = "head";   ///< or "layer"
+    int sink = -1;             ///< how many first tokens every head keeps; −1 leaves it to rulesOf()
     double recallGoal = 0.95;  ///< the share of full attention's recall to keep; 0 does not try to
     std::vector<double> curve; ///< more shares of the cache to check, for the figure
     std::string format;        ///< to plan within; empty for none
@@ -60,7 +60,9 @@ struct PlanResult {
     std::shared_ptr<const ConfigFile> config;
 };
 
-PlanRules rulesOf(const PlanRequest& request);
+/// Unless the request says otherwise, heads keep the first token, or the opening if `evidence` has sinks
+/// there.
+PlanRules rulesOf(const PlanRequest& request, const Evidence* evidence = nullptr);
 
 double planSeconds(const PlanRequest& request, const Job& job);
 PlanResult runPlan(const PlanRequest& request, const Job& job = {});

@@ -199,6 +199,10 @@ SeriesResult runSeries(const SeriesRequest& request, const Job& job)
                 formatted("The checkpoint {} was left out. {}", snapshot.name, failure.cause()));
             continue;
         }
+        if (!result.points.empty() && step.provenance.sinks != result.provenance.sinks)
+            fail("only one of {} and {} keeps every sink apart, so their γ's cannot be joined. Measure the "
+                 "older one again.",
+                 result.points[0].name, snapshot.name);
         if (result.points.empty())
             takeShape(result, step, run.snapshots.size());
         else if (step.heads != result.heads || step.layers != result.layers)

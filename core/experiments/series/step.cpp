@@ -11,6 +11,7 @@
 #include "core/profile/analysis.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/sinks.h"
 
 #include <QStandardPaths>
 
@@ -23,7 +24,8 @@ constexpr int keptDigits = 5;
 
 Decay withoutCurve(const Decay& decay)
 {
-    Decay brief{.kind = decay.kind, .uniformGamma = decay.uniformGamma, .ci = decay.ci};
+    Decay brief{
+        .kind = decay.kind, .uniformGamma = decay.uniformGamma, .ci = decay.ci, .graded = decay.graded};
     brief.fit = {PowerLaw(decay.fit), decay.fit.range, {}, {}, decay.fit.deltaR2};
     return brief;
 }
@@ -42,7 +44,8 @@ bool isProfileOf(const fs::path& file, const SeriesResult& step, const Input& in
     if (!isProfile(file))
         return false;
     const Profile saved = loadProfileOutline(file);
-    return saved.identity.fingerprint == step.points[0].fingerprint && saved.input.digest == input.digest;
+    return saved.identity.fingerprint == step.points[0].fingerprint && saved.input.digest == input.digest &&
+           saved.run.sinks == step.provenance.sinks;
 }
 
 } // namespace
@@ -91,10 +94,10 @@ fs::path StepMeasurer::keptFileOf(ModelSource& source, const Job& job) const
     const bool pinned = !source.commit().empty() && source.identitySoFar().base.empty();
     const Range range = m_request.fitRange.value_or(m_range.value_or(Range()));
     const std::string key =
-        formatted("{}\n{}\n{} {} {} {} {} {}:{}", programVersion(),
+        formatted("{}\n{}\n{} {} {} {} {} {}:{} {}", programVersion(),
                   pinned ? source.name() + '@' + source.commit() : source.identity(job).fingerprint,
                   m_input->digest, m_input->length, m_request.input.seed, m_request.anchorWidth,
-                  nameOf(m_request.engine.precision), range.low, range.high);
+                  nameOf(m_request.engine.precision), range.low, range.high, nameOf(m_request.sinks));
     return fs::path(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString()) /
            "gamma-atlas" / "series" / (Hash().add(key).hex() + ".json");
 }

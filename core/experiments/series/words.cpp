@@ -13,13 +13,14 @@ std::string gammaSentence(const SeriesResult& result)
     const auto at = [&](const SeriesPoint& point) {
         const Fit& fit = point.pairs.fit;
         return formatted("{} ({}) at {}", printedNumber(fit.gamma, 3),
-                         fit.grade() == Grade::None ? "no fit" : formatted("a {} fit", nameOf(fit.grade())),
+                         point.pairs.grade() == Grade::None ? std::string(gradeName(point.pairs))
+                                                            : formatted("a {} fit", nameOf(fit.grade())),
                          stepText(result, point));
     };
     if (result.points.size() == 1)
-        return formatted("The pairs γ is {}. One checkpoint shows no trend.", at(first));
-    std::string text = formatted("Over {} checkpoints the pairs γ goes from {} to {}.", result.points.size(),
-                                 at(first), at(last));
+        return formatted("γ is {}. One checkpoint shows no trend.", at(first));
+    std::string text =
+        formatted("Over {} checkpoints γ goes from {} to {}.", result.points.size(), at(first), at(last));
     std::size_t steepest = 1;
     const auto jump = [&](std::size_t index) {
         return result.points[index].pairs.fit.gamma - result.points[index - 1].pairs.fit.gamma;
@@ -58,18 +59,18 @@ std::string inductionSentence(const SeriesResult& result)
 
 PrintedTable printedSteps(const SeriesResult& result)
 {
-    PrintedTable table{formatted("γ through the training of {}. {}", result.name, methodOf(result)),
-                       "lrrlrrr",
-                       {{result.stepsKnown ? "Step" : "Checkpoint", "Pairs γ", "Interval", "Fit",
-                         "Anchored γ", "Interval", "Loss"}}};
+    PrintedTable table{
+        formatted("γ through the training of {}. {}", result.name, methodOf(result)),
+        "lrrlrrr",
+        {{result.stepsKnown ? "Step" : "Checkpoint", "γ", "Interval", "Fit", "Atlas γ", "Interval", "Loss"}}};
     for (const SeriesPoint& point : result.points) {
         const Decay anchored = point.anchored.value_or(Decay());
-        table.rows.push_back(
-            {result.stepsKnown ? std::to_string(point.step) : point.name,
-             printedNumber(point.pairs.fit.gamma, 3),
-             printedRange(point.pairs.ci.low, point.pairs.ci.high, 2),
-             std::string(nameOf(point.pairs.fit.grade())), printedNumber(anchored.fit.gamma, 3),
-             printedRange(anchored.ci.low, anchored.ci.high, 2), printedNumber(point.loss, 3)});
+        table.rows.push_back({result.stepsKnown ? std::to_string(point.step) : point.name,
+                              printedNumber(point.pairs.fit.gamma, 3),
+                              printedRange(point.pairs.ci.low, point.pairs.ci.high, 2),
+                              std::string(gradeName(point.pairs)), printedNumber(anchored.fit.gamma, 3),
+                              printedRange(anchored.ci.low, anchored.ci.high, 2),
+                              printedNumber(point.loss, 3)});
     }
     return table;
 }
@@ -85,7 +86,7 @@ std::string methodOf(const SeriesResult& result)
 {
     const Range range = result.points.back().pairs.fit.range;
     return formatted(
-        "Pairs γ is fitted on distances {} to {}. Intervals are 95% over sequences, for each step on its "
+        "γ is fitted on distances {} to {}. Intervals are 95% over sequences, for each step on its "
         "own.{}{} "
         "Measured with Gamma Atlas {} on {}; seed {}.",
         range.low, range.high,

@@ -9,22 +9,24 @@ namespace {
 
 std::string gammaChange(const SweepPoint& low, const SweepPoint& high)
 {
-    const bool anchored =
-        low.anchored && high.anchored && low.anchored->fit.valid() && high.anchored->fit.valid();
-    const Fit& from = anchored ? low.anchored->fit : low.pairs.fit;
-    const Fit& to = anchored ? high.anchored->fit : high.pairs.fit;
+    const Fit& from = low.pairs.fit;
+    const Fit& to = high.pairs.fit;
     if (!from.valid() || !to.valid())
         return "The input is too short for a γ.";
-    return formatted("From θ × {} to θ × {}, the {} γ goes from {:.3f} ({} fit) to {:.3f} ({} fit), a change "
-                     "of {:+.3f}. γ_Padé at T = {} changes by {:+.3f}.",
-                     low.scale, high.scale, anchored ? "anchored" : "pairs", from.gamma, nameOf(from.grade()),
-                     to.gamma, nameOf(to.grade()), to.gamma - from.gamma, low.padeLength,
-                     high.gammaPade - low.gammaPade);
+    const std::string text = formatted(
+        "From θ × {} to θ × {}, γ goes from {:.3f} ({}) to {:.3f} ({}), a change of {:+.3f}.", low.scale,
+        high.scale, from.gamma, gradeName(low.pairs), to.gamma, gradeName(high.pairs), to.gamma - from.gamma);
+    const double atlas =
+        low.anchored && high.anchored ? high.anchored->fit.gamma - low.anchored->fit.gamma : noValue;
+    return formatted("{} {}γ_Padé at T = {} changes by {:+.3f}.", text,
+                     std::isfinite(atlas) ? formatted("The atlas γ changes by {:+.3f}, and ", atlas) : "",
+                     low.padeLength, high.gammaPade - low.gammaPade);
 }
 
-ResultCell graded(const Fit& fit)
+ResultCell graded(const Decay& decay)
 {
-    return fit.valid() ? ResultCell{formatted("{:.3f} {}", fit.gamma, nameOf(fit.grade())), fit.gamma}
+    const Fit& fit = decay.fit;
+    return fit.valid() ? ResultCell{formatted("{:.3f} {}", fit.gamma, gradeName(decay)), fit.gamma}
                        : ResultCell();
 }
 
@@ -56,18 +58,17 @@ std::string explainSweep(const SweepResult& result)
 
 std::vector<ResultTable> tabulateSweep(const SweepResult& result)
 {
-    ResultTable table{
-        "Scales",
-        {"Scale", "θ", "Anchored γ", "Interval", "γ_Padé", "Pairs γ", "Sink", "Loss", "Perplexity"}};
+    ResultTable table{"Scales",
+                      {"Scale", "θ", "γ", "Interval", "Atlas γ", "γ_Padé", "Sink", "Loss", "Perplexity"}};
     for (const SweepPoint& point : result.points) {
         ResultCell perplexity = change(result.excess(point));
         perplexity.text += result.broken(point) ? " broken" : "";
         table.rows.push_back({{formatted("× {}", point.scale), point.scale},
                               {formatted("{:.8g}", point.theta), point.theta},
-                              point.anchored ? graded(point.anchored->fit) : ResultCell(),
-                              point.anchored ? ends(point.anchored->ci, 1, 2) : ResultCell(),
+                              graded(point.pairs),
+                              ends(point.pairs.ci, 1, 2),
+                              point.anchored ? graded(*point.anchored) : ResultCell(),
                               fixed(point.gammaPade),
-                              graded(point.pairs.fit),
                               fixed(point.sinkMass),
                               fixed(point.loss),
                               perplexity});

@@ -25,7 +25,7 @@ std::string explainWindowCost(const WindowCostResult& result)
                   formatBytes(full.cacheBytes), full.window);
     const WindowPoint* predicted = result.predicted();
     if (!predicted)
-        return text + " The input is too short for an anchored γ, so there is no D_f.";
+        return text + " The input is too short for an atlas γ, so there is no D_f.";
     constexpr std::array<std::string_view, 4> verdicts{"", "it is too small", "it is about right",
                                                        "it is safe, but at least twice what is needed"};
     return formatted(

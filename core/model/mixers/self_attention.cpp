@@ -71,6 +71,7 @@ void LoadedAttention::attend(const Batch& batch, int sequence, AttentionTask tas
     task.window = m_attention.window;
     task.chunked = m_attention.chunked;
     task.sinkLogits = m_sinkLogits;
+    task.findsSinks = pass.findsSinks && (!pass.map || pass.map->layer == m_index);
     task.taps = batch.sequence(sequence).taps;
     task.mapHead = pass.map && pass.map->layer == m_index ? pass.map->head : -1;
 

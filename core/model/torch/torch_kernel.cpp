@@ -1,5 +1,7 @@
 #include "core/model/torch/torch_kernel.h"
 
+#include "core/attention/sink_rule.h"
+
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
@@ -34,7 +36,8 @@ public:
           m_diagonals(zeros({task.heads, 2 * m_length}, at::kDouble)), m_sink(zeros({task.heads, m_length})),
           m_lastColumn(zeros({task.heads, m_length})), m_entropy(zeros({task.heads, m_length})),
           m_peak(zeros({task.heads, m_length}, at::kInt)), m_taps(zeros({task.heads, std::ssize(task.taps)})),
-          m_map(zeros({task.mapHead >= 0 ? m_length : 0, m_length}))
+          m_map(zeros({task.mapHead >= 0 ? m_length : 0, m_length})),
+          m_furtherSink(zeros({task.heads, m_length})), m_sinkTotals(zeros({m_length}, at::kDouble))
     {
         std::vector<float> slopes;
         for (int head = 0; head < task.heads; ++head)
@@ -54,13 +57,35 @@ public:
             m_sinkLogits = hostTensor(task.sinkLogits).to(device).view({task.heads, 1, 1});
     }
 
+    /// Comes before any run(), and takes at most `rows` queries at a time.
+    void findSinks(Index rows, const Job& job)
+    {
+        using namespace sinkRule;
+        const at::Tensor received = zeros({m_length}, at::kDouble);
+        for (Index first = firstJudge(m_task.encoder); first < m_task.innerEnd(); first += rows * stride) {
+            job.check();
+            const at::Tensor judges =
+                at::arange(first, std::min<Index>(first + rows * stride, m_task.innerEnd()), stride,
+                           at::device(m_device).dtype(at::kLong));
+            const Index keys = m_task.encoder ? m_length : std::min(first + rows * stride, m_length);
+            const at::Tensor distance = judges.unsqueeze(1).sub(range(0, keys)).abs();
+            const at::Tensor band = distance.ge(nearest).logical_and_(distance.le(farthest));
+            received.narrow(0, 0, keys)
+                .add_(softmax(judges, keys).narrow(2, 0, keys).sum(0).mul_(band).sum(0));
+        }
+        std::vector<double> sums(m_length);
+        store(received, sums);
+        m_sinkKeys = sinksOf(sums, m_task.innerEnd(), m_task.heads, m_task.encoder);
+        std::vector<float> isSink(m_length);
+        for (const int key : m_sinkKeys)
+            isSink[key] = 1;
+        m_isSink = uploaded(isSink);
+    }
+
     void run(Index first, Index rows)
     {
         const Index keys = m_task.encoder ? m_length : first + rows;
-        at::Tensor logits = scores(first, rows, keys);
-        if (m_sinkLogits.defined())
-            logits = at::cat({logits, m_sinkLogits.expand({-1, rows, 1})}, 2);
-        const at::Tensor whole = logits.softmax(2);
+        const at::Tensor whole = softmax(range(first, rows), keys);
         const at::Tensor weights = whole.narrow(2, 0, keys); // [H, rows, keys]
         if (m_task.output.data) {
             const at::Tensor mixed =
@@ -78,6 +103,14 @@ public:
         if (m_task.mapHead >= 0)
             m_map.narrow(0, first, rows).narrow(1, 0, keys).copy_(weights[m_task.mapHead]);
         readTaps(weights, first);
+        if (!m_sinkKeys.empty()) {
+            const at::Tensor further = weights.mul(m_isSink.narrow(0, 0, keys));
+            m_furtherSink.narrow(1, first, rows).copy_(further.sum(2));
+            const at::Tensor inner =
+                further.slice(1, std::max<Index>(0, 1 - first), m_task.innerEnd() - first);
+            m_sinkTotals.narrow(0, 0, keys).add_(inner.sum({0, 1}));
+            weights.sub_(further);
+        }
         addPairs(weights, first);
     }
 
@@ -90,7 +123,13 @@ public:
         store(m_diagonals.narrow(1, m_length, distances), sums.ahead);
         distance.slice(1, 1).add_(m_diagonals.slice(1, m_length + 1, m_length + distances));
         store(distance, sums.distance);
-        store(m_sink, sums.sink);
+        store(m_sink.add(m_furtherSink), sums.sink);
+        store(m_furtherSink, sums.furtherSink);
+        sums.sinkKeys = m_sinkKeys;
+        std::vector<double> totals(m_length);
+        store(m_sinkTotals, totals);
+        for (const int key : m_sinkKeys)
+            sums.sinkTotals.push_back(totals[key]);
         store(m_lastColumn, m_task.encoder ? sums.lastToken : sums.learnedSink);
         store(m_entropy, sums.entropy);
         store(m_peak, sums.peak);
@@ -128,17 +167,26 @@ private:
         return heads.reshape({m_task.keyHeads(), -1, heads.size(2)});
     }
 
-    at::Tensor scores(Index first, Index rows, Index keys) const
+    /// [H, queries, keys], and one more column for a learned sink.
+    at::Tensor softmax(const at::Tensor& queries, Index keys) const
     {
-        const at::Tensor scores = grouped(m_queries.narrow(1, first, rows))
+        at::Tensor logits = scores(queries, keys);
+        if (m_sinkLogits.defined())
+            logits = at::cat({logits, m_sinkLogits.expand({-1, queries.size(0), 1})}, 2);
+        return logits.softmax(2);
+    }
+
+    at::Tensor scores(const at::Tensor& queries, Index keys) const
+    {
+        const at::Tensor scores = grouped(m_queries.index_select(1, queries))
                                       .bmm(m_keys.narrow(1, 0, keys).transpose(1, 2))
-                                      .view({m_task.heads, rows, keys})
+                                      .view({m_task.heads, -1, keys})
                                       .mul_(m_task.scale);
         if (m_task.cap > 0)
             scores.div_(m_task.cap).tanh_().mul_(m_task.cap);
         if (m_keyBias.defined())
             scores.add_(m_keyBias.narrow(2, 0, keys));
-        const at::Tensor behind = range(first, rows).unsqueeze(1).sub(range(0, keys));
+        const at::Tensor behind = queries.unsqueeze(1).sub(range(0, keys));
         const at::Tensor distance = behind.abs();
         if (m_offsetBias.defined())
             scores.add_(
@@ -149,7 +197,7 @@ private:
         if (!m_task.encoder)
             unseen.logical_or_(behind.lt(0));
         if (m_task.chunked)
-            unseen.logical_or_(behind.gt(range(first, rows).remainder(m_task.window).unsqueeze(1)));
+            unseen.logical_or_(behind.gt(queries.remainder(m_task.window).unsqueeze(1)));
         constexpr float hidden = -std::numeric_limits<float>::infinity();
         if (m_windows.defined())
             scores.masked_fill_(behind.ge(m_windows).logical_and_(range(0, keys).ge(m_task.keptFirst)),
@@ -178,7 +226,9 @@ private:
         if (rows <= 0)
             return;
         const at::Tensor inner = weights.narrow(1, begin - first, rows).slice(2, 1, m_task.innerEnd());
-        m_peak.narrow(1, begin, rows).copy_(range(begin - 1, rows).sub(inner.argmax(2)).abs());
+        // A row that sees only sinks has its peak at distance 0.
+        const at::Tensor peaks = range(begin - 1, rows).sub(inner.argmax(2)).abs();
+        m_peak.narrow(1, begin, rows).copy_(m_sinkKeys.empty() ? peaks : peaks.mul(inner.amax(2).gt(0)));
 
         // With each row shifted one place further left than the one above, a diagonal becomes a column.
         const at::Tensor padded = at::constant_pad_nd(inner, {rows - 1, rows - 1}).contiguous();
@@ -196,6 +246,8 @@ private:
     at::Tensor m_sink;
     at::Tensor m_lastColumn; ///< of the softmax: an encoder's last token, or a learned sink
     at::Tensor m_entropy, m_peak, m_taps, m_map;
+    at::Tensor m_furtherSink, m_sinkTotals, m_isSink; ///< the last two by key
+    std::vector<int> m_sinkKeys;
 };
 
 } // namespace
@@ -210,6 +262,8 @@ AttentionSums attendWithTorch(const AttentionTask& task, at::Device device, cons
     TiledAttention attention(task, device);
     const Index length = task.length();
     const Index rows = std::clamp<Index>(tileScores / (task.heads * length), 1, device.is_cpu() ? 64 : 1024);
+    if (task.findsSinks)
+        attention.findSinks(rows, job);
     for (Index first = 0; first < length; first += rows) {
         job.check();
         attention.run(first, std::min(rows, length - first));

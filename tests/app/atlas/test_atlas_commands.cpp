@@ -66,7 +66,7 @@ private slots:
     {
         const JsonView row =
             runJson({"list", "--source", "measured", "--search", "pythia-70m"})["measurements"].items().at(0);
-        QCOMPARE(row["source"].text() + ' ' + row["protocol"].text(), "measured atlas-1");
+        QCOMPARE(row["source"].text() + ' ' + row["protocol"].text(), "measured atlas-2");
         const double gamma = row["gamma"].finite();
         const JsonView shown = runJson({"show", QString::fromStdString(row["file"].text())});
         VERIFY_NEAR(shown["anchored"]["gamma"].finite(), gamma, 1e-9);
@@ -129,9 +129,9 @@ private slots:
     void showWritesCurvesAndAReportInAnyLocale()
     {
         const test::Outcome plain =
-            test::runProgram({"show", m_profile, "--curves", textOf(m_scratch / "c.csv")});
+            test::runProgram({"show", m_profile, "--details", "--curves", textOf(m_scratch / "c.csv")});
         for (const char* words :
-             {"lab/<b>x</b>", "γ anchored", "distances 8 to 300", "(unvalidated)", "good fit"})
+             {"lab/<b>x</b>", "Atlas γ", "distances 8 to 300", "(unvalidated)", "good fit"})
             QVERIFY2(plain.out.contains(words), words);
         const QStringList lines =
             QString::fromStdString(readFile(m_scratch / "c.csv", 1'000'000)).split('\n');
@@ -143,7 +143,7 @@ private slots:
 
         QProcessEnvironment german;
         german.insert("LC_ALL", "de_DE.UTF-8");
-        QCOMPARE(test::runProgram({"show", m_profile}, german).out, plain.out);
+        QCOMPARE(test::runProgram({"show", m_profile, "--details"}, german).out, plain.out);
         QVERIFY(test::runProgram({"show", m_profile, "--fit-range", "8:5000"}).err.contains("up to 598"));
     }
 

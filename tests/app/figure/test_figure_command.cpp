@@ -102,7 +102,7 @@ private Q_SLOTS:
             VERIFY_NEAR(sum, 1, 1e-5);
         }
         QCOMPARE(figure("map @tiny.safetensors --hide-sink --out @map.svg").status, 0);
-        QVERIFY(read("map.svg").contains("The sink is hidden"));
+        QVERIFY(read("map.svg").contains("The sinks are hidden"));
     }
 
     void thePageFollowsTheFlags()

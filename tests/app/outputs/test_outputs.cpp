@@ -151,7 +151,7 @@ private slots:
         variables.insert("GAMMA_ATLAS_LIBRARY", elsewhere.crampedFolder().c_str());
         const Outcome outcome = run("profile other --length 64 --add", variables);
         QCOMPARE(outcome.status, 1);
-        QVERIFY(outcome.out.contains("γ pairs") && outcome.err.contains("File name too long"));
+        QVERIFY(outcome.out.contains("Sinks ") && outcome.err.contains("File name too long"));
         const QString place = outcome.err.section("was written to ", 1).section(" instead.", 0, 0);
         QCOMPARE(loadProfile(place.toStdString()).input.length, 64);
         QVERIFY(run("profile other --length 64 --add --out kept", variables)

@@ -115,10 +115,16 @@ private slots:
         const auto printed = [](const QStringList& flags) {
             return runProgram(profileOfTiny(QStringList{"--length", "200"} + flags)).out;
         };
-        const QString usual = printed({});
+        const QString brief = printed({"--random"});
+        QVERIFY2(brief.startsWith("γ is ") && brief.count("95%") == 1 && !brief.contains("γ_Padé"),
+                 qPrintable(brief));
+        for (const QString& summary :
+             {brief, printed({}), runProgram({"show", "atlas:SmolLM2-135M-Instruct-text"}).out})
+            QCOMPARE_LE(summary.count('\n'), 12);
+        const QString usual = printed({"--details"});
         QCOMPARE(usual.count("95% interval"), 2); // one for each γ
         QCOMPARE(usual.count("95% interval over the sequences"), 2);
-        QCOMPARE(printed({"--sequences", "1"}).count("95% interval over the fitted points"), 2);
+        QCOMPARE(printed({"--details", "--sequences", "1"}).count("95% interval over the fitted points"), 2);
         QCOMPARE(printed({"--all-intervals"}).count("95% interval"), 4);
     }
 

@@ -63,12 +63,12 @@ private slots:
         NEED(oracleFolder("real") / "gpt2");
         const auto tokenizer = loadTokenizer(oracleFolder("real") / "gpt2");
         const std::vector<std::string> documents = builtInDocuments();
-        const TokenIds ids = builtInSequences(BuiltInText::Documents, *tokenizer, {100, 18}, {});
+        const TokenIds ids = builtInSequences(*tokenizer, {100, 18}, {});
         QCOMPARE(ids.size(), 1800);
         const TokenIds second = tokenizer->encode(documents[1]);
         QVERIFY(std::equal(second.begin(), second.begin() + 100, ids.begin() + 100));
         QVERIFY(std::equal(second.begin() + 100, second.begin() + 200, ids.begin() + 1700));
-        QCOMPARE(builtInSequences(BuiltInText::Documents, *tokenizer, {9000, 2}, {}).size(), 18000);
+        QCOMPARE(builtInSequences(*tokenizer, {9000, 2}, {}).size(), 18000);
     }
 
     // Clark et al. (2019) find four heads that give most of their attention to the previous token, five to

@@ -1,4 +1,5 @@
 #include "core/base/file.h"
+#include "core/corpus/built_in.h"
 #include "core/corpus/documents.h"
 #include "core/io/files.h"
 #include "core/profile/analysis.h"
@@ -71,7 +72,7 @@ private slots:
         if (exists(path / "skip.txt"))
             QSKIP(readFile(path / "skip.txt", 1000).c_str());
 
-        // The reference read the start of the built-in sample, so this checks the tokens too.
+        // The reference read the start of the built-in text, so this checks the tokens too.
         ProfileRequest request = oracleRequest(path);
         const Input expected = oracleInput(path);
         request.input = {.length = expected.length, .sequences = 1};
@@ -102,7 +103,8 @@ private slots:
         }
 
         const TextFormat own = textFormatOf(ModelReference{folder / "F16.gguf"}, {});
-        const std::string text = builtInData("sample.txt") + " 12345 ½ 世界\n\n\n  <|im_end|> 👩‍🔬";
+        const std::string text =
+            builtInDocuments().front() + " 12345 ½ 世界\n\n\n  <|im_end|> 👩‍🔬";
         QVERIFY(own.tokenizer->encode(text) == loadTokenizer(original)->encode(text));
         for (const TextFormat& format : {own, textFormatOf(original)}) {
             DocumentReader chat({folder / "chat.jsonl"}, {}, {}, ChatWriter(format));

@@ -89,8 +89,7 @@ private slots:
             ++profiles;
             json::value then =
                 readJson(stored() / "printed" / entry.file.filename().replace_extension(".json"), 1 << 20);
-            // The intervals over sequences were too narrow, and the paragraph draws on them.
-            then.as_object().erase("meaning");
+            // The intervals over sequences were too narrow.
             for (const char* fit : {"pairs", "anchored"}) {
                 if (then.at(fit).is_object())
                     then.at(fit).as_object().erase("ci");

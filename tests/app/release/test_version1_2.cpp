@@ -82,6 +82,21 @@ private slots:
 
     void aLightProfileShowsWhatItDidThen() { QCOMPARE(lostFromShow(stored() / "tiny-text.gamma-light"), ""); }
 
+    void itsProfilesAreLabelledAndNeverSetAgainstNewOnes()
+    {
+        const LibraryContents library = readLibrary();
+        const LibraryEntry& entry = *std::ranges::find(library.entries, "tiny", &LibraryEntry::title);
+        QVERIFY(entry.input.ends_with("first token only") && entry.measurements.at(0).firstSinkOnly);
+        QVERIFY(runProgram({"show", entry.file.c_str()}).out.contains("Only the first token is kept apart"));
+        const QString out = (m_scratch / "difference.svg").c_str();
+        for (const QStringList& command :
+             {QStringList{"diff"}, {"series"}, {"figure", "field", "--out", out}}) {
+            const Outcome outcome =
+                runProgram(command + QStringList{entry.file.c_str(), "atlas:distilgpt2-text"});
+            QVERIFY2(outcome.status == 1 && outcome.err.contains("Measure the"), qPrintable(outcome.err));
+        }
+    }
+
     void theResultOfEveryExperimentOpensWhole()
     {
         const SavedExperiments saved = readExperiments(m_library);

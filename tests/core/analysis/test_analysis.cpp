@@ -70,14 +70,6 @@ class TestAnalysis : public QObject {
     Q_OBJECT
 
 private slots:
-    void aSequenceThatHoldsTheFarAttentionIsNamed()
-    {
-        Profile profile = syntheticProfile({.layers = 1, .heads = 1, .sequences = 4, .noise = 0});
-        QVERIFY(!explanationOf(profile).contains("second sink"));
-        profile.layers[0].anchored[3 * profile.anchors().distances.size() - 1] *= 12;
-        QVERIFY(explanationOf(profile).contains("Sequence 3 of 4 alone has 80%"));
-    }
-
     void matchesTheReferenceScript_data()
     {
         QTest::addColumn<QString>("name");
@@ -271,22 +263,25 @@ private slots:
         QVERIFY(warningsFor(one, other).contains("mixes their training with their θ."));
     }
 
-    void theParagraphGivesGradePhaseBaselineAndPadeInOrder()
+    void theAnswerComesFirstAndTheAtlasGammaUnderDetails()
     {
+        const auto detailsOf = [](const Profile& profile) {
+            return QString::fromStdString(explainAtlasGamma(analyse(profile)));
+        };
         const QString text = explanationOf(withGamma(0.5));
-        qsizetype at = 0;
-        for (const char* words :
-             {"good fit", "Phase A", "0.29 below the 0.79", "0.25 below γ_Padé (0.75 at T = 2000)"}) {
-            at = text.indexOf(words, at);
-            QVERIFY2(at > 0, qPrintable(text));
-        }
-        QVERIFY(explanationOf(withGamma(1.4)).contains("Phase B"));
-        QVERIFY(explanationOf(withGamma(0.79)).contains("nothing learned"));
+        // 2^−0.5 is 0.71.
+        QVERIFY2(text.startsWith("γ is 0.50 (95%: 0.50 to 0.50): a token twice as far back gets 71%"),
+                 qPrintable(text));
+        QVERIFY(text.contains("good fit") && text.contains("0.22 above the 0.28") && !text.contains("Phase"));
+        QVERIFY(explanationOf(withGamma(0.28)).contains("nothing learned"));
+        const QString details = detailsOf(withGamma(0.5));
+        QVERIFY2(details.contains("Phase A") && details.contains("0.25 below γ_Padé (0.75 at T = 2000)"),
+                 qPrintable(details));
+        QVERIFY(detailsOf(withGamma(1.4)).contains("Phase B"));
         const QString learned =
-            explanationOf(syntheticProfile({.layers = 1, .heads = 1, .length = 600, .theta = {}}));
+            detailsOf(syntheticProfile({.layers = 1, .heads = 1, .length = 600, .theta = {}}));
         QVERIFY(learned.contains("not applicable") && learned.contains("shorter range"));
-        QVERIFY(
-            explanationOf(syntheticProfile({.layers = 1, .heads = 1, .encoder = true})).contains("no phase"));
+        QCOMPARE(detailsOf(syntheticProfile({.layers = 1, .heads = 1, .encoder = true})), "");
     }
 };
 

@@ -133,7 +133,7 @@ private slots:
 
     void aNewerFormatAsksForAnUpgrade()
     {
-        writeAtomically(m_file, QCborMap{{"gamma_atlas_light", 2}}.toCborValue().toCbor().toStdString());
+        writeAtomically(m_file, QCborMap{{"gamma_atlas_light", 3}}.toCborValue().toCbor().toStdString());
         QVERIFY(errorOf([&] { loadProfile(m_file); }).contains("Upgrade"));
     }
 

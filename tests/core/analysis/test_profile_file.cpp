@@ -118,7 +118,7 @@ private slots:
         const auto load = [&](const std::string& bytes) {
             loadProfile(m_scratch.write("bad.safetensors", bytes));
         };
-        VERIFY_ERROR(load(changed("\\\"format\\\": 1", "\\\"format\\\": 3")), "Upgrade");
+        VERIFY_ERROR(load(changed("\\\"format\\\": 1", "\\\"format\\\": 4")), "Upgrade");
         VERIFY_ERROR(load(changed("\\\"format\\\": 1", "\\\"format\\\": 2")), "\"checksum\" is missing");
         VERIFY_ERROR(load(changed("\\\"layers\\\": 2", "\\\"layers\\\": 3")), "one entry for each layer");
         VERIFY_ERROR(load(changed("\\\"heads\\\": 2", "\\\"heads\\\": 3")), "wrong type or shape");

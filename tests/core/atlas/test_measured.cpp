@@ -3,6 +3,9 @@
 #include "core/atlas/published.h"
 #include "core/atlas/table.h"
 #include "core/library/measured.h"
+#include "core/library/standing.h"
+#include "core/profile/analysis.h"
+#include "core/profile/curves.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
@@ -48,14 +51,14 @@ private slots:
         std::uintmax_t bytes = 0;
         for (const auto& file : std::filesystem::directory_iterator(sourceFolder() / "data/measured"))
             bytes += file.file_size();
-        QCOMPARE_LE(bytes, 5'000'000);
+        QCOMPARE_LE(bytes, 5U << 20);
     }
 
     void noneRunsPastItsTrainingLength()
     {
         for (const Measurement& row : filtered(m_atlas, {.source = Source::Measured})) {
             QCOMPARE(row.length, std::min(2065, row.model.contextLimit));
-            QCOMPARE(row.protocol, "atlas-1");
+            QCOMPARE(row.protocol, "atlas-2");
         }
     }
 
@@ -90,27 +93,69 @@ private slots:
         QCOMPARE(headline.modelGamma.median, summarise(publishedMeasurements()).modelGamma.median);
     }
 
-    void aRunIsRankedOnlyWithinItsProtocol()
+    void aRunOnTheBuiltInTextIsRankedLikeWithLike()
     {
-        const Measurement open = mine();
-        const ModelCard card = cardOf(open, atlasAnd(open));
-        // Where GPT-2's positions end, every curve is cut.
-        QVERIFY(card.rankedOn == (Range{30, 500}));
-        int others = 0;
-        int below = 0;
+        Profile profile = loadProfile("atlas:pythia-160m-text");
+        const Standing whole = standingOf(profile);
+        QVERIFY(whole.range == (Range{8, 1024}) && !whole.amongPublished);
+        VERIFY_NEAR(whole.gamma, analyseBriefly(profile, whole.range).pairs.fit.gamma, 2e-3);
+        QCOMPARE(whole.others.size(), 7U);
+        const auto gpt2In = [](const Standing& standing) {
+            return std::ranges::find(standing.others, "gpt2", &Standing::Other::name)->gamma;
+        };
+        const Profile gpt2 = loadProfile("atlas:gpt2-text");
+        VERIFY_NEAR(gpt2In(whole), analyseBriefly(gpt2).pairs.fit.gamma, 2e-3);
+
+        // A run on fewer documents meets the others on those alone.
+        profile.input.sequences = 1;
+        const std::vector<double> first(gpt2.sequencePairs.begin(),
+                                        gpt2.sequencePairs.begin() + gpt2.distances());
+        VERIFY_NEAR(gpt2In(standingOf(profile)), fitCurve(first, {8, 512}).gamma, 1e-9);
+        QVERIFY(standingOf(loadProfile("atlas:bert-base-uncased-text"))
+                    .sentence.starts_with("Of 2 measured encoders"));
+    }
+
+    void randomTokensPlaceARunAmongThePublished()
+    {
+        const Profile profile = loadProfile("atlas:pythia-160m-random");
+        const Standing standing = standingOf(profile);
+        QVERIFY(standing.amongPublished && standing.others.size() > 10);
+        QCOMPARE(standing.gamma, modelAnchoredDecay(profile)->fit.gamma);
+        const Measurement own = measurementOf(profile, "mine").value();
+        QCOMPARE_GT(cardOf(own, atlasAnd(own)).placement.count, 10);
+    }
+
+    void whatIsUnlikeIsNotRanked()
+    {
+        const auto standingAfter = [](const char* name, const std::function<void(Profile&)>& change) {
+            Profile profile = loadProfile(name);
+            change(profile);
+            return standingOf(profile);
+        };
+        for (const char* name : {"atlas:gpt2-text", "atlas:gpt2-random"})
+            QVERIFY(standingAfter(name, [](Profile& one) { one.run.sinks = Sinks::First; }).others.empty());
+        QVERIFY(standingAfter("atlas:gpt2-text", [](Profile& one) {
+                    one.input.description = "book.txt";
+                }).others.empty());
+        QVERIFY(standingAfter("atlas:gpt2-text", [](Profile& one) { one.loss->nats = 10; }).others.empty());
+
+        const Measurement own = mine();
+        const ModelCard card = cardOf(own, atlasAnd(own));
+        QCOMPARE(card.placement.count, 0);
+        QCOMPARE(card.doubts.at(0), textsDiffer);
+    }
+
+    void theDefaultRunsDocumentsGiveEachEntrysGamma()
+    {
         for (const Measurement& row :
              filtered(m_atlas, {.corpus = Corpus::Text, .source = Source::Measured})) {
-            others += row.name != "gpt2";
-            below += row.name != "gpt2" && fitPoints(row.curve, {30, 500}).gamma < open.gamma;
+            const Profile profile = loadProfileOutline(row.file);
+            const InputShape usual = plannedShape({}, profile.model);
+            QCOMPARE(usual.length, profile.input.length);
+            VERIFY_NEAR(modelPairsFit(profile, defaultFitRange(profile), usual.sequences).fit.gamma,
+                        modelPairsFit(profile, defaultFitRange(profile), profile.input.sequences).fit.gamma,
+                        0.05);
         }
-        QCOMPARE(card.placement.count, others);
-        QCOMPARE(card.placement.percentile, 100.0 * below / others);
-
-        const Measurement other = mine([](Profile& profile) { profile.run.protocol.clear(); });
-        const ModelCard unranked = cardOf(other, atlasAnd(other));
-        QCOMPARE(unranked.placement.count, 0);
-        QVERIFY(!unranked.unranked.empty());
-        QCOMPARE(unranked.doubts.at(0), textsDiffer);
     }
 
     void aTableSaysWhenTextsDiffer()

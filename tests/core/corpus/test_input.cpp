@@ -1,6 +1,7 @@
 #include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/base/limits.h"
+#include "core/corpus/built_in.h"
 #include "core/corpus/documents.h"
 #include "core/corpus/input.h"
 #include "core/corpus/sequences.h"
@@ -96,7 +97,12 @@ private slots:
         QCOMPARE(shapeOf({}, learned), std::pair(8, 1024));
         QCOMPARE(shapeOf({.sequences = 3}, learned), std::pair(3, 1024));
         QCOMPARE(shapeOf({.length = 100}, learned), std::pair(4, 100));
-        QVERIFY(make({.kind = InputKind::Random}, learned).notes.contains("only 1024 positions"));
+        const ModelFacts pythia{.vocabulary = 1000, .position = PositionScheme::Rotary, .contextLimit = 2048};
+        QCOMPARE(shapeOf({}, pythia), std::pair(4, 2048));
+        QCOMPARE(shapeOf({.preset = Preset::Thorough}, pythia), std::pair(32, 2048));
+        QCOMPARE(shapeOf({.length = 2065}, pythia), std::pair(4, 2065));
+        QVERIFY(
+            make({.kind = InputKind::Random, .length = 2000}, learned).notes.contains("only 1024 positions"));
         QVERIFY(make({.kind = InputKind::Random, .length = 5000}).notes.contains("training length of 4096"));
     }
 
@@ -112,17 +118,16 @@ private slots:
         VERIFY_ERROR(make({.files = {scratch.path()}}), "limit of 200");
     }
 
-    void theSampleFillsTheStandardPresetWithoutRepeating()
+    void theSmallerPresetsArePartsOfTheOpenProtocol()
     {
-        const QStringList words = QString::fromStdString(builtInData("sample.txt")).simplified().split(' ');
-        QVERIFY(words.size() > 4LL * 2065);
-        QSet<QString> phrases;
-        for (qsizetype at = 0; at + 8 <= words.size(); ++at)
-            phrases << words.mid(at, 8).join(' ');
-        QCOMPARE(phrases.size(), words.size() - 7);
+        const Made whole = make({.preset = Preset::Atlas});
+        const Made quick = make({.preset = Preset::Quick});
+        for (int sequence = 0; sequence < quick.sequences; ++sequence)
+            QCOMPARE(slice(quick.ids, sequence * 512, 512), slice(whole.ids, sequence * 2065, 512));
         const Made input = make({});
+        QCOMPARE(input.ids, slice(whole.ids, 0, 4 * 2065));
         QCOMPARE(input.ids.size(), 4U * 2065);
-        QCOMPARE(input.description, "built-in sample (model-written)");
+        QCOMPARE(input.description, "built-in documents (model-written)");
         QCOMPARE(input.notes, "");
     }
 
@@ -142,7 +147,9 @@ private slots:
         QFETCH(bool, encoder);
         const fs::path folder = folderOf(name.toStdString());
         const auto tokenizer = loadTokenizer(folder);
-        const TokenIds all = tokenizer->encode(builtInData("sample.txt"));
+        const TokenIds all = tokenizer->encode(builtInDocuments().front());
+        const test::Scratch scratch;
+        const fs::path file = scratch.write("a.txt", builtInDocuments().front());
         const TokenIds suffix = encoder ? tokenizer->suffix() : TokenIds();
         const auto room = static_cast<int>(100 - tokenizer->prefix().size() - suffix.size());
         TokenIds expected;
@@ -150,7 +157,9 @@ private slots:
             for (const TokenIds& part : {tokenizer->prefix(), slice(all, sequence * room, room), suffix})
                 expected.insert(expected.end(), part.begin(), part.end());
         }
-        QCOMPARE(make({.length = 100, .sequences = 3}, {.vocabulary = 1000, .encoder = encoder}, folder).ids,
+        QCOMPARE(make({.files = {file}, .length = 100, .sequences = 3},
+                      {.vocabulary = 1000, .encoder = encoder}, folder)
+                     .ids,
                  expected);
     }
 
@@ -168,7 +177,7 @@ private slots:
     void aTextThatStartsWithBosGetsOnlyOne()
     {
         const test::Scratch scratch;
-        const std::string text = builtInData("sample.txt").substr(0, 1000);
+        const std::string text = builtInDocuments().front().substr(0, 1000);
         const auto idsOf = [&](const std::string& content) {
             return make({.files = {scratch.write("a.txt", content)}, .length = 64}, rotary,
                         folderOf("llama2"))
@@ -302,7 +311,7 @@ private slots:
         QVERIFY(notesOn(QString("buffalo ").repeated(2000)).contains("repeats itself"));
         QVERIFY(notesOn(QString("All work and no play makes a dull day.\n").repeated(300))
                     .contains("repeats itself"));
-        QCOMPARE(notesOn(QString::fromStdString(builtInData("sample.txt"))), "");
+        QCOMPARE(notesOn(QString::fromStdString(builtInDocuments().front())), "");
     }
 
     // The file is read in pieces of 256 KiB, and every place in a short pattern comes to lie on a border.

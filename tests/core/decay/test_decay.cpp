@@ -117,7 +117,8 @@ private slots:
         QCOMPARE(phaseOf(0.9, {0.8, 1.01}), Phase::Undecided);
         QCOMPARE(phaseOf(noValue), Phase::Undecided);
         QCOMPARE(phaseOf(Decay{.fit = {{0.9}}, .ci = {0.8, 1.1}, .ciFit = {0.85, 0.95}}), Phase::Undecided);
-        QCOMPARE(phaseOf(Decay{.fit = {{0.9}}, .ci = {0.85, 0.95}, .ciFit = {0.8, 1.1}}), Phase::Undecided);
+        QCOMPARE(phaseOf(Decay{.fit = {{0.9}}, .ci = {0.85, 0.95}, .ciFit = {0.8, 1.1}}), Phase::A);
+        QCOMPARE(phaseOf(Decay{.fit = {{0.9}}, .ciFit = {0.8, 1.1}}), Phase::Undecided);
     }
 
     void uniformAttentionHasTheDocumentedExponents()

@@ -7,6 +7,7 @@
 #include "core/library/library.h"
 #include "core/profile/analysis.h"
 #include "tests/support/expect.h"
+#include "tests/support/lost.h"
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
 #include "tests/support/variant.h"
@@ -230,7 +231,7 @@ private slots:
             for (const std::string_view key : {"experiment", "model", "run", "points", "readers", "heads",
                                                "windows", "check", "sequences"}) {
                 if (const json::value* value = stored.get_object().if_contains(key))
-                    QCOMPARE(toJsonText(loaded.at(key)), toJsonText(*value));
+                    QCOMPARE(lost(*value, parseJson(toJsonText(loaded.at(key)), "ours")), "");
             }
         }
     }

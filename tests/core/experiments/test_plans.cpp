@@ -219,6 +219,17 @@ private slots:
         QCOMPARE(choosePlan(evidence, {}, smallestShareWithRecall(evidence, {}) + 1e-4).forRecall.size(), 5);
     }
 
+    void theOpeningIsKeptIfItHasSinksAndThereIsRoom()
+    {
+        Evidence evidence = madeUp(m_wide, 1000, 1);
+        QCOMPARE(rulesOf({}, &evidence).sink, 1);
+        evidence.openingSinks = 0.2;
+        QCOMPARE(rulesOf({}, &evidence).sink, 32);
+        QCOMPARE(rulesOf({.sink = 1}, &evidence).sink, 1);
+        QCOMPARE(rulesOf({.cache = 0.05}, &evidence).sink, 1);
+        QCOMPARE(rulesOf({.format = "layers"}, &evidence).sink, 0);
+    }
+
     void aLayersOwnWindowIsItsWholeCache()
     {
         ModelFacts model = m_wide;

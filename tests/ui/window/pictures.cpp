@@ -59,9 +59,10 @@ void drawGuide(const QString& folder)
     save(driver.window(), folder + "/start");
     driver.goTo("Add your model");
     driver.type("Model", gpt2);
-    QTest::mouseClick(driver.find<ui::Segmented>("Preset")->option(3), Qt::LeftButton);
     profile(driver);
+    Driver::waitFor([&] { return driver.text("Run result").contains("published"); });
     save(driver.window(), folder + "/add");
+    driver.click("Also random tokens");
 
     driver.click("Show in the atlas");
     driver.click("Text");
@@ -88,7 +89,6 @@ void drawGuide(const QString& folder)
     driver.click("Light");
     driver.goTo("Add your model");
     driver.type("Model", "HuggingFaceTB/SmolLM2-135M-Instruct");
-    driver.click("Standard");
     profile(driver);
     driver.click("Open its heads");
     driver.click("Plan the cache");
@@ -105,6 +105,7 @@ void drawComparisons(const QString& folder)
     Driver driver(Driver::Hub::Real);
     driver.start({1280, 800});
     driver.goTo("Add your model");
+    driver.click("Also random tokens");
     for (const char* model : {"gpt2", "gpt2/gpt2-planted"}) {
         driver.type("Model", (test::oracleFolder("real") / model).c_str());
         profile(driver);
@@ -185,6 +186,7 @@ void drawReview(const QString& folder)
     driver.addSynthetic({.name = "synthetic/large", .layers = 80, .heads = 64});
     driver.goTo("Add your model");
     driver.type("Model", gpt2);
+    driver.click("Also random tokens");
     profile(driver);
     driver.click("Random");
     profile(driver);

@@ -154,7 +154,7 @@ private slots:
         prose->setParent(&driver.window());
         prose->show();
         Driver::hover(prose, {8, prose->height() / 2});
-        QVERIFY(QToolTip::text().contains("The first token"));
+        QVERIFY(QToolTip::text().contains("the first one"));
         QVERIFY(prose->text().contains("&lt;i&gt;"));
     }
 

@@ -96,7 +96,7 @@ private slots:
         driver.click("Series");
         waitForAnswer(driver, "Over 3 checkpoints");
         const PlotView* chart = driver.plot("Series");
-        QVERIFY(chart->tipAt(chart->positionOf(1).value()).startsWith("Step 1000\npairs γ"));
+        QVERIFY(chart->tipAt(chart->positionOf(1).value()).startsWith("Step 1000\nγ"));
         driver.clickItem("Series", 0);
         QCOMPARE(driver.text("Shown step"), "Step 500");
     }

@@ -129,7 +129,7 @@ private slots:
         driver.answerFileDialog(
             driver.scratch().write("runs.csv", "Model;Corpus;Gamma;R2\r\nours;text;0,81;0,97\r\n"));
         driver.click("Show in the atlas");
-        QTRY_COMPARE(driver.readout("Selected measurement", "γ on text"), "0.810");
+        QTRY_COMPARE(driver.readout("Selected measurement", "Atlas γ on text"), "0.810");
         driver.drop({driver.scratch().write("empty.csv", "a,b\n1,2\n")});
         QVERIFY(driver.text("Message").contains("empty.csv"));
         QCOMPARE(readLibrary(driver.library()).entries.size(), 1);

@@ -47,7 +47,7 @@ private slots:
         QVERIFY2(legend.contains("layer 1, head 1") && legend.contains("layer 2, head 4"),
                  qPrintable(legend));
 
-        driver.click("Anchored");
+        driver.click("Atlas γ");
         QVERIFY(!driver.plot("Fit")->scene().span);
         QVERIFY(!driver.visible("Fit from")->isEnabled());
         driver.click("Whole model");
@@ -141,15 +141,16 @@ private slots:
     void thePhaseDoesNotWaitForTheIntervals()
     {
         Driver driver;
-        // Shifted so that the anchored γ is 1.02, well inside the intervals of so noisy a profile.
+        // Shifted so that the atlas γ is 1.001, inside the intervals of so noisy a profile.
         test::SyntheticOptions nearOne{.noise = 0.5};
         for (int step = 0; step < 4; ++step)
-            nearOne.shift += 1.02 - modelAnchoredDecay(test::syntheticProfile(nearOne))->fit.gamma;
+            nearOne.shift += 1.001 - modelAnchoredDecay(test::syntheticProfile(nearOne))->fit.gamma;
         driver.addSynthetic(nearOne);
         driver.start();
         driver.goTo("Model");
+        driver.click("Details");
         driver.type("Fit from", "20");
-        QCOMPARE(driver.readout("Result", "Phase"), "Undecided");
+        QVERIFY(driver.text("Details of the result").contains("the phase is undecided"));
     }
 
     void anEncoderHasNoAnchoredCurveAndNoPlaceInTheAtlas()
@@ -160,7 +161,7 @@ private slots:
         QCOMPARE(driver.readout("Summary", "Measurements"), "79");
         driver.goTo("Model");
         driver.plot("Fit");
-        QVERIFY(!driver.visible("Anchored")->isEnabled());
+        QVERIFY(!driver.visible("Atlas γ")->isEnabled());
         QVERIFY(driver.readout("Result", "Phase").isEmpty());
     }
 };

@@ -73,7 +73,7 @@ private slots:
         driver.start();
         startEndlessRun(driver);
         QVERIFY(driver.text("Recognised").contains("llama · 3 layers × 4 heads"));
-        QCOMPARE(driver.readout("Before it runs", "Predicted γ_Padé"), "0.752");
+        QCOMPARE(driver.readout("Before it runs", "Trained on"), "4096");
         QVERIFY(driver.readout("Before it runs", "Memory").endsWith("B"));
         driver.click("Cancel");
         QCOMPARE(driver.cell("Queue", 0, "State"), "Cancelled");
@@ -86,6 +86,7 @@ private slots:
                     headsSeen.insert(std::ranges::count(heatmap->figure()->info().csv(), '\n') - 1);
                 });
         driver.click("Text");
+        driver.click("Also random tokens");
         usePreset(driver);
         driver.click("Start profiling");
         driver.click("Show in the atlas");
@@ -95,7 +96,7 @@ private slots:
         QCOMPARE(library.entries.size(), 1);
         const Analysis analysis = analyse(loadProfile(library.entries[0].file));
         const QString gamma = formatNumber(analysis.anchored->fit.gamma, 3);
-        QTRY_COMPARE(driver.readout("Selected measurement", "γ on text"), gamma);
+        QTRY_COMPARE(driver.readout("Selected measurement", "Atlas γ on text"), gamma);
         const PlotView* scatter = driver.plot("Atlas figure");
         QVERIFY(scatter->tipAt(*scatter->positionOf(scatter->selection().at(0))).contains("30…200"));
 
@@ -116,11 +117,47 @@ private slots:
 
         driver.start();
         QCOMPARE(driver.page(), "Model");
-        QTRY_COMPARE(driver.readout("Result", "Anchored γ"), gamma);
+        QTRY_COMPARE(driver.readout("Result", "γ"), formatNumber(analysis.pairs.fit.gamma, 3));
         driver.goTo("Atlas");
         driver.choose("Source", "Mine");
         QCOMPARE(driver.cell("Measurements", 0, "Model"), "llama");
-        QCOMPARE(driver.cell("Measurements", 0, "γ"), gamma);
+        QCOMPARE(driver.cell("Measurements", 0, "Atlas γ"), gamma);
+    }
+
+    void aRunOnTextIsFollowedByOneOnRandomTokensThatPlacesIt()
+    {
+        Driver driver;
+        driver.start();
+        driver.drop({tiny("llama")});
+        driver.click("Quick");
+        Driver::waitFor([&] { return driver.readout("Before it runs", "Tokens") == "4 × 512"; });
+        driver.click("Start profiling");
+        Driver::waitFor([&] { return driver.cell("Queue", 1, "State") == "Done"; });
+        QCOMPARE(driver.cell("Queue", 1, "Input"), "random");
+        QVERIFY(driver.text("Run result")
+                    .startsWith("The model does little better on this text than by guessing"));
+        driver.clickRow("Queue", 1);
+        QVERIFY2(driver.text("Run result").contains("published models"),
+                 qPrintable(driver.text("Run result")));
+        QCOMPARE(readLibrary(driver.library()).entries.size(), 2);
+    }
+
+    void anOlderProfileIsLabelledAndCanBeMeasuredAgain()
+    {
+        Driver driver;
+        addToLibrary(
+            profileModel(
+                {.model = {tiny("llama")}, .input = {.preset = Preset::Quick}, .sinks = Sinks::First}),
+            driver.library());
+        driver.start();
+        driver.goTo("Model");
+        QTRY_VERIFY(driver.text("What it means").contains("Only the first token is kept apart"));
+        QVERIFY(!driver.visible("Details of the result"));
+        driver.click("Details");
+        QVERIFY(driver.text("Details of the result").contains("γ_Padé"));
+        driver.click("Measure it again");
+        QCOMPARE(driver.page(), "Add your model");
+        QTRY_VERIFY(driver.text("Recognised").contains("llama · 3 layers × 4 heads"));
     }
 
     void theQueueGoesOnPastAFailureWhileTheAtlasStaysUsable()
@@ -135,7 +172,7 @@ private slots:
             driver.drop({model});
             driver.click("Start profiling");
         }
-        QCOMPARE(driver.readout("Before it runs", "Predicted γ_Padé"), "Not applicable");
+        QCOMPARE(driver.readout("Before it runs", "Trained on"), "1024");
         QCOMPARE(driver.cell("Queue", 2, "State"), "Waiting");
 
         driver.goTo("Atlas");
@@ -245,7 +282,7 @@ private slots:
         QCOMPARE(text->query(), 3);
 
         const FigurePtr withoutSink = plot->figure();
-        driver.click("Show the sink");
+        driver.click("Show the sinks");
         QVERIFY(plot->figure() != withoutSink);
         driver.type("Head", "3");
         QTRY_COMPARE(driver.text("Mapped head"), "Head 1.3");

@@ -22,7 +22,10 @@ bool isMine(const Measurement& measurement)
 
 QString tipOf(const Measurement& measurement)
 {
-    QStringList lines{textOf(measurement.name), gammaText(measurement.gamma, measurement.r2)};
+    QStringList lines{textOf(measurement.name),
+                      gammaText(measurement.gamma, measurement.r2, measurement.graded)};
+    if (measurement.firstSinkOnly)
+        lines << textOf(firstSinkLabel);
     if (const auto [ends, over] = measurement.interval(); ends.valid())
         lines << "95% over " + textOf(over) + ": " + intervalText(ends);
     lines << QString("%1, %2, %3")
@@ -212,7 +215,7 @@ FigureInfo atlasInfo(Measurements measurements, const QString& name, const QStri
     const auto unstated =
         std::ranges::count_if(measurements, [](const Measurement& one) { return !one.range; });
     const QString protocol =
-        QString("Anchored γ, fitted on d = %1 unless marked as short%2.")
+        QString("Atlas γ, fitted on d = %1 unless marked as short%2.")
             .arg(rangeText(atlasRange),
                  unstated > 0 ? QString(" (no range is stated for %1)").arg(unstated) : QString());
     return {.name = name,

@@ -94,7 +94,7 @@ FigurePtr diffRankFigure(const DiffResult& result)
             add(shift.changed() ? changed : others, headText(head->layer, head->head), shift,
                 textOf(diffTip(*head, Measure::Gamma)));
     }
-    plot.panels = {{.y = {.title = "Δγ (pairs), B − A", .include = {-0.01, 0.01}},
+    plot.panels = {{.y = {.title = "Δγ, B − A", .include = {-0.01, 0.01}},
                     .series = {whole, changed, others},
                     .rules = {{Qt::Horizontal, 0, {}, Ink::Muted, Line::Dotted}}}};
     plot.info.aspect = 0.55;
@@ -124,8 +124,8 @@ FigurePtr fieldOf(const DiffResult& result)
 }
 
 const ExperimentFigures<DiffResult> diffFigures{
-    {"diff", "A saved diff: each head's change in pairs γ", "Pairs γ", fieldOf<Measure::Gamma>},
-    {"diff-anchored", "The same for anchored γ", "Anchored γ", fieldOf<Measure::AnchoredGamma>},
+    {"diff", "A saved diff: each head's change in γ", "γ", fieldOf<Measure::Gamma>},
+    {"diff-anchored", "The same for atlas γ", "Atlas γ", fieldOf<Measure::AnchoredGamma>},
     {"diff-sink", "The same for sink mass", "Sink mass", fieldOf<Measure::SinkMass>},
     {"diff-span", "The same for span", "Span", fieldOf<Measure::Span>},
     {"diff-ranked", "A saved diff: the surest changes, with their intervals", "Ranked", diffRankFigure}};

@@ -1,6 +1,7 @@
 #include "ui/figures/field/field_figures.h"
 
 #include "core/io/csv.h"
+#include "core/profile/sinks.h"
 #include "ui/figures/phrases.h"
 #include "ui/format.h"
 #include "ui/plots/chart/chart_figure.h"
@@ -228,6 +229,7 @@ FigurePtr fieldFigure(const Profile& profile, const Analysis& analysis, Measure 
 
 FigurePtr differenceFigure(const Compared& first, const Compared& second, Measure measure)
 {
+    checkSameSinks(first.profile, second.profile);
     const std::vector<Compared> both{first, second};
     const QStringList names = distinctTitles(both);
     const std::optional<CurveKind> curve = quantityOf(measure).curve;

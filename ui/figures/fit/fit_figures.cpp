@@ -110,7 +110,8 @@ void addCurve(XyPlot& plot, const NamedDecay& curve, bool alone)
         series.push_back(std::move(unfitted));
     }
 
-    const QString result = gammaText(fit.gamma, fit.r2) + (thinTail ? ", under 1% of weight in range" : "");
+    const QString result =
+        gammaText(fit.gamma, fit.r2, decay.graded) + (thinTail ? ", under 1% of weight in range" : "");
     if (alone)
         plot.legend.insert(plot.legend.end(), {{"measured", markerLook}, {result, lineLook}});
     else
@@ -228,7 +229,7 @@ FigurePtr fitFigure(std::span<const Measurement> measurements)
         title += ", " + curves[0].name;
     return decayFigure({.name = "fit",
                         .title = title,
-                        .caption = "Anchored protocol: A(d) is the weight from the query d tokens later to a "
+                        .caption = "For the atlas γ, A(d) is the weight from the query d tokens later to a "
                                    "fixed key, averaged over all heads. " +
                                    creditOf(measurements)},
                        std::move(curves));

@@ -35,26 +35,43 @@ FigurePtr mapFigure(const AttentionMap& map, bool showSink)
         .wordLabels = true,
         .colors = {.title = "Attention weight", .log = true, .low = faintest, .include = {10 * faintest}},
         .square = true};
+    std::vector<int> sinks;
+    for (int key = 0; key < count; ++key) {
+        if (map.isSink(key))
+            sinks.push_back(key);
+    }
     if (showSink)
         heatmap.colors.high = 1;
     for (int query = 0; query < count; ++query) {
         float* row = &heatmap.values[size_t(query) * count];
         if (!map.encoder)
             std::fill(row + query + 1, row + count, NAN);
-        if (!showSink)
-            row[0] = NAN;
-        if (!showSink && map.encoder)
-            row[count - 1] = NAN;
+        for (const int key : showSink ? std::vector<int>() : sinks)
+            row[key] = NAN;
     }
-    heatmap.tip = [labels](int query, int key, float weight) {
+    // On the diagonal, where a sink's column starts.
+    Heatmap::Badge marks{.name = "sink", .marker = Marker::Diamond, .keepsSize = true};
+    for (const int key : sinks)
+        marks.cells.push_back(key * count + key);
+    heatmap.badges = {marks};
+    heatmap.tip = [labels, sinks](int query, int key, float weight) {
         return QString("“%1” to “%2”\nquery %3, key %4\n%5")
-            .arg(labels[query], labels[key], QString::number(query), QString::number(key),
+            .arg(labels[query], labels[key], QString::number(query),
+                 QString::number(key) + (std::ranges::binary_search(sinks, key) ? ", a sink" : ""),
                  std::isnan(weight) ? "masked or hidden" : "weight " + QString::number(weight, 'g', 3));
     };
 
     QStringList caption{"Each row is one query's attention over the keys, on a log scale."};
     if (!showSink)
-        caption << "The sink is hidden, and rows are not renormalised.";
+        caption << "The sinks are hidden, and rows are not renormalised.";
+    if (!map.sinks.empty()) {
+        QStringList named;
+        for (const int key : std::span(map.sinks).first(std::min<std::size_t>(map.sinks.size(), 4)))
+            named << QString("“%1” at %2").arg(labels[key], QString::number(key));
+        caption << "This layer has " + counted(std::ssize(map.sinks), "further sink") +
+                       " here: " + named.join(", ") +
+                       (named.size() < std::ssize(map.sinks) ? " and more." : ".");
+    }
     if (count > 128)
         caption << "Where several tokens share a cell, it shows their largest weight.";
     for (const std::string& note : map.notes)

@@ -157,11 +157,11 @@ FigurePtr seriesFigure(const SeriesResult& result)
 {
     StepPlot steps(result, "series", "γ through training");
     Panel gammas{.y = {.title = "γ"}};
-    gammas.series.push_back(steps.path("pairs γ", seriesLook(0, Line::Solid),
+    gammas.series.push_back(steps.path("γ", seriesLook(0, Line::Solid),
                                        [](const SeriesPoint& step) { return gammaPoint(step.pairs); }));
     if (result.points[0].anchored)
         gammas.series.push_back(
-            steps.path("anchored γ", seriesLook(1, Line::Solid),
+            steps.path("atlas γ", seriesLook(1, Line::Solid),
                        [](const SeriesPoint& step) { return gammaPoint(step.anchored.value_or(Decay())); }));
     for (Series& series : gammas.series)
         series.band = true;
@@ -185,8 +185,8 @@ FigurePtr seriesFigure(const SeriesResult& result)
 
 FigurePtr layerPathsFigure(const SeriesResult& result)
 {
-    StepPlot steps(result, "series-layers", "The median pairs γ of each layer's heads, poor fits included");
-    Panel panel{.y = {.title = "γ (pairs)"}};
+    StepPlot steps(result, "series-layers", "The median γ of each layer's heads, poor fits included");
+    Panel panel{.y = {.title = "γ"}};
     for (int layer = 0; layer < result.layers; ++layer) {
         const auto heads = std::ranges::equal_range(result.heads, layer, {}, &HeadId::layer);
         if (heads.empty())
@@ -214,8 +214,8 @@ FigurePtr layerPathsFigure(const SeriesResult& result)
 
 FigurePtr headPathsFigure(const SeriesResult& result, const std::vector<std::size_t>& heads)
 {
-    StepPlot steps(result, "series-heads", "The pairs γ of single heads");
-    Panel panel{.y = {.title = "γ (pairs)"}};
+    StepPlot steps(result, "series-heads", "The γ of single heads");
+    Panel panel{.y = {.title = "γ"}};
     std::vector<Series> scores;
     for (const std::size_t head : heads) {
         const int index = static_cast<int>(scores.size());

@@ -23,7 +23,8 @@ PlotPoint gammaPoint(const SweepPoint& point, const Decay& decay)
             .high = decay.ci.high,
             .tip = QString("θ %1 = %2\n%3 %4%5")
                        .arg(scaleText(point.scale), QString::number(point.theta, 'g', 8),
-                            textOf(nameOf(decay.kind)), gammaText(decay.fit.gamma, decay.fit.r2), interval),
+                            textOf(nameOf(decay.kind)),
+                            gammaText(decay.fit.gamma, decay.fit.r2, decay.graded), interval),
             .fill = fillOf(decay.fit.grade())};
 }
 
@@ -52,8 +53,8 @@ std::vector<Zone> brokenZones(const SweepResult& result)
 
 FigurePtr sweepFigure(const SweepResult& result)
 {
-    Series anchored{"anchored γ", seriesLook(0, Line::Solid)};
-    Series pairs{"pairs γ", seriesLook(1, Line::Solid)};
+    Series anchored{"atlas γ", seriesLook(0, Line::Solid)};
+    Series pairs{"γ", seriesLook(1, Line::Solid)};
     Series pade{padeName(), {Ink::Text, Marker::Star, Line::Dashed, 0.8}};
     Series sink{.name = "sink mass", .look = seriesLook(2, Line::Solid), .inLegend = false};
     Series loss{.name = "loss", .look = seriesLook(3, Line::Solid), .inLegend = false};
@@ -83,10 +84,10 @@ FigurePtr sweepFigure(const SweepResult& result)
         .title = textOf(subjectOf(result.provenance)),
         .subtitle = "γ as θ is rescaled from " + QString::number(first.theta / first.scale, 'g', 8),
         .caption =
-            QString("The same tokens at every θ. %1Pairs γ on d = %2; %3 at T = %4. Whiskers are 95% over "
+            QString("The same tokens at every θ. %1γ on d = %2; %3 at T = %4. Whiskers are 95% over "
                     "sequences; half-filled and hollow marks are coarse and poor fits. Broken: "
                     "perplexity over %5% above that at θ %6. ")
-                .arg(first.anchored ? "Anchored γ on d = " + rangeText(first.anchored->fit.range) + ". " : "",
+                .arg(first.anchored ? "Atlas γ on d = " + rangeText(first.anchored->fit.range) + ". " : "",
                      rangeText(first.pairs.fit.range), padeName(), QString::number(first.padeLength),
                      QString::number(100 * SweepResult::brokenExcess), scaleText(result.baseline().scale)) +
             textOf(captionOf(result.provenance)),

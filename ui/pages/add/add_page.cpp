@@ -16,6 +16,7 @@
 #include "ui/widgets/model_picker.h"
 #include "ui/work/workspace.h"
 
+#include <QCheckBox>
 #include <QDir>
 #include <QShortcut>
 
@@ -23,22 +24,28 @@ namespace ga::ui {
 
 AddPage::AddPage(Workspace& workspace)
     : Page(workspace), m_queue(workspace, this), m_model(new ModelPicker), m_input(new InputPicker),
+      m_control(new QCheckBox("Also random tokens, to place it in the atlas")),
       m_title(new ElidedLabel("heading")), m_description(plainLabel({}, "muted")),
       m_outlook(new Readouts("Before it runs", Readouts::Look::Strip)),
       m_problem(new Notice("Model problem", Notice::Tone::Error)), m_start(primaryButton("Start profiling"))
 {
     m_description->setAccessibleName("Recognised");
     m_description->setWordWrap(true);
+    m_control->setAccessibleName("Also random tokens");
+    m_control->setToolTip(
+        "The published text was never released, but on random tokens the γ's can be compared");
+    m_control->setChecked(true);
     m_start->setToolTip("Ctrl+Enter");
     setFocusProxy(m_model);
     auto* monitor = new RunMonitor(workspace, m_queue);
     monitor->queueCard()->setMinimumHeight(120);
 
-    QWidget* settings = scrolled(panel(column({card(column({plainLabel("Model", "heading"), m_model})),
-                                               card(column({plainLabel("Input", "heading"), m_input})),
-                                               {monitor->queueCard(), 1000},
-                                               stretch},
-                                              gutter)));
+    QWidget* settings =
+        scrolled(panel(column({card(column({plainLabel("Model", "heading"), m_model})),
+                               card(column({plainLabel("Input", "heading"), m_input, m_control})),
+                               {monitor->queueCard(), 1000},
+                               stretch},
+                              gutter)));
     settings->setFixedWidth(380);
     QWidget* outlook = card(column(
         {row({{column({m_title, m_description}, 1), 1}, m_start}), row({m_outlook, stretch}), m_problem}));
@@ -57,6 +64,7 @@ AddPage::AddPage(Workspace& workspace)
         forgetPlan("Reading its config", textOf(m_model->reference().model));
         plan();
     });
+    connect(m_control, &QCheckBox::clicked, this, &AddPage::plan);
     connect(m_input, &InputPicker::changed, this, &AddPage::plan);
     connect(&m_planning, &Task::failed, this,
             [this](const QString& failure, const std::optional<Remedy>& remedy) {
@@ -110,6 +118,7 @@ void AddPage::plan()
     if (m_typing)
         return;
     const ProfileRequest request = m_input->request(m_model->reference());
+    m_control->setEnabled(request.input.kind == InputKind::Text);
     if (request.model.model.empty()) {
         forgetPlan("Choose a model", "Type an id such as openai-community/gpt2, pick a model on this "
                                      "machine, or drop a folder or a GGUF file here. "
@@ -145,21 +154,33 @@ void AddPage::showPlan(const ProfilePlan& plan)
     m_plan = plan;
     const RunEstimate& estimate = plan.estimate;
     m_outlook->setReadouts({
-        plan.model.theta ? Readout{"Predicted γ_Padé", formatNumber(padeGamma(*plan.model.theta), 3),
-                                   QString("a rough guide, at T = %1").arg(defaultPadeLength)}
-                         : Readout{"Predicted γ_Padé", "Not applicable", "no rotary positions"},
         {"Tokens", QString("%1 × %2").arg(plan.shape.sequences).arg(plan.shape.length), "sequences × length"},
+        {"Trained on", plan.model.contextLimit > 0 ? wholeText(plan.model.contextLimit) : "Unknown",
+         "tokens at a time"},
         {"Memory", textOf(formatBytes(estimate.bytes)),
          estimate.parts > 1 ? "in " + counted(estimate.parts, "part") : "estimated peak"},
-        {"Time", textOf(formatSeconds(estimate.seconds)), "estimated, download aside"},
+        {"Time", textOf(formatSeconds(estimate.seconds * (hasControl() ? 2 : 1))),
+         hasControl() ? "for both runs, download aside" : "estimated, download aside"},
     });
     m_outlook->show();
     m_start->setEnabled(true);
 }
 
+bool AddPage::hasControl() const
+{
+    return m_control->isEnabled() && m_control->isChecked() && !m_plan->model.encoder;
+}
+
 void AddPage::start()
 {
-    m_queue.add(m_input->request(m_model->reference()), *m_plan);
+    ProfileRequest request = m_input->request(m_model->reference());
+    m_queue.add(request, *m_plan);
+    if (!hasControl())
+        return;
+    const InputRequest& text = request.input;
+    request.input = {
+        .kind = InputKind::Random, .preset = text.preset, .length = text.length, .sequences = text.sequences};
+    m_queue.add(request, *m_plan, true);
 }
 
 } // namespace ga::ui

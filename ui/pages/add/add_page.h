@@ -3,6 +3,7 @@
 #include "ui/pages/add/run_queue.h"
 #include "ui/pages/page.h"
 
+class QCheckBox;
 class QLabel;
 class QPushButton;
 
@@ -27,6 +28,7 @@ private:
     void plan();
     void forgetPlan(const QString& title, const QString& advice);
     void showPlan(const ProfilePlan& plan);
+    bool hasControl() const;
     void start();
 
     RunQueue m_queue;
@@ -35,6 +37,7 @@ private:
 
     ModelPicker* m_model;
     InputPicker* m_input;
+    QCheckBox* m_control;
     QLabel* m_title;
     QLabel* m_description;
     Readouts* m_outlook;

@@ -3,6 +3,7 @@
 #include "core/base/format.h"
 #include "core/outputs/guard.h"
 #include "core/profile/profile_file.h"
+#include "core/profile/wording.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
@@ -33,12 +34,20 @@ QString statusText(const QueuedRun& run)
         return "Cancelled. Nothing was added to the library.";
     if (run.state != State::Done)
         return stateText(run) + " · " + textOf(nameOf(run.request.input.kind));
-    const bool anchored = run.analysis->anchored.has_value();
-    const Fit& fit = anchored ? run.analysis->anchored->fit : run.analysis->pairs.fit;
     const RunFacts& facts = run.profile->run;
-    return QString("Done in %1 · %2 γ %3 (%4)")
-        .arg(textOf(formatSeconds(facts.loadSeconds + facts.measureSeconds)), anchored ? "anchored" : "pairs",
-             formatNumber(fit.gamma, 3), gradeText(fit.r2));
+    return "Done in " + textOf(formatSeconds(facts.loadSeconds + facts.measureSeconds));
+}
+
+/// The answer of a finished run, and its place among other models, with that of its control.
+QString resultText(const std::deque<QueuedRun>& runs, std::size_t index)
+{
+    const QueuedRun& run = runs[index];
+    if (run.state != State::Done)
+        return {};
+    const QString text = textOf(answerOf(*run.profile, *run.analysis)) + ' ' + run.standing;
+    const bool placed =
+        index + 1 < runs.size() && runs[index + 1].control && runs[index + 1].state == State::Done;
+    return placed && run.analysis->pairs.graded ? text + ' ' + runs[index + 1].standing : text;
 }
 
 Field fieldSoFar(const QueuedRun& run)
@@ -64,7 +73,7 @@ std::vector<TableColumn> queueColumns(const std::deque<QueuedRun>& runs)
 RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
     : m_workspace(workspace), m_queue(queue), m_table(new DataTable("Queue", queueColumns(queue.runs()))),
       m_queueCard(tableCard(m_table)), m_name(new ElidedLabel("heading")), m_state(new ElidedLabel("muted")),
-      m_field(plotView("Heatmap")), m_layers(plotView("γ by layer")),
+      m_result(new Prose), m_field(plotView("Heatmap")), m_layers(plotView("γ by layer")),
       m_failure(new Notice("Run failure", Notice::Tone::Error)), m_notes(new Notice("Run notes")),
       m_progress(new ProgressRow(queue.task())), m_cancel(button("Cancel")), m_retry(button("Run it again")),
       m_save(button("Save it elsewhere…")), m_inAtlas(button("Show in the atlas")),
@@ -74,6 +83,7 @@ RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
                          "Each cell is one head's γ. The finished model joins the atlas and stays in your "
                          "library. You can queue more models, or browse, while it runs."))
 {
+    m_result->setAccessibleName("Run result");
     m_state->setAccessibleName("Run state");
     for (PlotView* plot : {m_field, m_layers}) {
         plot->setTitleShown(false);
@@ -82,6 +92,7 @@ RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
     m_content =
         panel(column({row({{column({m_name, m_state}, 1), 1}, plotTools(m_field)}),
                       m_failure,
+                      m_result,
                       {m_field, 5},
                       {m_layers, 2},
                       m_notes,
@@ -118,8 +129,11 @@ void RunMonitor::onChanged(int index)
     m_table->setRowCount(static_cast<int>(m_queue.runs().size()));
     m_queueCard->show();
     const bool justStarted = run.state == State::Running && !run.analysis;
-    if (index == m_shown || justStarted)
+    // A control adds to the result of the run before it, which stays in view.
+    if (index == m_shown || (justStarted && !run.control))
         showRun(index);
+    else if (run.control && index - 1 == m_shown)
+        showRun(m_shown);
     const bool othersWait = std::ranges::count(m_queue.runs(), State::Waiting, &QueuedRun::state) > 0;
     if (run.state == State::Failed && (!isVisible() || index != m_shown || othersWait))
         emit m_workspace.message({textOf(run.plan.name) + " failed: " + run.failure, true});
@@ -128,7 +142,7 @@ void RunMonitor::onChanged(int index)
 void RunMonitor::announce(int index)
 {
     const QueuedRun& run = m_queue.runs()[index];
-    if (!isVisible())
+    if (!isVisible() && !run.control)
         emit m_workspace.message({textOf(run.plan.name) + " is measured, and in your library.", false,
                                   "Open it",
                                   [this, file = run.file] { emit m_workspace.profileWanted(file); }});
@@ -142,6 +156,9 @@ void RunMonitor::showRun(int index)
     m_table->select({index});
     m_name->setText(textOf(run.plan.name));
     m_state->setText(statusText(run));
+    const QString result = resultText(m_queue.runs(), index);
+    m_result->setProse(result);
+    m_result->setHidden(result.isEmpty());
     const Field field = fieldSoFar(run);
     m_field->setFigure(run.analysis ? fieldFigure(*run.profile, *run.analysis, Measure::Gamma)
                                     : fieldFigure(field, textOf(run.plan.name), "Not measured yet."));

@@ -13,6 +13,7 @@ class DataTable;
 class Notice;
 class PlotView;
 class ProgressRow;
+class Prose;
 
 /// The queue, and one of its runs: the heatmap as it fills, and then where to go from there.
 class RunMonitor : public QWidget {
@@ -38,6 +39,7 @@ private:
     QWidget* m_queueCard;
     QLabel* m_name;
     QLabel* m_state;
+    Prose* m_result;
     PlotView* m_field;
     PlotView* m_layers;
     Notice* m_failure;

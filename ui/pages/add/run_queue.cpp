@@ -1,5 +1,6 @@
 #include "ui/pages/add/run_queue.h"
 
+#include "core/library/standing.h"
 #include "core/profile/profile_file.h"
 #include "ui/work/workspace.h"
 
@@ -21,8 +22,9 @@ QueuedRun analysed(Profile profile)
 /// A night's queue must not keep every model's curves in memory.
 std::shared_ptr<const Profile> outlineOf(const Profile& profile)
 {
-    return std::make_shared<const Profile>(
-        Profile{profile.identity, profile.model, profile.input, profile.run, profile.notes});
+    Profile outline{profile.identity, profile.model, profile.input, profile.run, profile.notes};
+    outline.loss = profile.loss;
+    return std::make_shared<const Profile>(std::move(outline));
 }
 
 } // namespace
@@ -37,15 +39,17 @@ RunQueue::RunQueue(Workspace& workspace, QObject* parent)
     connect(&m_task, &Task::ended, this, [this] {
         if (m_runs[m_current].state == State::Running)
             m_runs[m_current].state = State::Cancelled;
+        if (m_runs[m_current].state != State::Done)
+            cancelControlOf(m_current);
         emit changed(m_current);
         // Later, so that everyone hears of this run's end before the next one's start.
         QMetaObject::invokeMethod(this, &RunQueue::startNext, Qt::QueuedConnection);
     });
 }
 
-void RunQueue::add(const ProfileRequest& request, const ProfilePlan& plan)
+void RunQueue::add(const ProfileRequest& request, const ProfilePlan& plan, bool control)
 {
-    m_runs.push_back({request, plan});
+    m_runs.push_back({.request = request, .plan = plan, .control = control});
     emit changed(static_cast<int>(m_runs.size()) - 1);
     startNext();
 }
@@ -57,7 +61,14 @@ void RunQueue::cancel(int index)
     } else if (m_runs[index].state == State::Waiting) {
         m_runs[index].state = State::Cancelled;
         emit changed(index);
+        cancelControlOf(index);
     }
+}
+
+void RunQueue::cancelControlOf(int index)
+{
+    if (index + 1 < std::ssize(m_runs) && m_runs[index + 1].control)
+        cancel(index + 1);
 }
 
 void RunQueue::startNext()
@@ -79,7 +90,9 @@ void RunQueue::startNext()
                         });
         };
         checkLibrary(bytes, folder);
-        QueuedRun result = analysed(profileModel(request, job, onLayer));
+        QueuedRun result{.profile = std::make_shared<const Profile>(profileModel(request, job, onLayer))};
+        result.analysis = std::make_shared<const Analysis>(analyseBriefly(*result.profile));
+        result.standing = QString::fromStdString(standingOf(*result.profile).sentence);
         job.report("Saving", 1);
         result.failure = failureOf([&] { result.file = addToLibrary(*result.profile, folder); });
         return result;
@@ -97,6 +110,7 @@ void RunQueue::finish(int index, const QueuedRun& result)
     run.file = result.file;
     run.profile = run.unsaved ? result.profile : outlineOf(*result.profile);
     run.analysis = result.analysis;
+    run.standing = result.standing;
     if (!run.unsaved)
         m_workspace.reload([this, index] { emit added(index); });
 }

@@ -22,6 +22,8 @@ struct QueuedRun {
     std::shared_ptr<const Profile> profile;
     std::shared_ptr<const Analysis> analysis;
     bool unsaved = false;
+    QString standing = {}; ///< among other models, once it is done
+    bool control = false;  ///< on random tokens, beside the run on text just before it
 };
 
 /// Profiles models one after another, and adds each to the library. A failure does not stop the rest.
@@ -35,7 +37,7 @@ public:
     Task& task() { return m_task; }
     const Task& task() const { return m_task; }
 
-    void add(const ProfileRequest& request, const ProfilePlan& plan);
+    void add(const ProfileRequest& request, const ProfilePlan& plan, bool control = false);
     /// Stops the run, or takes it out of the line.
     void cancel(int index);
 
@@ -46,6 +48,7 @@ signals:
     void added(int index);
 
 private:
+    void cancelControlOf(int index);
     void startNext();
     void finish(int index, const QueuedRun& result);
 

@@ -1,5 +1,7 @@
 #include "ui/pages/atlas/atlas_card.h"
 
+#include "core/library/standing.h"
+#include "core/profile/profile_file.h"
 #include "ui/figures/atlas/atlas_marks.h"
 #include "ui/figures/fit/fit_figures.h"
 #include "ui/figures/words.h"
@@ -21,7 +23,7 @@ std::vector<TableColumn> neighbourColumns(const std::vector<Measurement>& neares
     return {
         {"Nearest neighbours", TableColumn::Kind::Name,
          [&](int id) { return TableCell{textOf(nearest[id].name)}; }},
-        {"γ", TableColumn::Kind::Number, [&](int id) { return numberCell(nearest[id].gamma, 3); }},
+        {"Atlas γ", TableColumn::Kind::Number, [&](int id) { return numberCell(nearest[id].gamma, 3); }},
         {"Grade", TableColumn::Kind::Text, [&](int id) { return gradeCell(nearest[id].r2); }},
     };
 }
@@ -92,7 +94,12 @@ AtlasCard::AtlasCard(Workspace& workspace)
 void AtlasCard::setMeasurement(const Measurement& measurement)
 {
     m_task.start(
-        [measurement, atlas = m_workspace.atlas()](const Job&) { return cardOf(measurement, atlas); },
+        [measurement, atlas = m_workspace.atlas()](const Job&) {
+            ModelCard card = cardOf(measurement, atlas);
+            if (measurement.corpus == Corpus::Text && measurement.length > 0)
+                card.unranked = standingOf(loadProfileOutline(measurement.file)).sentence;
+            return card;
+        },
         [this, measurement](ModelCard card) { showCard(measurement, std::move(card)); });
 }
 
@@ -112,9 +119,10 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     m_name->setText(textOf(measurement.name));
     m_origin->setText(capitalised(sourceText(measurement.source)) + " · " + textOf(measurement.model.id));
     m_headline->setReadouts({
-        {"γ on " + textOf(nameOf(measurement.corpus)), formatNumber(measurement.gamma, 3),
+        {"Atlas γ on " + textOf(nameOf(measurement.corpus)), formatNumber(measurement.gamma, 3),
          intervalText(measurement.interval().ends)},
-        {"Grade", capitalised(textOf(nameOf(measurement.grade()))), "R² " + formatNumber(measurement.r2, 3)},
+        {"Grade", capitalised(textOf(gradeName(measurement.r2, measurement.graded))),
+         "R² " + formatNumber(measurement.r2, 3)},
         {"Phase", capitalised(phaseText(measurement.phase())),
          measurement.range ? "d " + rangeText(*measurement.range) : ""},
     });
@@ -127,7 +135,7 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     std::vector<Readout> lines;
     lines.reserve(m_card.measurements.size() + 1);
     for (const Measurement& own : m_card.measurements)
-        lines.push_back({"γ on " + textOf(nameOf(own.corpus)),
+        lines.push_back({"Atlas γ on " + textOf(nameOf(own.corpus)),
                          formatNumber(own.gamma, 3) + " (" + gradeText(own.r2) + ')'});
     lines.push_back({"Δγ", deltaText(m_card.gammas)});
     if (const auto [ends, over] = measurement.interval(); ends.valid())
@@ -160,11 +168,7 @@ void AtlasCard::showStanding()
     const Placement& placement = m_card.placement;
     const QString corpus = m_measurement.corpus == Corpus::Text ? " on text" : " on random tokens";
     QString standing = textOf(m_card.unranked);
-    if (standing.isEmpty() && m_card.rankedOn)
-        standing = percentileText(placement.percentile, placement.count, "other model") + corpus +
-                   ", under the open protocol and on the distances that all reach, " +
-                   rangeText(*m_card.rankedOn) + '.';
-    else if (standing.isEmpty())
+    if (standing.isEmpty())
         standing = percentileText(placement.percentile, placement.count) + corpus + '.';
     if (const auto& own = m_card.placementOnOwnRange)
         standing += QString(" Its range is shorter than the atlas's. Of the %1 curves refitted on %2, it is "

@@ -36,14 +36,14 @@ std::vector<TableColumn> atlasColumns(const std::vector<Measurement>& shown)
              return shown[id].source == Source::Mine ? TableCell{corpus + ", yours", {}, currentTheme().mine}
                                                      : TableCell{corpus};
          }},
-        {"γ", Number, [&](int id) { return numberCell(shown[id].gamma, 3); }},
+        {"Atlas γ", Number, [&](int id) { return numberCell(shown[id].gamma, 3); }},
         {"Interval", Number,
          [&](int id) {
              const Interval ends = shown[id].interval().ends;
              return TableCell{intervalText(ends) + (shown[id].ci.valid() ? " seq." : ""), ends.width()};
          }},
         {"R²", Number, [&](int id) { return numberCell(shown[id].r2, 3); }},
-        {"Grade", Text, [&](int id) { return gradeCell(shown[id].r2); }},
+        {"Grade", Text, [&](int id) { return gradeCell(shown[id].graded ? shown[id].r2 : noValue); }},
         {"Phase", Text, [&](int id) { return TableCell{phaseText(shown[id].phase())}; }},
         {"θ", Number,
          [&](int id) { return TableCell{wholeText(shown[id].model.theta), shown[id].model.theta}; }},
@@ -99,15 +99,14 @@ void AtlasPage::layOut()
 
     QWidget* figure = card(column({row({m_view, stretch, m_axis, plotTools(m_plot)}), {m_plot, 1}}, 4));
     QWidget* views = split("atlas-table", Qt::Vertical, {figure, 7}, {tableCard(m_table), 3});
-    setLayout(
-        column({row({{pageHeading("Atlas", "How fast attention falls off with distance: the anchored γ of "
-                                           "each model."),
-                      1},
-                     m_summary}),
-                m_filter,
-                m_refitNotice,
-                {split("atlas-card", Qt::Horizontal, {views, 7}, {card(column({m_side})), 3}), 1}},
-               10));
+    setLayout(column({row({{pageHeading("Atlas", "How fast attention falls off with distance: the atlas γ of "
+                                                 "each model."),
+                            1},
+                           m_summary}),
+                      m_filter,
+                      m_refitNotice,
+                      {split("atlas-card", Qt::Horizontal, {views, 7}, {card(column({m_side})), 3}), 1}},
+                     10));
 }
 
 void AtlasPage::connectViews()

@@ -27,18 +27,16 @@ std::vector<TableColumn> resultColumns(const Outlines& results, const std::vecto
 {
     using enum TableColumn::Kind;
     const auto pairs = [&](int id) -> PowerLaw { return results[id]->analysis.pairs.fit; };
-    const auto anchored = [&](int id) -> PowerLaw {
-        const std::optional<Decay>& decay = results[id]->analysis.anchored;
-        return decay ? PowerLaw(decay->fit) : PowerLaw();
-    };
     return {
         {"Profile", Name, [&](int id) { return TableCell{textOf(titles[id])}; }},
         {"Input", Text, [&](int id) { return TableCell{textOf(describeInput(results[id]->profile.input))}; }},
-        {"Anchored γ", Number, [anchored](int id) { return numberCell(anchored(id).gamma, 3); }},
-        {"Grade", Text, [anchored](int id) { return gradeCell(anchored(id).r2); }},
-        {"Pairs γ", Number, [pairs](int id) { return numberCell(pairs(id).gamma, 3); }},
-        {"Grade", Text, [pairs](int id) { return gradeCell(pairs(id).r2); }},
-        {"Pairs range", Number,
+        {"γ", Number, [pairs](int id) { return numberCell(pairs(id).gamma, 3); }},
+        {"Interval", Number, [&](int id) { return TableCell{intervalText(results[id]->analysis.pairs.ci)}; }},
+        {"Grade", Text,
+         [&, pairs](int id) {
+             return gradeCell(results[id]->analysis.pairs.graded ? pairs(id).r2 : noValue);
+         }},
+        {"Range", Number,
          [&](int id) { return TableCell{rangeText(results[id]->analysis.pairs.fit.range)}; }},
     };
 }
@@ -71,7 +69,7 @@ Outlines outlinesOf(const std::vector<std::filesystem::path>& files, const Outli
 
 OverlayView::OverlayView()
     : m_warnings(new Notice("Warnings", Notice::Tone::Warning)),
-      m_kind(new Segmented("Curve", {"Pairs", "Anchored"})), m_measure(choice("Quantity")),
+      m_kind(new Segmented("Curve", {"γ", "Atlas γ"})), m_measure(choice("Quantity")),
       m_plot(plotView("Comparison")),
       m_table(new DataTable("Compared profiles", resultColumns(m_outlines, m_titles)))
 {

@@ -20,14 +20,11 @@ namespace {
 std::vector<TableColumn> entryColumns(const std::vector<LibraryEntry>& entries, const Workspace& workspace)
 {
     using enum TableColumn::Kind;
-    const auto lone = [&](int id, double Measurement::* value) {
-        return entries[id].measurements.size() == 1 ? entries[id].measurements[0].*value : noValue;
-    };
     return {
         {"Name", Name, [&](int id) { return TableCell{textOf(entries[id].title)}; }},
         {"Input", Text, [&](int id) { return TableCell{textOf(entries[id].input)}; }},
-        {"Anchored γ", Number, [lone](int id) { return numberCell(lone(id, &Measurement::gamma), 3); }},
-        {"Grade", Text, [lone](int id) { return gradeCell(lone(id, &Measurement::r2)); }},
+        {"γ", Number, [&](int id) { return numberCell(entries[id].gamma, 3); }},
+        {"Grade", Text, [&](int id) { return gradeCell(entries[id].r2); }},
         {"Made", Text, [&](int id) { return TableCell{dateText(entries[id].created)}; }},
         {"Where", Text,
          [&](int id) { return TableCell{workspace.inLibrary(entries[id].file) ? "library" : "opened"}; }},

@@ -22,6 +22,8 @@ constexpr int mostOverlaid = seriesInks;
 QString detailOf(const HeadResult& head)
 {
     QString sink = formatNumber(head.sinkMass, 2);
+    if (head.furtherSinkMass >= 0.005)
+        sink += " (further sinks " + formatNumber(head.furtherSinkMass, 2) + ')';
     if (std::isfinite(head.learnedSinkMass))
         sink += ", learned " + formatNumber(head.learnedSinkMass, 2);
     if (std::isfinite(head.lastTokenMass))
@@ -33,7 +35,7 @@ QString detailOf(const HeadResult& head)
 
 QString detailOf(const Quartiles& gammas)
 {
-    return QString("Pairs γ of the %1 with R² ≥ 0.85: median %2, quartiles %3")
+    return QString("γ of the %1 with R² ≥ 0.85: median %2, quartiles %3")
         .arg(counted(gammas.count, "head"), formatNumber(gammas.median, 2),
              intervalText({gammas.lower, gammas.upper}));
 }
@@ -49,7 +51,7 @@ QString detailOf(const Decay& decay, bool pending)
 } // namespace
 
 FitPanel::FitPanel(Workspace& workspace, ProfileSession& session)
-    : m_workspace(workspace), m_session(session), m_kind(new Segmented("Curve", {"Pairs", "Anchored"})),
+    : m_workspace(workspace), m_session(session), m_kind(new Segmented("Curve", {"γ", "Atlas γ"})),
       m_subject(new ElidedLabel("heading")), m_wholeModel(button("Whole model")), m_plot(plotView("Fit")),
       m_detail(new Prose({}, "caption")), m_low(numberBox("Fit from", 1, 1)),
       m_high(numberBox("Fit to", 1, 1)), m_everyDistance(new QCheckBox("Every distance")),

@@ -20,16 +20,23 @@ namespace ga::ui {
 
 namespace {
 
-/// It repeats a name, which is what sets an induction head off.
+/// It repeats a name, which is what sets an induction head off. It is model-written, and long enough for its
+/// first sentence's sinks to be found.
 constexpr auto firstText =
     "The keeper of Skerry Vane lit the lamp at dusk. Ships that passed Skerry Vane never "
-    "saw the keeper, but they steered by the lamp.";
+    "saw the keeper, but they steered by the lamp. Each morning she climbed the stairs, trimmed the wick and "
+    "wrote the weather in a book that nobody read. "
+    "In winter the supply boat came late or not at all, and she lived on oats, salt fish and what the garden "
+    "had left. "
+    "When the harbour board wrote that the lamp would be replaced by a machine, she put the letter under the "
+    "teapot, "
+    "climbed the stairs, and lit the lamp of Skerry Vane at dusk.";
 
 } // namespace
 
 MapPanel::MapPanel(const ProfileSession& session, JobQueue& engine)
     : m_session(session), m_text(new QPlainTextEdit(firstText)), m_layer(numberBox("Layer", 0, 0)),
-      m_head(numberBox("Head", 0, 0)), m_sink(new QCheckBox("Show the sink")),
+      m_head(numberBox("Head", 0, 0)), m_sink(new QCheckBox("Show the sinks")),
       m_notice(new Notice("Map notice")), m_tokens(new TokenText),
       m_title(new ElidedLabel("heading", "Attention map")), m_plot(plotView("Attention map")), m_task(engine)
 {
@@ -38,7 +45,7 @@ MapPanel::MapPanel(const ProfileSession& session, JobQueue& engine)
     m_text->setPlaceholderText(QString("Type or paste up to %1 tokens of text").arg(limits::mapTokens));
     m_text->setTabChangesFocus(true);
     m_text->setAcceptDrops(false);
-    m_sink->setAccessibleName("Show the sink");
+    m_sink->setAccessibleName("Show the sinks");
     m_sink->setToolTip(termsTip("sink"));
     m_tokens->setPlaceholderText("The map's tokens appear here."); // Qt does not wrap it
     m_plot->setTitleShown(false);

@@ -3,6 +3,7 @@
 #include "core/library/measured.h"
 #include "core/profile/head_table.h"
 #include "core/profile/light_file.h"
+#include "core/profile/loss_check.h"
 #include "core/profile/wording.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
@@ -27,19 +28,31 @@ namespace {
 
 enum Tab { HeadsTab, MapTab, PlanTab };
 
-std::vector<Readout> headlineOf(const Analysis& analysis)
+std::vector<Readout> headlineOf(const Profile& profile, const Analysis& analysis)
 {
-    const Fit& pairs = analysis.pairs.fit;
-    const Readout ofPairs{"Pairs γ", formatNumber(pairs.gamma, 3), gradeText(pairs.r2)};
-    if (!analysis.anchored)
-        return {ofPairs,
-                {"Uniform baseline", formatNumber(analysis.pairs.uniformGamma, 3), "of the pairs fit"}};
-    const Decay& anchored = *analysis.anchored;
-    return {
-        {"Anchored γ", formatNumber(anchored.fit.gamma, 3), gradeText(anchored.fit.r2)},
-        {"Phase", capitalised(phaseText(phaseOf(anchored))), "d " + rangeText(anchored.fit.range)},
-        ofPairs,
-    };
+    const Decay& pairs = analysis.pairs;
+    std::vector<Readout> readouts{
+        {"γ", formatNumber(pairs.fit.gamma, 3), intervalText(shownInterval(pairs.ci, pairs.ciFit).ends)},
+        {"Grade", capitalised(textOf(gradeName(pairs))), "R² " + formatNumber(pairs.fit.r2, 3)}};
+    if (profile.loss)
+        readouts.push_back({"Loss", formatNumber(profile.loss->nats, 2),
+                            "guessing " + formatNumber(guessingLoss(profile.model), 1)});
+    return readouts;
+}
+
+QString detailsOf(const Analysis& analysis)
+{
+    const std::string atlas = explainAtlasGamma(analysis);
+    if (atlas.empty())
+        return {};
+    const Prediction& predicted = analysis.prediction;
+    QString text = textOf(atlas) + ' ' + textOf(explainTwoGammas());
+    if (std::isfinite(predicted.horizon))
+        text += QString(" The horizon is %1 tokens (%2).")
+                    .arg(wholeText(predicted.horizon), textOf(standing::horizon));
+    if (std::isfinite(predicted.window))
+        text += QString(" D_f is %1 tokens (%2).").arg(wholeText(predicted.window), textOf(standing::window));
+    return text;
 }
 
 } // namespace
@@ -48,9 +61,11 @@ ModelPage::ModelPage(Workspace& workspace)
     : Page(workspace), m_picker(new TitleChoice("Profile")), m_description(new ElidedLabel("muted")),
       m_headline(new Readouts("Result", Readouts::Look::Strip)),
       m_tab(new Segmented("Model view", {"Heads", "Attention map", "Plan the cache"})),
-      m_paragraph(new Prose), m_notes(new Prose({}, "caption")), m_heads(new HeadsPanel(m_session)),
-      m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session, workspace.engine())),
-      m_plan(new PlanPanel(workspace, m_session)), m_tabs(new QStackedWidget), m_stack(new QStackedWidget)
+      m_paragraph(new Prose), m_notes(new Prose({}, "caption")), m_details(new Prose({}, "caption")),
+      m_showDetails(button("Details")), m_measureAgain(button("Measure it again")),
+      m_heads(new HeadsPanel(m_session)), m_fit(new FitPanel(workspace, m_session)),
+      m_map(new MapPanel(m_session, workspace.engine())), m_plan(new PlanPanel(workspace, m_session)),
+      m_tabs(new QStackedWidget), m_stack(new QStackedWidget)
 {
     layOut();
     connect(&workspace, &Workspace::changed, this, &ModelPage::listFiles);
@@ -107,9 +122,22 @@ const Task* ModelPage::longTask() const
 void ModelPage::layOut()
 {
     m_paragraph->setAccessibleName("What it means");
-    m_headline->setToolTip(plainTip(textOf(explainTwoGammas())));
+    m_details->setAccessibleName("Details of the result");
+    m_details->hide();
+    m_showDetails->setToolTip("The atlas γ, its phase, and what is predicted from it");
+    m_measureAgain->setToolTip("With every sink apart. This profile stays as it is.");
+    for (QPushButton* link : {m_showDetails, m_measureAgain})
+        setRole(link, "link");
+    connect(m_showDetails, &QPushButton::clicked, this,
+            [this] { m_details->setVisible(m_details->isHidden()); });
+    connect(m_measureAgain, &QPushButton::clicked, this,
+            [this] { emit workspace().runWanted(referenceTo(m_session.profile() -> identity)); });
     QWidget* views = split("model", Qt::Horizontal, {card(column({m_heads})), 1}, {card(column({m_fit})), 1});
-    m_tabs->addWidget(panel(column({card(column({m_paragraph, m_notes}, 3)), {views, 1}}, gutter)));
+    m_tabs->addWidget(panel(column(
+        {card(column({m_paragraph, row({{m_notes, 100}, stretch, m_measureAgain, m_showDetails}), m_details},
+                     3)),
+         {views, 1}},
+        gutter)));
     m_tabs->addWidget(m_map);
     m_tabs->addWidget(m_plan);
 
@@ -188,6 +216,9 @@ void ModelPage::showFile(bool another)
     m_picker->setCurrentIndex(m_picker->findData(textOf(contents.file.native())));
     m_description->setText(profile ? capitalised(textOf(describeInput(profile->input))) + " · " +
                                          textOf(profile->input.description) +
+                                         (profile->model.contextLimit > 0
+                                              ? " · trained on " + wholeText(profile->model.contextLimit)
+                                              : "") +
                                          (isMeasuredPath(contents.file) ? " · comes with the program" : "")
                                    : contents.fields[0].origin);
     m_notes->setProse(joined(contents.notes, " "));
@@ -213,10 +244,17 @@ void ModelPage::showFile(bool another)
 void ModelPage::showResult()
 {
     const Profile* profile = m_session.profile();
-    m_headline->setReadouts(headlineOf(m_session.analysis()));
+    const QString details = profile ? detailsOf(m_session.analysis()) : QString();
+    m_details->setProse(details);
+    m_details->setVisible(!m_details->isHidden() && !details.isEmpty());
+    m_showDetails->setVisible(!details.isEmpty());
+    m_measureAgain->setVisible(profile && profile->firstSinkOnly());
+    if (profile)
+        m_headline->setReadouts(headlineOf(*profile, m_session.analysis()));
     m_paragraph->setProse(
-        profile ? textOf(explain(*profile, m_session.analysis()))
-                : "An imported field has each head's anchored γ, but no curves to refit. Add the "
+        profile ? textOf(explain(*profile, m_session.analysis())) +
+                      (m_session.contents().standing.isEmpty() ? "" : ' ' + m_session.contents().standing)
+                : "An imported field has each head's atlas γ, but no curves to refit. Add the "
                   "model itself to see its fits and its attention.");
 }
 

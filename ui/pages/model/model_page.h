@@ -5,6 +5,7 @@
 
 class QComboBox;
 class QLabel;
+class QPushButton;
 class QStackedWidget;
 
 namespace ga::ui {
@@ -51,6 +52,9 @@ private:
     Segmented* m_tab;
     Prose* m_paragraph;
     Prose* m_notes;
+    Prose* m_details;
+    QPushButton* m_showDetails;
+    QPushButton* m_measureAgain;
     HeadsPanel* m_heads;
     FitPanel* m_fit;
     MapPanel* m_map;

@@ -137,7 +137,7 @@ void PlanPanel::redraw()
     if (!m_evidence)
         return;
     const PlanRequest wanted = request();
-    const CachePlan plan = choosePlan(*m_evidence, rulesOf(wanted), wanted.cache);
+    const CachePlan plan = choosePlan(*m_evidence, rulesOf(wanted, m_evidence.get()), wanted.cache);
     const bool checked =
         m_result && m_result->plan.windows == plan.windows && m_result->format == wanted.format;
     m_by->setEnabled(wanted.format != "layers");

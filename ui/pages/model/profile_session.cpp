@@ -3,6 +3,7 @@
 #include "core/experiments/common/result_file.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
+#include "core/library/standing.h"
 #include "core/profile/profile_file.h"
 #include "ui/figures/words.h"
 
@@ -29,6 +30,8 @@ ProfileSession::Contents readContents(const std::filesystem::path& file, const F
     contents.notes = analyzer.profile().notes;
     contents.analysis = analyzer.fit(options);
     contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
+    if (const Standing standing = standingOf(analyzer.profile()); !standing.others.empty())
+        contents.standing = textOf(standing.sentence);
     std::vector<ExperimentResult> results = newestHeadResults(analyzer.profile(), libraryFolder());
     if (wanted) {
         std::erase_if(

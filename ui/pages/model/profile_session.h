@@ -29,6 +29,7 @@ public:
         std::optional<Field> roles; ///< if the library has them for this model
         std::vector<std::string> notes;
         bool fieldWanted = false; ///< the last of the fields is what the user came to see
+        QString standing = {};    ///< among other models, if it has a place there
     };
 
     ProfileSession();

@@ -27,8 +27,7 @@ std::vector<Glance> looksOf(const AttentionMap& map, int query, bool withSink)
     std::vector<Glance> looks;
     for (int key = 0; key < count; ++key) {
         const double weight = map.weights[std::size_t(query) * count + key];
-        const bool sink = key == 0 || (map.encoder && key == count - 1);
-        if (weight > 0 && (withSink || !sink))
+        if (weight > 0 && (withSink || !map.isSink(key)))
             looks.push_back({key, weight});
     }
     std::ranges::stable_sort(looks, std::greater(), &Glance::weight);
@@ -47,10 +46,10 @@ QString sentenceFor(const AttentionMap& map, int query, const std::vector<Glance
 {
     QStringList strongest;
     for (const Glance& look : std::span(looks).first(std::min<std::size_t>(looks.size(), 3)))
-        strongest << quoted(map.tokens[look.key]) + ' ' + formatNumber(100 * look.weight, look.weight < 0.1) +
-                         '%';
-    return quoted(map.tokens[query]) + " looks at " +
-           (looks.empty() ? "the sink alone" : strongest.join(", "));
+        strongest << quoted(map.tokens[look.key]) +
+                         (look.key > 0 && map.isSink(look.key) ? " (a sink) " : " ") +
+                         formatNumber(100 * look.weight, look.weight < 0.1) + '%';
+    return quoted(map.tokens[query]) + " looks at " + (looks.empty() ? "sinks alone" : strongest.join(", "));
 }
 
 } // namespace

@@ -45,7 +45,7 @@ std::vector<TourStop> tourOf(const Analyzer& analyzer, const Analysis& analysis)
          QString(
              "A head must put its attention somewhere, even when it finds nothing. Most park it on the first "
              "token, the sink: head %1 puts %2% there. The squares now show that share. Every curve leaves "
-             "the sink out.")
+             "the sinks out.")
              .arg(name(sink), formatNumber(100 * sink.sinkMass, 0)),
          analysis.cellOf(sink), Measure::SinkMass},
         {"The uniform baseline",

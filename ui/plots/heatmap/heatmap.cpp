@@ -182,7 +182,8 @@ private:
         const double inset = 1.45 * canvas.radius({.weight = weight});
         const Clip clip(canvas, layout.plot);
         for (const Heatmap::Badge& badge : m_map->badges) {
-            const Look look{Ink::Text, badge.marker, Line::None, weight * (badge.faint ? 0.5 : 1)};
+            const Look look{Ink::Text, badge.marker, Line::None,
+                            badge.keepsSize ? 0.85 : weight * (badge.faint ? 0.5 : 1)};
             for (const int id : badge.cells) {
                 const QRectF box =
                     cellBox(layout.rows, layout.columns, id / m_map->columns, id % m_map->columns);

@@ -37,7 +37,8 @@ struct Heatmap {
         QString name; ///< for the legend
         Marker marker = Marker::Circle;
         std::vector<int> cells;
-        bool faint = false; ///< drawn as a small dot, where marks would crowd out the others
+        bool faint = false;     ///< drawn as a small dot, where marks would crowd out the others
+        bool keepsSize = false; ///< however small the cells are, as there are few such marks
     };
     std::vector<Badge> badges; ///< small marks in the corner of some cells
     bool writesZeros = true;   ///< false leaves a cell of exactly 0 without its value
