@@ -114,6 +114,7 @@ void define(CLI::App& command)
     addShapeOptions(command, request.settings.input);
     addMethodOptions(command, request.settings);
     addEngineOptions(command, request.settings.engine);
+    addAudienceOption(command, request.audience);
     command.add_flag("--json", options->json, "Print JSON");
     command.callback([options] { run(*options); });
 }

@@ -20,19 +20,35 @@ void clearProgress()
     progressShown = false;
 }
 
+/// A terminal would obey a control character. This form of it also stays valid inside JSON.
+std::string withControlsShown(std::string_view text)
+{
+    std::string shown;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = [&] { return static_cast<unsigned char>(text[at]); };
+        const bool high = byte() == 0xC2 && at + 1 < text.size() && (text[at + 1] & 0xE0) == 0x80;
+        at += high ? 1 : 0;
+        if (high || byte() == 0x7F || (byte() < ' ' && byte() != '\n' && byte() != '\t'))
+            shown += formatted("\\u{:04x}", byte());
+        else
+            shown += text[at];
+    }
+    return shown;
+}
+
 } // namespace
 
 std::string oneLine(std::string_view text)
 {
     std::string line(text);
-    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
-    return line;
+    std::ranges::replace_if(line, [](unsigned char byte) { return std::isspace(byte) != 0; }, ' ');
+    return withControlsShown(line);
 }
 
 void printLine(std::string_view text)
 {
     clearProgress();
-    if (!(std::cout << text << '\n' << std::flush))
+    if (!(std::cout << withControlsShown(text) << '\n' << std::flush))
         fail("the result cannot be written to standard output. Check the free space.");
 }
 
@@ -68,8 +84,8 @@ std::string withRemedy(const std::string& cause, const std::optional<Remedy>& re
 {
     if (!remedy)
         return cause;
-    constexpr std::string_view flags[] = {"--base",         "--tokenizer", "--text-field",
-                                          "--per-document", "--bos",       "--revisions"};
+    constexpr std::string_view flags[] = {"--base", "--tokenizer", "--text-field", "--per-document",
+                                          "--bos",  "--revisions", "--text",       "--token-ids"};
     const std::string_view flag = flags[static_cast<int>(remedy->setting)];
     return remedy->wanted.empty() ? formatted("{} Leave {} out.", cause, flag)
                                   : formatted("{} Give {} with {}.", cause, remedy->wanted, flag);

@@ -13,6 +13,7 @@
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
 
+#include <algorithm>
 #include <set>
 
 namespace ga::app::entry_command {
@@ -32,24 +33,43 @@ bool hasRoles(const Profile& profile)
     return profile.input.kind == InputKind::Text && !profile.model.encoder;
 }
 
+/// Whether the folder has nothing else under the names of this model's files.
+bool canTake(const fs::path& folder, const Profile& profile)
+try {
+    const fs::path roles = folder / rolesFileName(profile.identity);
+    if (fs::exists(fs::symlink_status(roles)) && !isOfModel(loadExperiment(roles), profile))
+        return false;
+    return std::ranges::all_of(std::array{InputKind::Text, InputKind::Random}, [&](InputKind kind) {
+        const fs::path file = folder / entryFileName({.identity = profile.identity, .input = {kind}});
+        if (!fs::exists(fs::symlink_status(file)))
+            return true;
+        const Profile other = loadProfileOutline(file);
+        return other.identity.name == profile.identity.name &&
+               sameWeights(other.identity, profile.identity) && other.run.protocol == profile.run.protocol;
+    });
+} catch (const Error&) {
+    return false;
+}
+
 /// `source` is opened if the roles need it and it is not open yet.
 void write(const Profile& profile, std::optional<ModelSource>& source, const Options& options, const Job& job)
 {
     checkEntry(profile, profile.title());
-    const fs::path file = fs::path(options.out) / entryFileName(profile);
+    const auto takesIt = [&](const fs::path& folder) { return canTake(folder, profile); };
+    const fs::path out = options.out;
+    StagedFiles files(
+        takesIt(out) ? out : freeOrSame(out / fileNameFor(profile.identity.name, "entry", ""), takesIt));
     if (hasRoles(profile)) {
         ModelReference model = referenceTo(profile.identity);
         model.stream |= options.request.model.stream;
         if (!source)
             source.emplace(model, job);
-        const HeadsResult roles = headsOf(profile, *source, {options.request}, job);
-        const fs::path rolesFile = file.parent_path() / rolesFileName(profile.identity);
-        checkOutputs({{rolesFile}});
-        saveExperiment(roles, rolesFile);
-        printLine(oneLine(rolesFile.string()));
+        saveExperiment(headsOf(profile, *source, {options.request}, job),
+                       files.stage(rolesFileName(profile.identity)));
     }
-    saveLightProfile(profile, file);
-    printLine(oneLine(file.string()));
+    saveProfile(profile, files.stage(entryFileName(profile)));
+    for (const fs::path& file : files.commit())
+        printLine(oneLine(file.string()));
 }
 
 void prepare(const Options& options)
@@ -113,7 +133,7 @@ void check(const Options& options)
         if (!fs::is_directory(operand))
             files.insert(operand);
         std::error_code noFolder;
-        for (const fs::path& file : fs::directory_iterator(operand, noFolder)) {
+        for (const fs::path& file : fs::recursive_directory_iterator(operand, noFolder)) {
             if (file.extension() == lightExtension)
                 files.insert(file);
         }

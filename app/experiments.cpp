@@ -3,6 +3,7 @@
 #include "app/console.h"
 #include "app/keeping.h"
 #include "app/report.h"
+#include "app/run_options.h"
 #include "app/setting_options.h"
 #include "core/base/error.h"
 #include "core/experiments/common/result_file.h"
@@ -26,7 +27,7 @@ void printTable(const ResultTable& table)
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         std::vector<std::string> cells{table.columns[column]};
         for (const std::vector<ResultCell>& row : table.rows)
-            cells.push_back(row[column].text);
+            cells.push_back(oneLine(row[column].text));
         std::ptrdiff_t width = 0;
         for (const std::string& cell : cells) // in characters: the bytes that continue one do not count
             width =
@@ -77,13 +78,14 @@ void run(const Options& options)
         printNotes({timeSentence(seconds)});
 
     const ExperimentResult result = options.setup.run(consoleJob());
-    const Keepable keepable{result.experiment().words().name, experimentExtension,
-                            [&](const std::filesystem::path& path) { saveExperiment(result, path); },
-                            [&] { return addExperiment(result, libraryFolder()); }};
+    const Keepable keepable{
+        result.experiment().words().name, experimentExtension,
+        [&](const std::filesystem::path& path, Audience audience) { saveExperiment(result, path, audience); },
+        [&] { return addExperiment(result, libraryFolder()); }};
     keepAndReport(options.keeping, keepable, [&] {
         printNotes(result.provenance().notes);
         if (options.json)
-            printLine(toJsonText(experimentJson(result)));
+            printLine(toJsonText(savedJson(result, options.keeping.audience)));
         else
             printResult(result);
         if (const std::string done = options.setup.deliver(result); !done.empty())
@@ -97,12 +99,15 @@ void define(CLI::App& command, const Experiment& experiment)
     addSettings(command, options->setup.settings);
     command.add_option("--out", options->keeping.out, "Save the result as JSON, for `figure` and the window")
         ->type_name("FILE");
+    addAudienceOption(command, options->keeping.audience);
     command.add_flag("--add", options->keeping.add,
                      "Add the result to the library, where the window lists it");
     command.add_flag("--json", options->json, "Print the whole result as JSON");
     command.add_flag("--estimate", options->estimate, "Only print the time that the run would take");
     command.callback([options, &command] {
         checkRequired(command, options->setup.settings);
+        if (Audience* audience = options->setup.settings.audience)
+            *audience = options->keeping.audience;
         (options->estimate ? printEstimate : run)(*options);
     });
 }

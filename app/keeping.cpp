@@ -19,7 +19,7 @@ void keepAndReport(const Keeping& keeping, const Keepable& result, const std::fu
     };
     if (!keeping.out.empty())
         attempt([&] {
-            result.save(keeping.out);
+            result.save(keeping.out, keeping.audience);
             kept = keeping.out;
         });
     if (keeping.add)
@@ -31,7 +31,10 @@ void keepAndReport(const Keeping& keeping, const Keepable& result, const std::fu
         report();
         return;
     }
-    const std::string place = kept.empty() ? rescue(result.title, result.extension, result.save)
+    const auto save = [&](const std::filesystem::path& path) {
+        result.save(path, keeping.out.empty() ? Audience::Owner : keeping.audience);
+    };
+    const std::string place = kept.empty() ? rescue(result.title, result.extension, save)
                                            : formatted("The result is in {}.", kept.string());
     attempt(report);
     fail("{}{}", failures, place);

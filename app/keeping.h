@@ -4,19 +4,22 @@
 #include <functional>
 #include <string>
 
+#include "core/io/audience.h"
+
 namespace ga::app {
 
-/// --out and --add.
+/// --out, --add and --keep-tokens.
 struct Keeping {
     std::string out;
     bool add = false;
+    Audience audience = Audience::Anyone;
 };
 
 /// A finished result, and how it is saved.
 struct Keepable {
     std::string title;
     std::string_view extension;
-    std::function<void(const std::filesystem::path&)> save;
+    std::function<void(const std::filesystem::path&, Audience)> save;
     std::function<std::filesystem::path()> addToLibrary;
 };
 

@@ -47,7 +47,7 @@ void run(Options options)
     checkUsage("--preset", [&] { checkOpenProtocol(request); });
     checkOutputs({{keeping.out, options.report.curves, options.report.table},
                   request.input.files,
-                  request.model.model});
+                  modelsOf(request.model)});
     const Job job = consoleJob();
     ModelSource source(request.model, job, options.estimate ? Need::Config : Need::Weights);
     ProfileRun measurement(source, request, job);
@@ -64,9 +64,10 @@ void run(Options options)
     printNotes({describe(measurement.plan())});
 
     const Profile profile = measurement.profile(job);
-    const Keepable keepable{shortName(profile.identity.name), profileExtension,
-                            [&](const std::filesystem::path& path) { saveProfile(profile, path); },
-                            [&] { return addToLibrary(profile); }};
+    const Keepable keepable{
+        shortName(profile.identity.name), profileExtension,
+        [&](const std::filesystem::path& path, Audience audience) { saveProfile(profile, path, audience); },
+        [&] { return addToLibrary(profile); }};
     keepAndReport(keeping, keepable, [&] { reportProfile(profile, options.report); });
 }
 
@@ -82,6 +83,7 @@ void define(CLI::App& command)
         ->check(positive());
     addEngineOptions(command, request.engine);
     command.add_option("--out", options->keeping.out, "Save the profile to this file")->type_name("PROFILE");
+    addAudienceOption(command, options->keeping.audience);
     command.add_flag("--add", options->keeping.add, "Add the profile to the library, and so to the atlas");
     command.add_flag("--estimate", options->estimate,
                      "Only print the time and memory that the run would take");

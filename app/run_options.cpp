@@ -163,6 +163,13 @@ void addEngineOptions(CLI::App& command, EngineOptions& engine)
         ->check(positive());
 }
 
+void addAudienceOption(CLI::App& command, Audience& audience)
+{
+    command.add_flag_callback(
+        "--keep-tokens", [&audience] { audience = Audience::Owner; },
+        "Keep your text's tokens and your paths in what is saved, for your eyes alone");
+}
+
 void checkUsage(const std::string& flag, const std::function<void()>& check)
 {
     try {

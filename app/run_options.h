@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/audience.h"
 #include "core/profile/pipeline.h"
 
 namespace CLI {
@@ -28,6 +29,8 @@ void addSeedOption(CLI::App& command, std::uint64_t& seed);
 void addMethodOptions(CLI::App& command, ProfileRequest& request);
 /// --device, --precision, --threads and --memory.
 void addEngineOptions(CLI::App& command, EngineOptions& engine);
+/// --keep-tokens.
+void addAudienceOption(CLI::App& command, Audience& audience);
 
 /// An Error from `check` ends the command as wrongly used.
 void checkUsage(const std::string& flag, const std::function<void()>& check);

@@ -209,7 +209,8 @@ void run(const CLI::App& command, Options& options)
     checkUsage("--out", [&] { ui::formatOf(options.out); });
     // The map's file may be a model's folder.
     const std::vector<std::string>& named = options.request.files;
-    RunFiles files{{options.out}, {options.request.text}, named.empty() ? "" : named[0]};
+    RunFiles files{{options.out}, {options.request.text}, modelsOf(options.request.model)};
+    files.models.push_back(named.empty() ? "" : named[0]);
     std::ranges::copy_if(named, std::back_inserter(files.inputs),
                          [](const std::string& file) { return !std::filesystem::is_directory(file); });
     checkOutputs(files);

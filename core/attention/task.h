@@ -41,6 +41,7 @@ struct AttentionTask {
         {}; ///< [H, 2n − 1] or empty: added to a score, by n − 1 + key − query
     std::span<const float> sinkLogits = {}; ///< [H] or empty: a causal head's learned sink
     bool findsSinks = false;                ///< further ones, by the rule of sink_rule.h
+    int windowStep = 1;                     ///< an Intervention's
 
     int length() const { return queries.rows; }
     int headSize() const { return queries.columns / heads; }
@@ -52,6 +53,11 @@ struct AttentionTask {
     int reach() const;
     /// The window of `keyWindows`; n if there is none.
     int keyWindow(int keyHead) const;
+    /// What one query sees of such a window.
+    int windowAt(int query, int keyWindow) const
+    {
+        return keyWindow < length() ? keyWindow - (windowStep - 1 - query % windowStep) : keyWindow;
+    }
     /// What a score loses for each token of distance.
     float slope(int head, bool sink) const;
 };

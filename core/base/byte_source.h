@@ -32,6 +32,8 @@ public:
     virtual void read(std::uint64_t offset, std::uint64_t count, void* out) const = 0;
     /// Fails if the bytes may no longer be those that were opened.
     virtual void checkUnchanged() const = 0;
+    /// Differs whenever the bytes may, even between runs. Empty if nothing tells.
+    virtual std::string stamp() const { return {}; }
     /// Says that a stretch is going to be read, and returns at once. A source may ignore it.
     virtual void hold(std::uint64_t /*offset*/, std::uint64_t /*count*/, Urgency /*urgency*/,
                       Holds& /*holds*/) const

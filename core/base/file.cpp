@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <ctime>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,9 +14,22 @@
 namespace ga {
 namespace {
 
-std::int64_t modifiedAt(const struct stat& status)
+std::int64_t nanosecondsOf(timespec time)
 {
-    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+/// No program can set the time of the last change. But its clock ticks, so a file that has only just changed
+/// could change again unseen.
+std::string stampOf(const struct stat& status)
+{
+    timespec now{};
+    ::clock_gettime(CLOCK_REALTIME, &now);
+    const std::int64_t tick = status.st_ctim.tv_nsec == 0 ? 2'000'000'000 : 20'000'000;
+    if (std::abs(nanosecondsOf(now) - nanosecondsOf(status.st_ctim)) < tick)
+        return {};
+    return formatted("{} {} {} {};", status.st_ino, status.st_size, nanosecondsOf(status.st_mtim),
+                     nanosecondsOf(status.st_ctim));
 }
 
 } // namespace
@@ -33,7 +47,8 @@ File::File(std::filesystem::path path)
     }
     m_size = status.st_size;
     m_inode = status.st_ino;
-    m_modified = modifiedAt(status);
+    m_modified = nanosecondsOf(status.st_mtim);
+    m_stamp = stampOf(status);
 }
 
 File::~File()
@@ -64,7 +79,7 @@ void File::checkUnchanged() const
     if (::stat(m_path.c_str(), &status) != 0)
         fail("{}: the file vanished while it was being read. Put it back and run again.", m_path.string());
     if (status.st_ino != m_inode || static_cast<std::uint64_t>(status.st_size) != m_size ||
-        modifiedAt(status) != m_modified)
+        nanosecondsOf(status.st_mtim) != m_modified)
         fail("{}: the file changed while it was being read. Run again once it is complete.", m_path.string());
 }
 

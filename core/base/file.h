@@ -19,6 +19,7 @@ public:
     void read(std::uint64_t offset, std::uint64_t count, void* out) const override;
     /// Fails if the file was written to, replaced or removed since it was opened.
     void checkUnchanged() const override;
+    std::string stamp() const override { return m_stamp; }
     void hold(std::uint64_t offset, std::uint64_t count, Urgency urgency, Holds& holds) const override;
 
 private:
@@ -27,6 +28,7 @@ private:
     std::uint64_t m_size = 0;
     std::uint64_t m_inode = 0;
     std::int64_t m_modified = 0;
+    std::string m_stamp;
 };
 
 /// The first bytes of a file, or all of a shorter one.

@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/batch/model_list.h"
 #include "core/corpus/documents.h"
+#include "core/corpus/sequences.h"
+#include "core/outputs/guard.h"
 #include "core/outputs/room.h"
 #include "core/profile/open_protocol.h"
 #include "core/profile/profile_file.h"
@@ -90,35 +92,55 @@ std::optional<Profile> earlierProfile(const fs::path& file)
     }
 }
 
-void perform(BatchRun& run, const ProfileRequest& request, const Job& job)
+/// Whether measuring again would give the same: the name has every setting but the device.
+bool isCurrent(const Profile& earlier, ModelSource& source, const ProfileRequest& request, const Job& job)
+{
+    const Device device = request.engine.device;
+    std::vector<std::string> notes;
+    const std::string& used = earlier.run.device;
+    const bool sameDevice = device == Device::Auto ? used != "reference"
+                                                   : used == (device == Device::Cpu    ? "cpu"
+                                                              : device == Device::Cuda ? "cuda"
+                                                                                       : "reference");
+    return sameDevice && changeSince(earlier.identity, earlier.run.created, source, job) == Change::None &&
+           sameTokens(earlier.input, sequencesFor(request.input, earlier.model, source, notes, job));
+}
+
+void perform(BatchRun& run, const ProfileRequest& request, Audience audience, const Job& job)
 {
     const std::optional<Profile> earlier = earlierProfile(run.file);
     run.status = BatchStatus::Skipped;
     std::optional<ModelSource> source;
+    const auto holdsSame = [&](const fs::path& file) {
+        return isCurrent(*earlierProfile(file), *source, request, job);
+    };
     try {
         source.emplace(request.model, job);
-        if (earlier && changeSince(earlier->identity, earlier->run.created, *source, job) == Change::None)
+        if (earlier && holdsSame(run.file))
             return;
     } catch (const Error& failure) {
-        // People delete a model once it is measured.
-        if (!earlier)
+        // People delete a model, or its weights, once it is measured.
+        if (!earlier || (source && source->hasWeights()))
             throw;
         run.notes.push_back(formatted("whether the model has changed cannot be told: {}", failure.what()));
         return;
     }
     if (earlier) {
-        // The earlier profile is still true of the earlier weights, and stays.
-        run.file.replace_filename(formatted("{}-{:.8}{}", run.file.stem().string(),
-                                            source->identity(job).fingerprint, profileExtension));
-        if (earlierProfile(run.file))
+        // The earlier profile is still true of what made it, and stays.
+        const std::string& mark = source->streams() ? source->commit() : source->identity(job).fingerprint;
+        run.file = freeOrSame(run.file.parent_path() /
+                                  formatted("{}-{:.8}{}", run.file.stem().string(), mark, profileExtension),
+                              holdsSame);
+        if (fs::exists(run.file))
             return;
-        run.notes.emplace_back("the model has changed since its earlier profile, which is kept.");
+        run.notes.emplace_back("the model has changed since its earlier profile, or its tokens or the device "
+                               "have. That one is kept.");
     }
 
     ProfileRun measurement(*source, request, job);
     checkRoom(run.file.parent_path(), profileBytes(measurement.facts(), measurement.shape()));
     const Profile profile = measurement.profile(job);
-    const auto save = [&](const fs::path& path) { saveProfile(profile, path); };
+    const auto save = [&](const fs::path& path) { saveProfile(profile, path, audience); };
     try {
         save(run.file);
     } catch (const Error& failure) {
@@ -170,7 +192,8 @@ std::vector<BatchRun> runBatch(const BatchRequest& request, const Job& job,
         const std::string prefix = formatted("{} of {}, {} on {}: ", done + 1, runs.size(),
                                              shortNameOf(run.model), nameOf(run.input));
         try {
-            perform(run, requestFor(run), job.step(done / total, (done + 1) / total, prefix));
+            perform(run, requestFor(run), request.audience,
+                    job.step(done / total, (done + 1) / total, prefix));
         } catch (const Cancelled&) {
             throw;
         } catch (const std::exception& failure) {

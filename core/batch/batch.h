@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/io/audience.h"
 #include "core/profile/pipeline.h"
 
 namespace ga {
@@ -17,6 +18,7 @@ struct BatchRequest {
     ProfileRequest settings;      ///< for every run, apart from the model and the kind of input
     std::vector<InputKind> inputs{InputKind::Text, InputKind::Random};
     Shard shard;
+    Audience audience = Audience::Anyone;
 };
 
 enum class BatchStatus { Done, Skipped, Failed };
@@ -28,7 +30,8 @@ struct BatchRun {
     ModelReference model;
     InputKind input = InputKind::Text;
     /// Its name depends on the model and on every setting that changes the result, and on nothing else.
-    /// If that file is of weights that have since changed, the new fingerprint is added to the name.
+    /// If that file is of other weights or tokens, or from another device, the fingerprint is added to the
+    /// name.
     std::filesystem::path file;
     BatchStatus status = BatchStatus::Done;
     std::string error; ///< the cause

@@ -66,6 +66,18 @@ Checkpoint openCheckpoint(const fs::path& folder)
     return openCheckpoint(folder / weightSetIn(folder, notes), filesIn(folder), notes);
 }
 
+std::string stampOf(const Checkpoint& checkpoint)
+{
+    std::string stamps;
+    for (const auto& [name, tensor] : checkpoint) {
+        const std::string file = tensor.source->stamp();
+        if (file.empty())
+            return {};
+        stamps += formatted("{}:{} {} {}", name.size(), name, tensor.offset, file);
+    }
+    return stamps;
+}
+
 void checkUnchanged(const Checkpoint& checkpoint)
 {
     std::set<const ByteSource*> checked;

@@ -25,6 +25,9 @@ Checkpoint openCheckpoint(const std::filesystem::path& folder);
 /// Fails if any of the checkpoint's files changed or vanished since it was opened.
 void checkUnchanged(const Checkpoint& checkpoint);
 
+/// Differs whenever any of its tensors may. Empty if that cannot be told without reading them.
+std::string stampOf(const Checkpoint& checkpoint);
+
 /// A model's settings, in the terms of transformers.
 struct ConfigFile {
     std::filesystem::path path; ///< a config.json, or the GGUF file that they were worked out from

@@ -160,16 +160,47 @@ std::string chooseWeightSet(const std::vector<std::string>& sets, const std::str
     return sets.front();
 }
 
+void checkNoBrokenShards(const fs::path& folder)
+{
+    const std::vector<std::string> names = fileNamesIn(folder);
+    std::set<std::string> listed;
+    for (const std::string& name : names) {
+        if (!isShardIndex(name) || !isWeightsName(name))
+            continue;
+        std::set<std::string> shards;
+        try {
+            shards = readShardIndex(folder / name).shards;
+        } catch (const Error&) {
+            continue; // its shards, if there are any, are then found to have no index
+        }
+        const auto isThere = [&](const std::string& shard) { return isReal(folder / shard); };
+        if (const auto missing = std::ranges::find_if_not(shards, isThere);
+            missing != shards.end() && std::ranges::any_of(shards, isThere))
+            fail(
+                "{}: this shard is missing, though {} lists it. Copy or download it, or give the path of the "
+                "weights to read.",
+                (folder / *missing).string(), name);
+        listed.merge(shards);
+    }
+    // An index is saved last. Without one of their kind, shards are those of a save that was cut short.
+    for (const std::string& name : names) {
+        const auto ofItsKind = [&](const std::string& other) {
+            return fs::path(other).extension() == fs::path(name).extension();
+        };
+        if ((name.starts_with("model-") || name.starts_with("pytorch_model-")) && isWeightsName(name) &&
+            isShard(name) && std::ranges::none_of(listed, ofItsKind) && isReal(folder / name))
+            fail("{}: it has shards such as {}, but no sound index of them. Add the index, or give the path "
+                 "of "
+                 "the weights to read.",
+                 folder.string(), name);
+    }
+}
+
 std::string weightSetIn(const fs::path& folder, std::vector<std::string>& notes)
 {
     if (const std::vector<std::string> sets = completeWeightSets(folder); !sets.empty()) {
         std::string name = chooseWeightSet(sets, folder);
-        if (sets.size() > 1)
-            notes.push_back(formatted("The folder holds {} sets of weights. {} was read, and not {}; give a "
-                                      "file's path to choose it.",
-                                      sets.size() == 2 ? "two" : std::to_string(sets.size()), name,
-                                      listOfNames({sets.begin() + 1, sets.end()})));
-        else if (!isStandard(name))
+        if (!isStandard(name))
             notes.push_back(formatted("The weights were read from {}.", name));
         return name;
     }

@@ -41,6 +41,9 @@ std::vector<std::string> completeWeightSets(const std::filesystem::path& folder)
 /// The set to read, which is the first if it has one of checkpointNames or is alone. Otherwise this fails.
 std::string chooseWeightSet(const std::vector<std::string>& sets, const std::string& origin);
 
+/// Fails if a folder has only some of a set of shards. Whole weights beside them may be an older model's.
+void checkNoBrokenShards(const std::filesystem::path& folder);
+
 /// The set to read in a folder. With no complete one, it fails or gives one whose opening tells what is
 /// wrong.
 std::string weightSetIn(const std::filesystem::path& folder, std::vector<std::string>& notes);

@@ -135,7 +135,7 @@ Diff diffProfiles(const Profile& a, const Profile& b, std::optional<Range> range
              "that looks back. Choose two of a kind.",
              a.title(), b.title());
     checkSameSinks(a, b);
-    Diff diff{.paired = a.input.length == b.input.length && a.input.ids == b.input.ids,
+    Diff diff{.paired = sameTokens(a.input, b.input),
               .sequences = std::min(a.input.sequences, b.input.sequences),
               .ranges = {sharedRange(a, b, range)},
               .layers = b.model.layers};

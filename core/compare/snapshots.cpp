@@ -150,7 +150,8 @@ Snapshot snapshotOf(const std::string& name, const ModelReference& parts)
         return saved;
     }
     Snapshot snapshot{{}, parts, withoutFolders(name)};
-    snapshot.model.model = name;
+    // A message can then be cut of its folders.
+    snapshot.model.model = addressOf({name});
     snapshot.step = stepIn(snapshot.name);
     std::error_code missing;
     if (name == parts.base ||
@@ -166,7 +167,7 @@ TrainingRun findTrainingRun(std::span<const std::string> names, std::span<const 
     if (names.empty() || (names.size() > 1 && !revisions.empty()))
         fail("a series takes a folder of checkpoints, several profiles, or one model with its revisions.");
     TrainingRun run{withoutFolders(names[0])};
-    const fs::path folder = names.size() == 1 && revisions.empty() ? expandHome(names[0]) : fs::path();
+    const fs::path folder = names.size() == 1 && revisions.empty() ? addressOf({names[0]}) : "";
     std::error_code missing;
     if (!revisions.empty()) {
         for (const std::string& revision : revisions) {

@@ -81,6 +81,7 @@ DataFile::DataFile(const fs::path& path, std::string field, bool named, std::vec
     if (isParquet(path)) {
         openParquet(path);
     } else {
+        TextReader::checkPacking(path, limits::textBytes);
         m_text.emplace(openText(path));
         structured = isJsonLines(ending) || startsLikeJson(m_text->peek());
         if (structured && openJson(path, isJsonLines(ending), named && ending == ".json"))

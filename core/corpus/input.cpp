@@ -5,9 +5,11 @@
 #include "core/base/random.h"
 #include "core/corpus/built_in.h"
 #include "core/corpus/id_file.h"
+#include "core/corpus/origins.h"
 #include "core/corpus/repeats.h"
 #include "core/corpus/sequences.h"
 #include "core/corpus/text_sequences.h"
+#include "core/io/hash.h"
 
 #include <QCryptographicHash>
 #include <QtEndian>
@@ -225,6 +227,31 @@ std::string_view nameOf(InputKind kind)
     return kind == InputKind::Text ? "text" : kind == InputKind::Random ? "random" : "token-ids";
 }
 
+bool isPrivate(const Input& input)
+{
+    const bool builtIn =
+        input.description.starts_with("built-in ") && input.description.ends_with("(model-written)");
+    return input.kind == InputKind::TokenIds || (input.kind == InputKind::Text && !builtIn);
+}
+
+bool sameTokens(const Input& one, const Input& other)
+{
+    return one.length == other.length && one.digest == other.digest &&
+           (one.spelling.empty() || other.spelling.empty() || one.spelling == other.spelling);
+}
+
+std::string spellingOf(const Input& input, const Tokenizer* tokenizer)
+{
+    if (!tokenizer)
+        return {};
+    Hash hash;
+    for (auto ids = input.ids.begin(); ids != input.ids.end(); ids += input.length) {
+        for (const std::string& piece : tokenizer->pieces({ids, ids + input.length}))
+            hash.add({piece.c_str(), piece.size() + 1});
+    }
+    return hash.hex();
+}
+
 InputShape plannedShape(const InputRequest& request, const ModelFacts& model)
 {
     const InputShape asked = askedShape(request);
@@ -270,6 +297,8 @@ Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSo
     input.kind = request.kind;
     input.seed = request.seed;
     input.digest = digestOf(input.ids);
+    if (isPrivate(input))
+        rememberOrigin(input, request);
     if (const std::string remark = remarkOnRepeats(input); !remark.empty())
         notes.push_back(remark);
     return input;

@@ -42,9 +42,17 @@ struct Input {
     int length = 0;
     int sequences = 0;
     std::uint64_t seed = 0;
-    std::string digest;            ///< SHA-256 of the ids as little-endian int32, in hex
-    std::vector<std::int32_t> ids; ///< [sequences, length]
+    std::string digest; ///< SHA-256 of the ids as little-endian int32, in hex
+    std::vector<std::int32_t>
+        ids; ///< [sequences, length]; empty if they are private, and the file was passed on
+    /// A hash of the text that each id stood for. Empty without a tokenizer, and before version 1.3.
+    std::string spelling = {};
 };
+
+/// It is the user's own, and not the built-in text or random tokens.
+bool isPrivate(const Input& input);
+/// The same ids, unless they are known to have stood for other text.
+bool sameTokens(const Input& one, const Input& other);
 
 struct InputShape {
     int length = 0;

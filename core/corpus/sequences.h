@@ -10,6 +10,9 @@ namespace ga {
 Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
                    std::vector<std::string>& notes, const Job& job);
 
+/// What Input::spelling would be under this tokenizer, which may be null.
+std::string spellingOf(const Input& input, const Tokenizer* tokenizer);
+
 /// `count` sequences, from number `first` on.
 Input partOf(const Input& input, int first, int count);
 

@@ -142,6 +142,9 @@ std::string fetchSmallFiles(Fetcher& fetcher, const Pin& pin, Need need, const J
             readConfig(pin.location.folder)); // refuses what cannot be decoded before it is fetched
     if (pin.kind != ModelKind::Gguf)
         fetcher.wantTokenizer();
+    if (need == Need::Weights && pin.kind == ModelKind::Folder &&
+        fetcher.want(adapterConfigName, limits::configBytes) && !fetcher.want(adapterNames[0]))
+        fetcher.want(adapterNames[1]);
     fetcher.downloadPlanned(job);
     return need == Need::Weights ? fetcher.findWeights(pin, job.step(1, 1)) : "";
 }

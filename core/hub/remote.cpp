@@ -159,6 +159,7 @@ HttpResponse RemoteModel::readOnce(const RemoteFile& file, std::string& url, std
     bool started = false;
     const auto take = [&](const HttpResponse& response, std::string_view bytes) {
         if (!std::exchange(started, true)) {
+            m_servedTag = etagIn(response.header("etag"));
             if (response.status != 206)
                 place = 0;
             else if (!response.header("content-range").starts_with(formatted("bytes {}-", place)))

@@ -45,6 +45,9 @@ public:
     /// connection is tried for as long as the server may be silent.
     void readRange(const RemoteFile& file, std::uint64_t from, std::uint64_t end, const Receiver& receive);
 
+    /// The ETag of the response that is being received; may be empty.
+    const std::string& servedTag() const { return m_servedTag; }
+
     [[noreturn]] void failMissing() const;
     [[noreturn]] void failWithoutRevision(const std::string& revision) const;
 
@@ -63,6 +66,7 @@ private:
     std::string m_id;
     std::string m_token;
     bool m_tokenRefused = false;
+    std::string m_servedTag;
     Job m_job;
     HttpClient m_http;
     /// Where each file's ranges were last served. Asking there spares the Hub, which counts its requests.

@@ -13,7 +13,6 @@
 namespace ga {
 namespace {
 
-constexpr std::uint64_t blockBytes = 4096;
 constexpr int connections = 24;
 constexpr std::uint64_t blocksPerRequest = 2048;
 /// An idle request cannot be taken back when an urgent one comes, so they are short, and together they
@@ -22,6 +21,10 @@ constexpr std::uint64_t blocksPerIdleRequest = 256;
 constexpr std::uint64_t mostIdleBlocks = 3 * blocksPerIdleRequest;
 /// A header is read in small steps.
 constexpr std::uint64_t readAhead = 65'536;
+/// What is fetched at a time for the checksum alone.
+constexpr std::uint64_t blocksPerFilling = 8 * blocksPerRequest;
+/// Enough for a usual shard, whose layers lie in the order of their names.
+constexpr std::uint64_t mostWaitingBytes = 8'000'000'000;
 
 struct Block {
     enum class State { Unasked, Queued, Coming, Here };
@@ -32,8 +35,15 @@ struct Block {
 };
 
 struct OpenFile {
+    OpenFile(const std::string& name, const RemoteFile& file, WaitingRoom& room)
+        : remote(file), order(name, file, room)
+    {
+    }
+
     RemoteFile remote;
+    InOrder order;
     std::unordered_map<std::uint64_t, Block> blocks; ///< those that are held
+    std::string servedTag;                           ///< the ETag of the first range that had one
 };
 
 /// The blocks `first` … `end − 1`.
@@ -55,6 +65,9 @@ public:
         : m_id(std::move(id)), m_commit(std::move(commit)), m_stop(job.stop),
           m_lookups(m_settings, m_id, {job.stop})
     {
+        std::error_code unknown;
+        const std::uint64_t free = std::filesystem::space(m_room.folder, unknown).available;
+        m_room.blocks = unknown ? 0 : std::min(mostWaitingBytes, free / 2) / blockBytes;
         for (int index = 0; index < connections; ++index)
             m_workers.emplace_back([this](const std::stop_token& stop) { work(stop); });
     }
@@ -74,7 +87,8 @@ public:
             const std::optional<RemoteFile> file = m_lookups.find(m_commit, name).file;
             if (!file)
                 return nullptr;
-            m_files[name].remote = *file;
+            const std::lock_guard lock(m_mutex);
+            m_files.try_emplace(name, m_id + '/' + name, *file, m_room);
         }
         return &m_files.at(name);
     }
@@ -120,7 +134,56 @@ public:
         release(run);
     }
 
+    /// Gives these blocks to the file's checksum.
+    void fill(OpenFile& file, const std::vector<Stretch>& gaps, const Job& job)
+    {
+        Holds holds;
+        for (const auto [first, end] : gaps)
+            holds.push_back(hold({&file, first, end}, Urgency::Next));
+        std::string bytes;
+        for (auto [block, end] : gaps) {
+            while (block < end) {
+                job.check();
+                const std::uint64_t last = std::min(end, block + blocksPerIdleRequest) * blockBytes;
+                bytes.resize(std::min(last, file.remote.size) - block * blockBytes);
+                read(file, block * blockBytes, bytes.size(), bytes.data());
+                for (std::size_t at = 0; at < bytes.size(); at += blockBytes)
+                    file.order.add(block++, std::string_view(bytes).substr(at, blockBytes));
+            }
+        }
+    }
+
 private:
+    /// Blocks may be waiting for a tensor that the pass wants late or never. If they crowd the room, that is
+    /// fetched now.
+    void makeRoom()
+    {
+        if (!m_room.isCrowded() || (m_pulled.file && m_pulled.file->order.next() < m_pulled.end))
+            return;
+        for (auto& [name, file] : m_files) {
+            if (!file.order.hasWaiting())
+                continue;
+            for (const auto [first, end] : file.order.gaps(blocksPerFilling)) {
+                const Run earlier = std::exchange(m_pulled, {&file, first, end});
+                take(m_pulled, Urgency::Next, true);
+                release(earlier);
+                return;
+            }
+        }
+    }
+
+    void checkTag(OpenFile& file, const std::string& tag)
+    {
+        const std::lock_guard lock(m_mutex);
+        if (file.servedTag.empty())
+            file.servedTag = tag;
+        if (!tag.empty() && tag != file.servedTag)
+            fail("{}/{}: the file changed on the server while it was streamed. Run again, or check "
+                 "HF_ENDPOINT "
+                 "and your proxy.",
+                 m_id, file.remote.name);
+    }
+
     /// `awaited` puts it before all that was only announced.
     void take(const Run& run, Urgency urgency, bool awaited)
     {
@@ -175,6 +238,7 @@ private:
         remote.readRange(
             file, run.first * blockBytes, std::min(run.end * blockBytes, file.size),
             [&](std::uint64_t /*place*/, std::string_view bytes) {
+                checkTag(*run.file, remote.servedTag());
                 while (!bytes.empty()) {
                     const std::uint64_t size = std::min(blockBytes, file.size - index * blockBytes);
                     const std::string_view piece = bytes.substr(0, size - partial.size());
@@ -182,6 +246,7 @@ private:
                     partial.reserve(size);
                     if (partial.append(piece).size() < size)
                         break;
+                    run.file->order.add(index, partial);
                     const std::lock_guard lock(m_mutex);
                     if (const auto block = run.file->blocks.find(index++);
                         block != run.file->blocks.end() && block->second.state != Block::State::Here) {
@@ -212,6 +277,7 @@ private:
                 fetch(remote, run);
             lock.lock();
             underWay -= run.end - run.first;
+            makeRoom();
             m_asked.notify_all();
         }
     } catch (...) {
@@ -225,6 +291,7 @@ private:
     std::string m_commit;
     std::stop_token m_stop;
     RemoteModel m_lookups;
+    WaitingRoom m_room{m_settings.cache};
     std::map<std::string, OpenFile> m_files;
 
     std::mutex m_mutex; ///< guards every file's blocks, and all below
@@ -233,13 +300,14 @@ private:
     std::deque<Run> m_next;
     std::deque<Run> m_idle;
     Run m_recent;
+    Run m_pulled;
     std::uint64_t m_urgentBlocks = 0; ///< under way
     std::uint64_t m_idleBlocks = 0;
     std::exception_ptr m_failure;
     std::vector<std::jthread> m_workers; ///< last, so that they end first
 };
 
-class StreamedBytes : public ByteSource {
+class StreamedBytes : public StreamedFile {
 public:
     StreamedBytes(std::shared_ptr<Stream> stream, OpenFile& file) : m_stream(std::move(stream)), m_file(file)
     {
@@ -261,6 +329,24 @@ public:
     {
         holds.push_back(m_stream->hold(runOf(m_file, offset, count), urgency));
     }
+
+    void watch(const std::vector<Stretch>& stretches) const override
+    {
+        m_file.order.start(stretches);
+        // The header has gone by.
+        const std::uint64_t header = std::ranges::min(stretches).first + readAhead;
+        m_stream->fill(m_file, m_file.order.gaps(std::min(header / blockBytes + 1, blocksPerFilling)), {});
+    }
+
+    void finish(const Job& job) const override
+    {
+        m_file.order.start({});
+        while (m_file.order.next() * blockBytes < size())
+            m_stream->fill(m_file, m_file.order.gaps(blocksPerFilling), job);
+        m_file.order.check();
+    }
+
+    std::string hashOf(Stretch stretch) const override { return m_file.order.hashOf(stretch); }
 
 private:
     std::shared_ptr<Stream> m_stream;

@@ -12,13 +12,11 @@
 #include <cerrno>
 
 namespace ga {
+namespace {
 
-void writeAtomically(const std::filesystem::path& path, std::string_view bytes)
-{
-    writeAtomically(path, [&](const Append& append) { append(bytes); });
-}
+namespace fs = std::filesystem;
 
-void writeAtomically(const std::filesystem::path& path, const std::function<void(const Append&)>& produce)
+void replaceFile(const fs::path& path, Audience audience, const std::function<void(const Append&)>& produce)
 {
     QSaveFile file(QString::fromStdString(path));
     // QSaveFile forgets some causes as it cleans up, but errno still has them.
@@ -30,10 +28,25 @@ void writeAtomically(const std::filesystem::path& path, const std::function<void
     };
     errno = 0;
     check(file.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
+    if (audience == Audience::Owner) // a file system without permissions is no reason to lose a result
+        file.setPermissions(QFile::ReadOwner | QFile::WriteOwner);
+    errno = 0;
     produce([&](std::string_view bytes) {
         check(file.write(bytes.data(), static_cast<qint64>(bytes.size())) == std::ssize(bytes));
     });
     check(file.commit());
+}
+
+} // namespace
+
+void writeAtomically(const fs::path& path, std::string_view bytes, Audience audience)
+{
+    replaceFile(path, audience, [&](const Append& append) { append(bytes); });
+}
+
+void writeAtomically(const fs::path& path, const std::function<void(const Append&)>& produce)
+{
+    replaceFile(path, Audience::Anyone, produce);
 }
 
 void makeFolder(const std::filesystem::path& folder)
@@ -42,6 +55,46 @@ void makeFolder(const std::filesystem::path& folder)
     if (std::filesystem::create_directories(folder, problem); problem)
         fail("{}: the folder cannot be made ({}). Check the path and the free space.", folder.string(),
              problem.message());
+}
+
+void makePrivateFolder(const fs::path& folder)
+{
+    std::error_code ignored;
+    if (fs::is_directory(folder, ignored))
+        return;
+    makeFolder(folder);
+    fs::permissions(folder, fs::perms::owner_all, ignored);
+}
+
+StagedFiles::StagedFiles(fs::path folder)
+    : m_folder(std::move(folder)), m_staging(m_folder / ("." + uniqueWord())), m_isNew(!fs::exists(m_folder))
+{
+    makeFolder(m_staging);
+}
+
+StagedFiles::~StagedFiles()
+{
+    std::error_code ignored;
+    fs::remove_all(m_staging, ignored);
+    if (m_isNew)
+        fs::remove(m_folder, ignored); // only if it is empty
+}
+
+fs::path StagedFiles::stage(const std::string& name)
+{
+    m_names.push_back(name);
+    return m_staging / name;
+}
+
+std::vector<fs::path> StagedFiles::commit()
+{
+    std::vector<fs::path> paths;
+    for (const std::string& name : m_names) {
+        std::error_code problem;
+        if (fs::rename(m_staging / name, paths.emplace_back(m_folder / name), problem); problem)
+            fail("{}: cannot be written ({}). Check the folder.", paths.back().string(), problem.message());
+    }
+    return paths;
 }
 
 std::string uniqueWord()

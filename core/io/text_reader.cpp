@@ -10,6 +10,8 @@
 #include <limits>
 #include <utility>
 
+#include <zlib.h>
+
 namespace ga {
 
 namespace {
@@ -22,6 +24,22 @@ TextReader::Pull pullFrom(const std::filesystem::path& path, std::uint64_t limit
         count = std::min(count, file->size() - offset);
         file->read(std::exchange(offset, offset + count), count, bytes);
         return count;
+    };
+}
+
+/// libarchive does not check gzip's checksum, and zlib does.
+TextReader::Pull pullFromGzip(const std::filesystem::path& path)
+{
+    const std::shared_ptr<gzFile_s> file(::gzopen(path.c_str(), "rbe"), ::gzclose);
+    if (!file)
+        fail("{}: the file cannot be opened. Check the path.", path.string());
+    return [file, path](char* bytes, std::size_t count) {
+        const std::size_t got = ::gzfread(bytes, 1, count, file.get());
+        int problem = Z_OK;
+        if (const std::string_view cause = ::gzerror(file.get(), &problem); problem != Z_OK)
+            fail("{}: the file is damaged or truncated ({}). Copy or download it again.", path.string(),
+                 cause.substr(std::min(cause.size(), path.native().size() + 2)));
+        return got;
     };
 }
 
@@ -50,10 +68,23 @@ bool TextReader::isCompressed(const std::filesystem::path& path)
 TextReader TextReader::unpacking(const std::filesystem::path& path, std::uint64_t limit)
 {
     Pull pull = pullFrom(path, std::numeric_limits<std::uint64_t>::max());
-    if (isCompressed(path))
+    if (firstBytes(File(path), 2) == "\x1f\x8b")
+        pull = pullFromGzip(path);
+    else if (isCompressed(path))
         pluginFunction<decltype(gammaAtlasDecompress)>("archive", "gammaAtlasDecompress",
                                                        "a compressed file needs libarchive")(path, pull);
     return {path, std::move(pull), limit};
+}
+
+void TextReader::checkPacking(const std::filesystem::path& path, std::uint64_t limit)
+{
+    constexpr std::uint64_t largest = 50'000'000;
+    if (!isCompressed(path) || File(path).size() > largest)
+        return;
+    const Pull pull = unpacking(path, limit).m_pull;
+    std::string bytes(std::size_t{1} << 18, '\0');
+    for (std::uint64_t done = 0, got = 1; got > 0 && done <= limit; done += got)
+        got = pull(bytes.data(), bytes.size());
 }
 
 bool TextReader::readMore()

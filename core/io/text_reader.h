@@ -21,6 +21,9 @@ public:
     using Pull = std::function<std::size_t(char* bytes, std::size_t count)>;
     /// For a file of any size, which may be compressed. The reading itself fails once it is past `limit`.
     static TextReader unpacking(const std::filesystem::path& path, std::uint64_t limit);
+    /// A checksum comes last, where a run may never read. So this unpacks a file of up to 50 MB, as far as
+    /// `limit`, and fails if it is damaged.
+    static void checkPacking(const std::filesystem::path& path, std::uint64_t limit);
     /// By its first bytes.
     static bool isCompressed(const std::filesystem::path& path);
 

@@ -23,8 +23,11 @@ using namespace std::string_view_literals;
 std::string digestOf(const Profile& profile)
 {
     json::object facts = metadataOf(profile);
-    for (const char* users : {"label", "annotation", "fit_range"})
-        facts.erase(users);
+    // Without what the user adds, and what a copy for others loses.
+    for (const char* key : {"label", "annotation", "fit_range", "notes", "sink_tokens"})
+        facts.erase(key);
+    for (const char* key : {"source", "base", "tokenizer", "config"})
+        facts["model"].as_object().erase(key);
     Hash hash;
     hash.add(storedJsonText(facts));
     for (const LayerCurves& layer : profile.layers) {
@@ -93,12 +96,12 @@ EntryContents readContents(const fs::path& file)
     return isProfileFile(file) || file.extension() == importExtension ? loadContents(file) : readImport(file);
 }
 
-void saveContents(const EntryContents& contents, const fs::path& file)
+void saveContents(const EntryContents& contents, const fs::path& file, Audience audience)
 {
     if (const Profile* profile = std::get_if<Profile>(&contents))
-        saveProfile(*profile, file);
+        saveProfile(*profile, file, audience);
     else
-        saveImport(std::get<Import>(contents), file);
+        saveImport(std::get<Import>(contents), file, audience);
 }
 
 LibraryEntry entryOf(const EntryContents& contents, const fs::path& file)

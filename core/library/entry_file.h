@@ -15,7 +15,7 @@ using EntryContents = std::variant<Profile, Import>;
 EntryContents loadContents(const std::filesystem::path& file);
 /// The same, or anything that readImport() takes.
 EntryContents readContents(const std::filesystem::path& file);
-void saveContents(const EntryContents& contents, const std::filesystem::path& file);
+void saveContents(const EntryContents& contents, const std::filesystem::path& file, Audience audience);
 LibraryEntry entryOf(const EntryContents& contents, const std::filesystem::path& file);
 /// What a new file for it is named after, and how its name ends.
 std::pair<std::string, std::string_view> namingOf(const EntryContents& contents);

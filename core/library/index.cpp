@@ -120,7 +120,7 @@ void LibraryIndex::save() const
     for (const auto& [path, record] : m_records)
         packing::pack(bytes, record);
     try {
-        writeAtomically(m_folder / indexName, bytes + sealOf(bytes));
+        writeAtomically(m_folder / indexName, bytes + sealOf(bytes), Audience::Owner);
     } catch (const Error&) {
         return; // the next listing reads the files again
     }

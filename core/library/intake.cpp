@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 fs::path made(const fs::path& folder)
 {
-    makeFolder(folder);
+    makeLibrary(folder);
     return folder;
 }
 
@@ -87,7 +87,7 @@ LibraryEntry Intake::addNames(const LibraryEntry& known, const LibraryEntry& add
         return known;
     EntryContents contents = readContents(known.file);
     takeNames(contents, added);
-    saveContents(contents, known.file);
+    saveContents(contents, known.file, Audience::AsBefore);
     return remember(m_index.entry(known.file));
 }
 
@@ -122,7 +122,7 @@ LibraryEntry Intake::add(const fs::path& file, std::vector<std::string>& notes)
     fs::path path = m_folder / fileNameFor(title, added.digest.substr(0, 12), extension);
     if (fs::exists(path) && !readsAs(path, added.digest))
         path = freshPath(m_folder, title, extension);
-    saveContents(contents, path);
+    saveContents(contents, path, Audience::Owner);
     if (replaced) {
         note(formatted("this corrects an earlier import, which was moved to {}.",
                        setAside(replaced->file).keptAt.string()));

@@ -3,6 +3,7 @@
 #include "core/atlas/published.h"
 #include "core/io/files.h"
 #include "core/library/intake.h"
+#include "core/outputs/guard.h"
 #include "core/outputs/room.h"
 #include "core/profile/profile_file.h"
 
@@ -21,7 +22,21 @@ void edit(const fs::path& file, const Change& change)
     const FolderLock lock(file.parent_path());
     EntryContents contents = loadContents(file);
     std::visit(change, contents);
-    saveContents(contents, file);
+    saveContents(contents, file, Audience::AsBefore);
+}
+
+fs::path standardLibrary()
+{
+    return (QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/gamma-atlas/library")
+        .toStdString();
+}
+
+/// Earlier versions left it open to all. A folder that the user chose may be shared on purpose.
+void closeStandardLibrary(const fs::path& folder)
+{
+    if (std::error_code ignored; folder == standardLibrary())
+        fs::permissions(folder, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                        ignored);
 }
 
 /// Labels, each with the identity of its model, that are told apart in place.
@@ -51,16 +66,14 @@ private:
 
 fs::path freshPath(const fs::path& folder, std::string_view title, std::string_view extension)
 {
-    makeFolder(folder);
+    makePrivateFolder(folder);
     return folder / fileNameFor(title, uniqueWord(), extension);
 }
 
 fs::path libraryFolder()
 {
     const QString chosen = qEnvironmentVariable("GAMMA_ATLAS_LIBRARY");
-    const QString standard =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/gamma-atlas/library";
-    return fs::absolute((chosen.isEmpty() ? standard : chosen).toStdString());
+    return chosen.isEmpty() ? standardLibrary() : fs::absolute(chosen.toStdString());
 }
 
 std::vector<Measurement> atlasWith(const LibraryContents& library)
@@ -84,6 +97,7 @@ std::optional<Import> importIn(const fs::path& file)
 
 LibraryContents readLibrary(const fs::path& folder)
 {
+    closeStandardLibrary(folder);
     LibraryIndex index(folder);
     LibraryContents found = index.scan();
     // Any other folder is only being looked at, and is left as it is.
@@ -120,16 +134,23 @@ void tellApart(std::vector<LibraryEntry>& entries)
     names.tellApart();
 }
 
+void makeLibrary(const fs::path& folder)
+{
+    makePrivateFolder(folder);
+    closeStandardLibrary(folder);
+}
+
 void checkLibrary(std::uint64_t bytes, const fs::path& folder)
 {
-    makeFolder(folder);
+    makeLibrary(folder);
     checkRoom(folder, bytes);
 }
 
 fs::path addToLibrary(const Profile& profile, const fs::path& folder)
 {
+    makeLibrary(folder);
     fs::path file = freshPath(folder, shortName(profile.identity.name), profileExtension);
-    saveProfile(profile, file);
+    saveProfile(profile, file, Audience::Owner);
     return file;
 }
 
@@ -153,7 +174,13 @@ void keepFitRange(const fs::path& file, Range range)
     const FolderLock lock(file.parent_path());
     Profile profile = loadProfile(file);
     profile.fitRange = range;
-    saveProfile(profile, file);
+    saveProfile(profile, file, Audience::AsBefore);
+}
+
+void copyEntry(const fs::path& file, const fs::path& copy)
+{
+    checkOutputs({{copy}, {file}});
+    saveContents(loadContents(file), copy, Audience::Anyone);
 }
 
 Removal removeEntry(const fs::path& file)

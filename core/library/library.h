@@ -53,6 +53,8 @@ void tellApart(std::vector<LibraryEntry>& entries);
 /// The published measurements, then the library's.
 std::vector<Measurement> atlasWith(const LibraryContents& library);
 
+/// For its owner alone.
+void makeLibrary(const std::filesystem::path& folder);
 /// Makes the folder, and fails unless a file of `bytes` can be written to it.
 void checkLibrary(std::uint64_t bytes, const std::filesystem::path& folder = libraryFolder());
 
@@ -67,6 +69,9 @@ void renameEntry(const std::filesystem::path& file, const std::string& label);
 void annotateEntry(const std::filesystem::path& file, const std::string& annotation);
 /// Saves the range on which a profile's pairs curves are fitted from now on.
 void keepFitRange(const std::filesystem::path& file, Range range);
+
+/// Writes a copy that may be passed on.
+void copyEntry(const std::filesystem::path& file, const std::filesystem::path& copy);
 
 struct Removal {
     std::filesystem::path file;

@@ -18,40 +18,52 @@ std::unique_ptr<Backend> onCpu(Precision precision)
 
 std::unique_ptr<Backend> onGpu(Precision precision)
 {
-    return hasNvidiaGpu() ? makeTorchBackend(Device::Cuda, precision) : nullptr;
+    if (!hasNvidiaGpu())
+        return nullptr;
+    std::unique_ptr<Backend> gpu = makeTorchBackend(Device::Cuda, precision);
+    if (!gpu)
+        fail("this libtorch was built without CUDA, or for a newer driver.");
+    return gpu;
+}
+
+std::unique_ptr<Backend> checkedGpu(const BackendMaker& makeGpu, Precision precision)
+{
+    const std::unique_ptr<Backend> exact = makeGpu(Precision::Fp32);
+    if (!exact)
+        return nullptr;
+    const std::unique_ptr<Backend> cpu = onCpu(Precision::Fp32);
+    selfCheck(*exact, *cpu);
+    std::unique_ptr<Backend> gpu = makeGpu(precision);
+    checkRounding(*gpu, *cpu);
+    return gpu;
 }
 
 } // namespace
 
-std::unique_ptr<Backend> chooseBackend(const BackendMaker& makeGpu, Precision precision,
-                                       std::vector<std::string>& notes)
+std::string noteOnGpuFailure(Device asked, const std::exception& failure)
 {
-    try {
-        if (const std::unique_ptr<Backend> gpu = makeGpu(Precision::Fp32)) {
-            selfCheck(*gpu, *onCpu(Precision::Fp32));
-            return makeGpu(precision);
-        }
-    } catch (const std::exception& failure) {
-        const std::string_view cause = failure.what(); // libtorch's go on with a stack trace
-        notes.push_back(
-            formatted("The GPU could not be used, so the CPU was: {}", cause.substr(0, cause.find('\n'))));
-    }
-    return onCpu(precision);
+    std::string_view cause = failure.what();
+    cause = cause.substr(0, cause.find('\n')); // libtorch's go on with a stack trace
+    if (asked != Device::Auto)
+        fail("the GPU cannot be used, so run on the CPU instead: {}", cause);
+    return formatted("The GPU could not be used, so the CPU was: {}", cause);
 }
 
-std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<std::string>& notes)
+std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<std::string>& notes,
+                                     const BackendMaker& makeGpu)
 {
-    if (options.device == Device::Auto)
-        return chooseBackend(onGpu, options.precision, notes);
-    if (options.device == Device::Cpu)
-        return onCpu(options.precision);
-    std::unique_ptr<Backend> backend = options.device == Device::Cuda
-                                           ? onGpu(options.precision)
-                                           : makeTorchBackend(options.device, options.precision);
-    if (!backend)
-        fail("no CUDA device can be used: either there is no NVIDIA GPU and driver, or this libtorch was "
-             "built without CUDA. Run on the CPU instead.");
-    return backend;
+    if (options.device == Device::Reference)
+        return makeTorchBackend(options.device, options.precision);
+    std::unique_ptr<Backend> gpu;
+    try {
+        if (options.device != Device::Cpu)
+            gpu = checkedGpu(makeGpu ? makeGpu : onGpu, options.precision);
+    } catch (const std::exception& failure) {
+        notes.push_back(noteOnGpuFailure(options.device, failure));
+    }
+    if (!gpu && options.device == Device::Cuda)
+        fail("no CUDA device can be used, as there is no NVIDIA GPU and driver. Run on the CPU instead.");
+    return gpu ? std::move(gpu) : onCpu(options.precision);
 }
 
 } // namespace ga

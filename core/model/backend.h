@@ -6,6 +6,7 @@
 #include "core/model/engine_options.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -89,6 +90,8 @@ public:
     /// That of the linear maps. Below fp32, attention's two products may be in bf16. Everything else is fp32.
     virtual Precision precision() const = 0;
 
+    /// Of a device with memory of its own; otherwise nothing.
+    virtual std::optional<std::uint64_t> freeBytes() const { return {}; }
     virtual Buffer allocate(int rows, int columns) const = 0;
     virtual void upload(const float* values, const Matrix& out) const = 0;
     virtual void download(const Matrix& in, float* values) const = 0;
@@ -119,15 +122,16 @@ public:
                          const Matrix& out) const = 0;
 };
 
-/// The backend's precision is fp32 if the device lacks the one asked for. If `auto` passes over a GPU,
-/// `notes` says why.
-std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<std::string>& notes);
-
 /// Gives null where there is no such device.
 using BackendMaker = std::function<std::unique_ptr<Backend>(Precision)>;
-/// What `auto` does: takes the GPU if there is one and it passes selfCheck(), and otherwise the CPU.
-std::unique_ptr<Backend> chooseBackend(const BackendMaker& makeGpu, Precision precision,
-                                       std::vector<std::string>& notes);
+
+/// The backend's precision is fp32 if the device lacks the one asked for. A GPU is used only if it passes
+/// selfCheck(). If `auto` passes over one, `notes` says why. `makeGpu` may stand in for CUDA.
+std::unique_ptr<Backend> makeBackend(const EngineOptions& options, std::vector<std::string>& notes,
+                                     const BackendMaker& makeGpu = {});
+
+/// What becomes of a failure on the GPU: `auto` gets a note that says why the CPU is used, and `cuda` fails.
+std::string noteOnGpuFailure(Device asked, const std::exception& failure);
 
 std::unique_ptr<Backend> makeCpuBackend(Precision precision);
 

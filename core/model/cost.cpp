@@ -14,7 +14,9 @@ namespace {
 
 /// The libraries, oneDNN's generated code and a tokenizer.
 constexpr double programBytes = 120e6;
-constexpr double torchBytes = 130e6;
+/// libtorch, and the copies that its operations make of a tile of scores and of a block of rows.
+constexpr double torchBytes = 280e6;
+constexpr double gpuScratchBytes = 800e6;
 /// A pass reaches about this share of the product rate, and weights load at about this many a second.
 constexpr double efficiency = 0.85;
 constexpr double loadRate = 500e6;
@@ -140,6 +142,16 @@ MemoryPlan planMemory(const Architecture& architecture, const Workload& work, co
     const int parts = (work.sequences + most - 1) / most;
     const int sequences = (work.sequences + parts - 1) / parts;
     return {sequences, static_cast<std::uint64_t>(fixed + each * sequences)};
+}
+
+int sequencesOnGpu(const Architecture& architecture, const Workload& work, const EngineOptions& options,
+                   std::uint64_t freeBytes)
+{
+    const double each = sizeof(float) * batchFloats(architecture, work, options.sliceWeights) * work.length;
+    const double fixed =
+        fixedBytes(architecture, {work.length, work.sequences, work.predicts}, options.sliceWeights);
+    const double room = 0.9 * static_cast<double>(freeBytes) - fixed - gpuScratchBytes;
+    return static_cast<int>(std::clamp(room / each, 0.0, 1.0 * work.sequences));
 }
 
 double profileFlops(const Architecture& architecture, const Workload& work)

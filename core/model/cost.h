@@ -21,6 +21,10 @@ struct MemoryPlan {
 /// Splits the batch so that it fits. Fails if even one sequence would not.
 MemoryPlan planMemory(const Architecture& architecture, const Workload& work, const EngineOptions& options);
 
+/// How many sequences a GPU with so much free memory takes at a time. It may be none.
+int sequencesOnGpu(const Architecture& architecture, const Workload& work, const EngineOptions& options,
+                   std::uint64_t freeBytes);
+
 /// Two for each token and each linear weight that the attention of the last layer depends on, and four for
 /// each pair that a head scores and each of its dimensions (two in the last layer, which mixes no values).
 double profileFlops(const Architecture& architecture, const Workload& work);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -95,6 +96,16 @@ bool allFinite(const float* values, std::int64_t count)
     for (std::int64_t at = 0; at < count; ++at)
         special |= (std::bit_cast<std::uint32_t>(values[at]) & exponent) == exponent ? 1 : 0;
     return special == 0;
+}
+
+bool allClose(const float* one, const float* other, std::int64_t count, float rounding)
+{
+    const float least = rounding > 0 ? 0x1p-24F : 0;
+    int apart = 0;
+#pragma omp simd reduction(| : apart)
+    for (std::int64_t at = 0; at < count; ++at)
+        apart |= std::abs(one[at] - other[at]) > least + 1.2F * rounding * std::abs(one[at]) ? 1 : 0;
+    return apart == 0;
 }
 
 } // namespace ga

@@ -14,5 +14,7 @@ std::shared_ptr<void> allocateBytes(std::size_t count);
 std::uint64_t availableMemory(const std::filesystem::path& root = "/");
 
 bool allFinite(const float* values, std::int64_t count);
+/// Whether they differ by no more than the share `rounding`, or fp16's least step. With 0 they must be equal.
+bool allClose(const float* one, const float* other, std::int64_t count, float rounding);
 
 } // namespace ga

@@ -12,6 +12,7 @@
 #include "core/model/rates.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ga {
 namespace {
@@ -29,7 +30,8 @@ void checkIntervention(const Intervention& intervention, const ModelFacts& model
     for (int layer = 0; fits && layer < std::ssize(windows); ++layer)
         fits = std::ssize(windows[layer]) == model.layerFacts[layer].kvHeads &&
                std::ranges::all_of(windows[layer], [](int window) { return window >= 0; });
-    if (!fits || intervention.keptFirst < 0)
+    if (!fits || intervention.keptFirst < (intervention.windowStep > 1 ? 1 : 0) ||
+        intervention.windowStep < 1)
         fail("windows by head need a causal model, and one window of 0 or more for each key-value head.");
     if (!(intervention.decay > 0 && intervention.decay <= 1))
         fail("a decay must be above 0 and at most 1.");
@@ -108,13 +110,27 @@ Architecture scaled(Architecture architecture, double thetaScale)
     return architecture;
 }
 
+/// Passes each layer of each sequence on only the first time that it comes.
+template <typename Value>
+void callOnce(std::function<void(int, int, const Value&)>& callback)
+{
+    if (!callback)
+        return;
+    callback = [callback, seen = std::set<std::pair<int, int>>()](int layer, int sequence,
+                                                                  const Value& value) mutable {
+        if (seen.emplace(layer, sequence).second)
+            callback(layer, sequence, value);
+    };
+}
+
 } // namespace
 
 struct Model::Parts {
     Parts(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
-          double thetaScale)
+          double thetaScale, const BackendMaker& makeGpu)
         : notes(config.notes), options(options), architecture(scaled(describeModel(config), thetaScale)),
-          backend(makeBackend(options, notes)), weights(config.origin(), tensors, architecture, notes)
+          backend(makeBackend(options, notes, makeGpu)),
+          weights(config.origin(), tensors, architecture, notes)
     {
     }
 
@@ -126,8 +142,8 @@ struct Model::Parts {
 };
 
 Model::Model(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
-             double thetaScale)
-    : m_parts(std::make_unique<Parts>(config, tensors, options, thetaScale))
+             double thetaScale, const BackendMaker& makeGpu)
+    : m_parts(std::make_unique<Parts>(config, tensors, options, thetaScale, makeGpu))
 {
     std::ranges::copy(m_parts->architecture.notes, std::back_inserter(m_parts->notes));
     if (hasTextTower(JsonView(config.value, config.path.string())))
@@ -176,11 +192,38 @@ const std::vector<std::string>& Model::notes() const
 
 NextTokens Model::run(const Pass& pass, const Job& job)
 {
+    if (device() != "cuda")
+        return runInParts(pass, job);
+    Pass resumable = pass;
+    callOnce(resumable.onAttention);
+    callOnce(resumable.onOutputs);
+    try {
+        return runInParts(resumable, job);
+    } catch (const Error&) {
+        throw;
+    } catch (const Cancelled&) {
+        throw;
+    } catch (const std::exception& failure) {
+        m_parts->notes.push_back(noteOnGpuFailure(m_parts->options.device, failure));
+    }
+    m_parts->backend = makeBackend({Device::Cpu, m_parts->backend->precision()}, m_parts->notes);
+    return runInParts(resumable, job);
+}
+
+NextTokens Model::runInParts(const Pass& pass, const Job& job)
+{
     const Workload work = checkedWorkload(pass, facts());
     if (!pass.map &&
         std::ranges::any_of(pass.sequences, [](const Sequence& one) { return !one.logitRequests.empty(); }))
         m_parts->weights.checkLanguageHead();
-    const int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
+    int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
+    if (const std::optional<std::uint64_t> free = m_parts->backend->freeBytes()) {
+        perPart = std::min(perPart, sequencesOnGpu(m_parts->architecture, work, m_parts->options, *free));
+        if (perPart == 0) // as libtorch's own failures, this is no Error
+            throw std::length_error(
+                formatted("one sequence of {} tokens does not fit in its {} of free memory.", work.length,
+                          formatBytes(*free)));
+    }
     const int parts = (work.sequences + perPart - 1) / perPart;
     const PassUnderWay underWay;
     const ThreadCount threads(m_parts->options.threads);

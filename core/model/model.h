@@ -2,6 +2,7 @@
 
 #include "core/base/job.h"
 #include "core/checkpoint/checkpoint.h"
+#include "core/model/backend.h"
 #include "core/model/engine_options.h"
 #include "core/model/facts.h"
 #include "core/model/pass.h"
@@ -14,9 +15,9 @@ namespace ga {
 /// A model, checked and ready to run. It holds no weights between passes.
 class Model {
 public:
-    /// `thetaScale` multiplies the rotary base.
+    /// `thetaScale` multiplies the rotary base. `makeGpu` may stand in for CUDA.
     Model(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
-          double thetaScale = 1);
+          double thetaScale = 1, const BackendMaker& makeGpu = {});
     ~Model();
 
     const ModelFacts& facts() const;
@@ -29,10 +30,12 @@ public:
     /// What the user should know about the model or the options.
     const std::vector<std::string>& notes() const;
 
-    /// Runs layer by layer, and skips whatever nothing that was asked for depends on.
+    /// Runs layer by layer, and skips whatever nothing that was asked for depends on. If the GPU that
+    /// `auto` took fails, the CPU finishes, which changes the three above.
     NextTokens run(const Pass& pass, const Job& job = {});
 
 private:
+    NextTokens runInParts(const Pass& pass, const Job& job);
     struct Parts;
     std::unique_ptr<Parts> m_parts;
 };

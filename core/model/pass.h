@@ -41,6 +41,9 @@ struct Intervention {
         std::vector<float> output; ///< [head size]: what the head gives at every position
     };
     std::vector<Replacement> replaced;
+    /// The windows move in blocks of so many tokens: only a block's last query sees all W keys. Each window
+    /// must be a multiple of it, and the first token be kept.
+    int windowStep = 1;
 };
 
 /// The same window for every head; none for 0.

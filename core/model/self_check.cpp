@@ -108,4 +108,20 @@ void selfCheck(const Backend& candidate, const Backend& trusted)
     }
 }
 
+void checkRounding(const Backend& candidate, const Backend& trusted)
+{
+    const auto productOn = [](const Backend& backend) {
+        Random random(2);
+        std::vector<float> values(std::size_t{width} * width);
+        std::ranges::generate(values, [&] { return static_cast<float>(random.below(128)); });
+        const Buffer out = backend.allocate(width, width);
+        backend.prepare({{values.data(), width, width}})
+            ->apply(uploaded(backend, values, width).matrix, out.matrix, {});
+        backend.download(out.matrix, values.data());
+        return values;
+    };
+    if (productOn(candidate) != productOn(trusted))
+        fail("it rounds the sums of a matrix product.");
+}
+
 } // namespace ga

@@ -8,4 +8,8 @@ namespace ga {
 /// `candidate` departs from `trusted` by more than fp32's rounding explains.
 void selfCheck(const Backend& candidate, const Backend& trusted);
 
+/// Fails unless a product of numbers that bf16 holds exactly is exact: only operands may be rounded, and no
+/// sum.
+void checkRounding(const Backend& candidate, const Backend& trusted);
+
 } // namespace ga

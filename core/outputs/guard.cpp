@@ -4,12 +4,13 @@
 #include "core/base/file.h"
 #include "core/checkpoint/checks.h"
 #include "core/checkpoint/folder.h"
-#include "core/checkpoint/safetensors.h"
 #include "core/hub/cache.h"
 #include "core/hub/settings.h"
 #include "core/outputs/room.h"
 #include "core/profile/output.h"
 #include "core/profile/profile_file.h"
+#include "core/source/stores/ollama.h"
+#include "core/tokenizer/text_format.h"
 
 #include <algorithm>
 
@@ -69,22 +70,42 @@ bool isOurs(const fs::path& path)
            start.starts_with("{\"experiment\":") || isProfile(path);
 }
 
+/// By how the file starts, so that one that is cut short, or that we cannot read, counts too.
 bool holdsWeights(const fs::path& path)
 {
-    try {
-        return firstBytes(File(path), 4) == "GGUF" || !openSafetensors(path).tensors.empty();
-    } catch (const Error&) {
-        return false;
-    }
+    using namespace std::string_view_literals;
+    const std::string start = firstBytes(File(path), 4096);
+    const auto has = [&](std::string_view mark) { return start.find(mark) != std::string::npos; };
+    const bool safetensors = start.size() > 9 && start.substr(4, 5) == "\0\0\0\0{"sv && !has("gamma_atlas");
+    const bool archive =
+        start.starts_with("PK\x03\x04") && (has(".pkl") || has(".npy") || has("metadata.json"));
+    const bool pickle = start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
+    constexpr std::array endings{".pt", ".pth", ".ckpt", ".bin", ".gguf", ".onnx", ".msgpack", ".distcp"};
+    return safetensors || archive || pickle || start.starts_with("GGUF") || start.starts_with("\x89HDF") ||
+           (!start.empty() && std::ranges::count(endings, path.extension()) > 0 && !isOurs(path));
+}
+
+/// What a run may find beside a model, above it, or in the folder of a training run.
+bool isCompanion(const std::string& name)
+{
+    constexpr std::array<std::string_view, 9> others{
+        "adapter_config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
+        "merges.txt",          "chat_template.jinja",   "chat_template.json",      "quantize_config.json",
+        "trainer_state.json"};
+    return std::ranges::count(vocabularyNames, name) + std::ranges::count(others, name) > 0;
 }
 
 /// A new file of such a name would be taken for a part of the model.
 bool isReserved(const std::string& name)
 {
-    constexpr std::array<std::string_view, 8> others{
-        "config.json", "adapter_config.json",   "tokenizer.json",          "tokenizer.model",
-        "vocab.json",  "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"};
-    return std::ranges::count(checkpointNames, name) + std::ranges::count(others, name) > 0;
+    return name == "config.json" || isCompanion(name) || std::ranges::count(checkpointNames, name) > 0;
+}
+
+/// Under any name that a model's could have.
+bool hasWeightsIn(const fs::path& folder)
+{
+    return std::ranges::any_of(weightSetsAmong(fileNamesIn(folder)),
+                               [&](const std::string& name) { return !isProfile(folder / name); });
 }
 
 bool liesInModelFolder(const fs::path& file)
@@ -102,7 +123,7 @@ fs::path folderOf(const std::string& model)
     std::error_code unreadable;
     const fs::path path = expandHome(model);
     if (!fs::exists(path, unreadable))
-        return {};
+        return model.starts_with(ollamaPrefix) ? findOllamaModel(model).manifest : fs::path();
     const bool standsForFolder = !fs::is_directory(path, unreadable) && isReserved(path.filename());
     return standsForFolder ? fs::absolute(path).parent_path() : path;
 }
@@ -117,17 +138,24 @@ void checkOutput(const fs::path& output, const std::vector<fs::path>& chain, con
     if (fs::exists(status) && !fs::is_regular_file(status))
         fail("{}: this is not a regular file. Name a file.", name);
 
-    const fs::path model = folderOf(files.model);
+    std::vector<fs::path> models(files.models.size());
+    std::ranges::transform(files.models, models.begin(), folderOf);
+    const auto holdsIt = [&](const fs::path& input) { return isAmong(output, input); };
     if (fs::exists(status)) {
-        if (std::ranges::any_of(files.inputs, [&](const fs::path& input) { return isAmong(output, input); }))
+        if (std::ranges::any_of(files.inputs, holdsIt))
             fail("{}: the result would replace its own input. Choose another name.", name);
-        if (!isOurs(output) &&
-            (holdsWeights(output) || std::ranges::any_of(chain, liesInModelFolder) || isAmong(output, model)))
+        const auto belongsToModel = [](const fs::path& place) {
+            return isCompanion(place.filename()) || liesInModelFolder(place);
+        };
+        if (holdsWeights(output) || (!isOurs(output) && (std::ranges::any_of(chain, belongsToModel) ||
+                                                         std::ranges::any_of(models, holdsIt))))
             fail("{}: the result would replace a file of a model. Choose another name.", name);
     }
     for (const fs::path& place : chain) {
+        const fs::path folder = place.parent_path();
+        const auto isIt = [&](const fs::path& model) { return sameFile(folder, model); };
         if (isReserved(place.filename()) &&
-            (isModelFolder(place.parent_path()) || sameFile(place.parent_path(), model)))
+            (isModelFolder(folder) || hasWeightsIn(folder) || std::ranges::any_of(models, isIt)))
             fail("{}: the result would be taken for a file of the model in that folder. Choose another name.",
                  name);
     }
@@ -135,6 +163,20 @@ void checkOutput(const fs::path& output, const std::vector<fs::path>& chain, con
 }
 
 } // namespace
+
+std::vector<std::string> modelsOf(const ModelReference& model)
+{
+    return {model.model, model.base, model.tokenizer};
+}
+
+fs::path freeOrSame(const fs::path& wanted, const std::function<bool(const fs::path&)>& holdsSame)
+{
+    fs::path path = wanted;
+    for (int number = 2; isThere(path) && !holdsSame(path); ++number)
+        path.replace_filename(
+            formatted("{}-{}{}", wanted.stem().string(), number, wanted.extension().string()));
+    return path;
+}
 
 bool isModelFolder(const fs::path& folder)
 {

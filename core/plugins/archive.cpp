@@ -16,10 +16,9 @@ void gammaAtlasDecompress(const std::filesystem::path& file, ga::TextReader::Pul
     };
     // Only these, as libarchive starts other programs for some of the rest. Each says so with a warning if it
     // would.
-    for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_zstd, archive_read_support_filter_xz,
-          archive_read_support_filter_bzip2, archive_read_support_filter_lz4, archive_read_support_format_raw,
-          archive_read_support_format_empty})
+    for (const auto support : {archive_read_support_filter_zstd, archive_read_support_filter_xz,
+                               archive_read_support_filter_bzip2, archive_read_support_filter_lz4,
+                               archive_read_support_format_raw, archive_read_support_format_empty})
         check(support(reader.get()));
     constexpr std::size_t blockBytes = 1 << 16;
     check(archive_read_open_filename(reader.get(), file.c_str(), blockBytes));

@@ -62,7 +62,7 @@ AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
     if (change == Change::Possible)
         map.notes.emplace_back(
             "The weights may have changed since this profile was made: their files are newer, "
-            "and it has no fingerprint to tell by.");
+            "and it has no fingerprint of all of them to tell by.");
     const TokenIds ids = mapTokens(source.textFormat(job), request.text, model.facts(), map.notes);
     map.tokens = source.tokenizer(job).pieces(ids);
 
@@ -75,6 +75,8 @@ AttentionMap computeAttentionMap(const MapRequest& request, const Job& job)
         map.sinks = sums.sinkKeys;
     };
     model.run(pass, job);
+    if (source.streams())
+        source.identity(job); // which checks what was streamed
     return map;
 }
 

@@ -1,24 +1,75 @@
 #include "core/profile/command.h"
 
 #include "core/base/format.h"
+#include "core/io/paths.h"
 
 #include <QRegularExpression>
+
+#include <algorithm>
+#include <set>
 
 namespace ga {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string lastPartOf(const fs::path& path)
+bool isPath(const std::string& name)
 {
-    std::error_code unknown;
-    const fs::path whole = fs::absolute(path, unknown).lexically_normal();
-    return (whole.has_filename() ? whole : whole.parent_path()).filename().string();
+    std::error_code missing;
+    return name.find_first_of("/~.") == 0 || fs::exists(name, missing);
+}
+
+/// Paths that were typed from the working folder down lose the folders that they all share. Others keep the
+/// fewest parts that tell them apart.
+std::vector<std::string> shortened(const std::vector<fs::path>& paths)
+{
+    const auto cutTo = [&](const auto& countOf) {
+        std::vector<std::string> names;
+        names.reserve(paths.size());
+        for (const fs::path& path : paths)
+            names.push_back(lastPartsOf(path, countOf(path)));
+        return names;
+    };
+    const auto depthOf = [](const fs::path& path) {
+        return static_cast<int>(
+                   std::ranges::count((fs::absolute(path) / "").lexically_normal().native(), '/')) -
+               1;
+    };
+    const auto leadsDown = [](const fs::path& path) {
+        return path.lexically_normal().native().find_first_of("/~.") != 0;
+    };
+    if (!paths.empty() && std::ranges::all_of(paths, leadsDown)) {
+        const auto folderOf = [](const fs::path& path) {
+            return (path / "").lexically_normal().parent_path().parent_path();
+        };
+        fs::path shared = folderOf(paths[0]);
+        for (const fs::path& path : paths) {
+            while (!shared.empty() && !(folderOf(path) / "").native().starts_with((shared / "").native()))
+                shared = shared.parent_path();
+        }
+        return cutTo([&](const fs::path& path) { return depthOf(path) - depthOf("." / shared); });
+    }
+    const auto variety = [&](int count) {
+        const std::vector<std::string> names = cutTo([&](const fs::path& /*path*/) { return count; });
+        return std::set(names.begin(), names.end()).size();
+    };
+    constexpr int deepest = 1000;
+    int count = 1;
+    for (const std::size_t most = variety(deepest); variety(count) < most;)
+        ++count;
+    return cutTo([&](const fs::path& /*path*/) { return count; });
+}
+
+/// So that it is not taken for a flag.
+std::string pathWord(const std::string& path)
+{
+    return shellWord(path.starts_with('-') ? "./" + path : path);
 }
 
 std::string flag(std::string_view name, std::string_view value)
 {
-    return value.empty() ? "" : formatted(" {} {}", name, shellWord(value));
+    return value.empty() ? ""
+                         : formatted(" {}{}{}", name, value.starts_with('-') ? '=' : ' ', shellWord(value));
 }
 
 /// For a profile that does not keep its flags. Only the names of its files are known.
@@ -26,7 +77,7 @@ std::string inputFlagsOf(const Input& input)
 {
     InputRequest request{
         .kind = input.kind, .length = input.length, .sequences = input.sequences, .seed = input.seed};
-    if (input.kind != InputKind::Random && !input.description.starts_with("built-in ")) {
+    if (isPrivate(input)) {
         for (const QString& name : QString::fromStdString(input.description).split(", "))
             request.files.emplace_back(name.toStdString());
     }
@@ -45,8 +96,18 @@ std::string shellWord(std::string_view text)
 
 std::string withoutFolders(const std::string& name)
 {
-    std::error_code missing;
-    return name.find_first_of("/~.") == 0 || fs::exists(name, missing) ? lastPartOf(name) : name;
+    return isPath(name) ? lastPartsOf(name, 1) : name;
+}
+
+std::string operandWords(const std::vector<std::string>& names)
+{
+    std::vector<fs::path> paths;
+    std::ranges::copy_if(names, std::back_inserter(paths), isPath);
+    const std::vector<std::string> cut = shortened(paths);
+    std::string words;
+    for (auto path = cut.begin(); const std::string& name : names)
+        words += name.empty() ? "" : ' ' + pathWord(isPath(name) ? *path++ : name);
+    return words;
 }
 
 std::string modelFlags(const ModelReference& model)
@@ -58,8 +119,9 @@ std::string modelFlags(const ModelReference& model)
 std::string inputFlags(const InputRequest& input)
 {
     std::string flags = input.kind == InputKind::Random ? " --random" : "";
-    for (const fs::path& file : input.kind == InputKind::Random ? std::vector<fs::path>() : input.files)
-        flags += flag(input.kind == InputKind::Text ? "--text" : "--token-ids", lastPartOf(file));
+    for (const std::string& file :
+         shortened(input.kind == InputKind::Random ? std::vector<fs::path>() : input.files))
+        flags += flag(input.kind == InputKind::Text ? "--text" : "--token-ids", file);
     if (input.kind == InputKind::Text && !input.files.empty())
         flags += flag("--text-field", input.textField) + (input.perDocument ? " --per-document" : "");
     if (input.bos != Bos::Auto && input.kind != InputKind::TokenIds)
@@ -77,8 +139,7 @@ std::string commandOf(const Profile& profile)
 {
     const RunFacts& run = profile.run;
     const ModelReference model = referenceTo(profile.identity);
-    std::string command = "gamma-atlas profile " + shellWord(withoutFolders(model.model)) +
-                          modelFlags(model) +
+    std::string command = "gamma-atlas profile" + operandWords({model.model}) + modelFlags(model) +
                           (run.inputFlags.empty() || (profile.firstSinkOnly() && !run.protocol.empty())
                                ? inputFlagsOf(profile.input)
                                : run.inputFlags);

@@ -11,6 +11,9 @@ std::string shellWord(std::string_view text);
 /// The last part of a path, or the whole of a Hugging Face id.
 std::string withoutFolders(const std::string& name);
 
+/// Models or files, each with as many of its folders as it takes to tell them apart.
+std::string operandWords(const std::vector<std::string>& names);
+
 /// --revision, --base and --tokenizer.
 std::string modelFlags(const ModelReference& model);
 std::string inputFlags(const InputRequest& input);

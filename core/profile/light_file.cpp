@@ -149,7 +149,7 @@ public:
             !restoreSinks(profile,
                           integers("sinks", std::min<std::int64_t>(storedSinkColumns * keys, largestFile))))
             damaged("sinks");
-        if (outline)
+        if (outline || !hasIds())
             return profile;
         profile.input.ids = integers("token_ids", sequences * input.length);
         if (std::ssize(input.ids) != sequences * input.length || std::ranges::min(input.ids) < 0)
@@ -158,6 +158,11 @@ public:
     }
 
 private:
+    bool hasIds() const
+    {
+        return m_parts.value(formatKey) == 1 || m_parts.contains(QLatin1StringView("token_ids"));
+    }
+
     /// No checksum covers a part's name, so one part too many is an optional one whose name is damaged.
     std::vector<LayerTensor> storedTensors(const Profile& profile) const
     {
@@ -165,9 +170,8 @@ private:
         std::erase_if(tensors, [&](const LayerTensor& tensor) {
             return tensor.optional && !m_parts.contains(QString::fromStdString(tensor.name));
         });
-        // The format, metadata, stretches, sequence_pairs and token_ids, and the sinks if they were looked
-        // for.
-        const int others = profile.firstSinkOnly() ? 5 : 6;
+        // The format, metadata, stretches and sequence_pairs, and the sinks if they were looked for.
+        const int others = (profile.firstSinkOnly() ? 4 : 5) + (hasIds() ? 1 : 0);
         if (m_parts.size() > std::ssize(tensors) + others)
             damaged("names");
         return tensors;
@@ -232,7 +236,7 @@ bool isLightPath(const fs::path& path)
     return isMeasuredPath(path) || path.extension() == lightExtension;
 }
 
-void saveLightProfile(const Profile& profile, const fs::path& path)
+std::string encodeLightProfile(const Profile& profile, const fs::path& path)
 {
     if (isMeasuredPath(path))
         fail("{}: the profiles that come with the program cannot be changed. Import one to have a copy.",
@@ -263,10 +267,11 @@ void saveLightProfile(const Profile& profile, const fs::path& path)
     addValues("sequence_pairs", profile.sequencePairs, curvesForm(starts));
     if (!profile.firstSinkOnly())
         addIntegers("sinks", storedSinks(profile));
-    addIntegers("token_ids", profile.input.ids);
+    if (!profile.input.ids.empty())
+        addIntegers("token_ids", profile.input.ids);
     // A file that would not load must not replace one that does.
     LightReader(path, parts).read(false);
-    writeAtomically(path, parts.toCborValue().toCbor().toStdString());
+    return parts.toCborValue().toCbor().toStdString();
 }
 
 Profile loadLightProfile(const fs::path& path, bool outline)

@@ -17,7 +17,8 @@ constexpr std::string_view measuredScheme = "atlas:";
 bool isMeasuredPath(const std::filesystem::path& path);
 bool isLightPath(const std::filesystem::path& path);
 
-void saveLightProfile(const Profile& profile, const std::filesystem::path& path);
+/// The bytes of the file that is to be at `path`.
+std::string encodeLightProfile(const Profile& profile, const std::filesystem::path& path);
 /// As loadProfile(), or with `outline` as loadProfileOutline().
 Profile loadLightProfile(const std::filesystem::path& path, bool outline);
 

@@ -29,6 +29,7 @@ struct RunFacts {
     std::string inputFlags = {}; ///< of the command that makes the same input, with no folders; may be empty
     std::string protocol = {};   ///< such as "atlas-2" for a run that is the open protocol, or part of it
     Sinks sinks = Sinks::All;
+    std::string series = {}; ///< if a series kept it: a hash that the others of that run share
 };
 
 /// One attention layer's measurement. H is its heads, B sequences, D pairDistances(), K binOf(D − 1) + 1, and

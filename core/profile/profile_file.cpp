@@ -6,6 +6,7 @@
 #include "core/checkpoint/safetensors.h"
 #include "core/io/files.h"
 #include "core/io/hash.h"
+#include "core/io/paths.h"
 #include "core/profile/light_file.h"
 #include "core/profile/profile_metadata.h"
 #include "core/profile/profile_tensors.h"
@@ -21,6 +22,7 @@ constexpr const char* metadataKey = "gamma_atlas";
 constexpr const char* checksumKey = "checksum";
 constexpr std::size_t checksumWithin = 128;
 constexpr int firstFormatWithChecksum = 2;
+constexpr int firstFormatWithoutIds = 3;
 
 Shape sequencePairsShape(const Profile& profile)
 {
@@ -64,13 +66,16 @@ public:
                     values(stored, layer * tensor.perLayer(), tensor.perLayer(), tensor.largest);
         }
         const StoredTensor& pairs = find("sequence_pairs", ElementType::F32, sequencePairsShape(profile));
-        const StoredTensor& ids = find("token_ids", ElementType::I32, tokenIdsShape(profile));
+
         profile.sequencePairs = values(pairs, 0, pairs.elements(), largestWeight);
         if (const auto sinks = m_file.tensors.find("sinks"); sinks != m_file.tensors.end()) {
             const Shape shape{sinks->second.elements() / storedSinkColumns, storedSinkColumns};
             if (!restoreSinks(profile, readIntegers(find("sinks", ElementType::I32, shape))))
                 damaged("sinks", "holds an impossible value");
         }
+        if (!m_file.tensors.contains("token_ids") && root["format"].integer() >= firstFormatWithoutIds)
+            return profile;
+        const StoredTensor& ids = find("token_ids", ElementType::I32, tokenIdsShape(profile));
         if (!outline) {
             profile.input.ids = readIntegers(ids);
             if (std::ranges::min(profile.input.ids) < 0)
@@ -125,12 +130,9 @@ private:
     SafetensorsFile m_file;
 };
 
-} // namespace
-
-void saveProfile(const Profile& profile, const std::filesystem::path& path)
+/// `path` is for messages.
+std::string encodeProfile(const Profile& profile, const std::filesystem::path& path)
 {
-    if (isLightPath(path))
-        return saveLightProfile(profile, path);
     // A file that would not load must not replace one that does.
     const auto check = [&](bool sound, std::string_view tensor) {
         if (!sound)
@@ -163,10 +165,12 @@ void saveProfile(const Profile& profile, const std::filesystem::path& path)
     check(std::ssize(profile.sequencePairs) == sequences * profile.distances() &&
               arePlausible(profile.sequencePairs, largestWeight),
           "sequence_pairs");
-    check(std::ssize(profile.input.ids) == sequences * profile.input.length, "token_ids");
+    check(profile.input.ids.empty() || std::ssize(profile.input.ids) == sequences * profile.input.length,
+          "token_ids");
     const std::vector<std::int32_t> distances = profile.anchors().distances;
     tensors.push_back({"sequence_pairs", sequencePairsShape(profile), std::span(profile.sequencePairs)});
-    tensors.push_back({"token_ids", tokenIdsShape(profile), std::span(profile.input.ids)});
+    if (!profile.input.ids.empty())
+        tensors.push_back({"token_ids", tokenIdsShape(profile), std::span(profile.input.ids)});
     tensors.push_back({"anchored_distances", {std::ssize(distances)}, std::span(distances)});
     const std::vector<std::int32_t> sinks = storedSinks(profile);
     Profile restored{.model = profile.model,
@@ -178,7 +182,31 @@ void saveProfile(const Profile& profile, const std::filesystem::path& path)
     std::string bytes =
         encodeSafetensors({{checksumKey, zeros}, {metadataKey, storedJsonText(metadata)}}, tensors);
     bytes.replace(bytes.find(zeros), zeros.size(), Hash().add(bytes).hex());
-    writeAtomically(path, bytes);
+    return bytes;
+}
+
+} // namespace
+
+Profile shareable(Profile profile)
+{
+    if (isPrivate(profile.input)) {
+        profile.input.ids = std::vector<std::int32_t>();
+        profile.tokenTexts.clear();
+    }
+    profile.identity = withoutPaths(std::move(profile.identity));
+    for (std::string* text : {&profile.identity.name, &profile.label, &profile.input.description})
+        *text = withPathsCut(*text);
+    for (std::string& note : profile.notes)
+        note = withPathsCut(note);
+    return profile;
+}
+
+void saveProfile(const Profile& profile, const std::filesystem::path& path, Audience audience)
+{
+    const auto encode = isLightPath(path) ? encodeLightProfile : encodeProfile;
+    writeAtomically(path,
+                    audience == Audience::Anyone ? encode(shareable(profile), path) : encode(profile, path),
+                    audience);
 }
 
 std::uint64_t profileBytes(const ModelFacts& model, InputShape shape)

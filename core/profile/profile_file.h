@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/audience.h"
 #include "core/profile/profile.h"
 
 #include <filesystem>
@@ -11,7 +12,10 @@ constexpr int profileFormat = 3;
 constexpr std::string_view profileExtension = ".safetensors";
 
 /// Writes a finished profile in one step. A name that ends in ".gamma-light" makes it a light one.
-void saveProfile(const Profile& profile, const std::filesystem::path& path);
+void saveProfile(const Profile& profile, const std::filesystem::path& path,
+                 Audience audience = Audience::Anyone);
+/// What a file for anyone holds of it.
+Profile shareable(Profile profile);
 
 /// About how large the file of such a profile is.
 std::uint64_t profileBytes(const ModelFacts& model, InputShape shape);

@@ -155,7 +155,8 @@ Input inputFrom(const JsonView& view)
             .length = view["length"].integer(shortestSequence, limits::sequenceLength),
             .sequences = view["sequences"].integer(1, limits::sequences),
             .seed = exactly<std::uint64_t>(view["seed"]),
-            .digest = view["digest"].text()};
+            .digest = view["digest"].text(),
+            .spelling = view["spelling"].textOr("")};
 }
 
 RunFacts runFrom(const JsonView& view)
@@ -170,7 +171,8 @@ RunFacts runFrom(const JsonView& view)
             .measureSeconds = view["measure_seconds"].finite(),
             .inputFlags = view["input_flags"].textOr(""),
             .protocol = view["protocol"].textOr(""),
-            .sinks = sinksFrom(view["sinks"])};
+            .sinks = sinksFrom(view["sinks"]),
+            .series = view["series"].textOr("")};
 }
 
 } // namespace
@@ -203,8 +205,14 @@ json::object metadataOf(const Profile& profile)
                           {"label", profile.label},
                           {"annotation", profile.annotation},
                           {"fit_range", rangeJson(profile.fitRange)}};
-    if (!run.protocol.empty())
-        metadata["run"].as_object()["protocol"] = run.protocol;
+    const auto addIfAny = [&](const char* part, const char* key, const std::string& text) {
+        if (!text.empty())
+            metadata[part].as_object()[key] = text;
+    };
+    addIfAny("run", "protocol", run.protocol);
+    addIfAny("run", "series", run.series);
+    addIfAny("input", "spelling", input.spelling);
+    addIfAny("model", "sampled_fingerprint", profile.identity.sampledFingerprint);
     if (profile.loss)
         metadata["loss"] = {{"nats", profile.loss->nats}, {"tokens", profile.loss->tokens}};
     json::array& tokens = metadata["sink_tokens"].emplace_array();
@@ -218,10 +226,8 @@ Profile profileFrom(const JsonView& metadata)
     checkFormat(metadata, profileFormat);
     const JsonView model = metadata["model"];
     Profile profile;
-    profile.identity = {
-        model["name"].text(),     model["source"].text(),        model["revision"].text(),
-        model["commit"].text(),   model["config"].text(),        model["fingerprint"].textOr(""),
-        model["base"].textOr(""), model["tokenizer"].textOr(""), model["streamed"].flagOr(false)};
+    profile.identity = identityFrom(model);
+    profile.identity.config = model["config"].text();
     profile.model = modelFrom(model);
     profile.input = inputFrom(metadata["input"]);
     profile.run = runFrom(metadata["run"]);
@@ -236,6 +242,19 @@ Profile profileFrom(const JsonView& metadata)
             profile.tokenTexts[token["id"].integer()] = token["text"].text();
     }
     return profile;
+}
+
+ModelIdentity identityFrom(const JsonView& model)
+{
+    return {.name = model["name"].text(),
+            .source = model["source"].text(),
+            .revision = model["revision"].text(),
+            .commit = model["commit"].text(),
+            .fingerprint = model["fingerprint"].textOr(""),
+            .base = model["base"].textOr(""),
+            .tokenizer = model["tokenizer"].textOr(""),
+            .streamed = model["streamed"].flagOr(false),
+            .sampledFingerprint = model["sampled_fingerprint"].textOr("")};
 }
 
 Sinks sinksFrom(const JsonView& view)

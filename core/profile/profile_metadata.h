@@ -9,6 +9,8 @@ namespace ga {
 json::object metadataOf(const Profile& profile);
 /// Checks every value against the limits.
 Profile profileFrom(const JsonView& metadata);
+/// Without its config.
+ModelIdentity identityFrom(const JsonView& model);
 /// What was stored before version 1.3 has no such key, and keeps the first token alone apart.
 Sinks sinksFrom(const JsonView& view);
 

@@ -109,14 +109,13 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
     timer.start();
 
     Model model(m_source.config(), m_source.tensors(job), m_request.engine, thetaScale);
-    profile.identity = m_source.streams() ? m_source.identitySoFar() : m_source.identity(job);
+    profile.identity = m_source.identitySoFar();
+    profile.input.spelling = spellingOf(profile.input, m_source.tokenizerIfAny(job));
     profile.model = model.facts();
-    profile.notes = model.notes();
-    profile.notes.insert(profile.notes.end(), m_inputNotes.begin(), m_inputNotes.end());
+
     profile.run = {.anchorWidth = m_request.anchorWidth,
                    .thetaScale = thetaScale,
-                   .device = model.device(),
-                   .precision = model.precision(),
+
                    .programVersion = std::string(programVersion()),
                    .created = timestamp(),
                    .loadSeconds = inputSeconds + lap(timer),
@@ -127,6 +126,14 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
         measured.sequences == m_shape.sequences)
         profile.run.protocol = openProtocol;
 
+    // The CPU may have taken over by the end.
+    const auto takeFromModel = [&] {
+        profile.run.device = model.device();
+        profile.run.precision = model.precision();
+        profile.notes = model.notes();
+        profile.notes.insert(profile.notes.end(), m_inputNotes.begin(), m_inputNotes.end());
+    };
+    takeFromModel();
     Collector collector(profile);
     const Input& input = profile.input;
     Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences}) +
@@ -147,6 +154,7 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
     };
     NextTokens nextTokens = model.run(pass, job);
     collector.finish();
+    takeFromModel();
     if (model.canPredict())
         profile.loss = lossOf(std::span(nextTokens[0]).subspan(asked));
     nextTokens[0].resize(asked);

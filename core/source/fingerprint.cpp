@@ -1,7 +1,9 @@
 #include "core/source/fingerprint.h"
 
 #include "core/base/format.h"
+#include "core/hub/stream.h"
 #include "core/io/hash.h"
+#include "core/io/memo.h"
 
 #include <algorithm>
 #include <cstring>
@@ -78,9 +80,7 @@ std::int64_t runsPerTensor(const Checkpoint& tensors)
 {
     const auto large = std::ranges::count_if(
         tensors, [](const auto& entry) { return entry.second.elements() > smallTensor; });
-    return bytesOf(tensors) <= wholeModelBytes || large == 0
-               ? 0
-               : std::clamp(runsInAll / large, fewestRuns, mostRuns);
+    return !isLarge(tensors) || large == 0 ? 0 : std::clamp(runsInAll / large, fewestRuns, mostRuns);
 }
 
 /// Calls `take(first, count)` on each stretch of elements that enters the hash.
@@ -100,35 +100,58 @@ void forEachStretch(const StoredTensor& tensor, std::int64_t runs, const Take& t
         take((elements - runElements) * run / (runs - 1), runElements);
 }
 
-} // namespace
-
-std::string fingerprintOf(const json::value& config, const Checkpoint& tensors, const Job& job)
+/// `addValues(hash, tensor)` follows each tensor's name, type and shape.
+template <typename AddValues>
+std::string hashOfModel(const json::value& config, const Checkpoint& tensors, const AddValues& addValues)
 {
-    const std::int64_t runs = runsPerTensor(tensors);
     Hash hash;
     addSetting(hash, config);
     for (const auto& [name, tensor] : tensors) {
         hash.add(formatted("{}:{}{}", name.size(), name, nameOf(tensor.type)));
         for (const std::int64_t size : tensor.shape)
             hash.add(formatted(",{}", size));
-        hash.add(";");
-        forEachStretch(tensor, runs, [&](std::int64_t first, std::int64_t count) {
-            job.check();
-            addElements(hash, tensor, first, count);
-        });
+        addValues(hash.add(";"), tensor);
     }
+    checkUnchanged(tensors);
     return hash.hex();
 }
 
-double bytesOf(const Checkpoint& tensors)
+Hash& addRuns(Hash& hash, const StoredTensor& tensor, std::int64_t runs, const Job& job)
 {
-    double bytes = 0;
-    for (const auto& [name, tensor] : tensors)
-        bytes += static_cast<double>(tensor.elements() * tensor.elementBytes);
-    return bytes;
+    forEachStretch(tensor, runs, [&](std::int64_t first, std::int64_t count) {
+        job.check();
+        addElements(hash, tensor, first, count);
+    });
+    return hash;
 }
 
-double holdForFingerprint(const Checkpoint& tensors, bool now, Holds& holds)
+template <typename AddValues>
+std::string rememberedHash(std::string_view kind, const json::value& config, const Checkpoint& tensors,
+                           const AddValues& addValues)
+{
+    const std::string stamp = isLarge(tensors) ? stampOf(tensors) : "";
+    if (stamp.empty())
+        return hashOfModel(config, tensors, addValues);
+    const std::string key = formatted("{} {}{}", kind, toJsonText(config), stamp);
+    if (std::optional<std::string> known = recall("fingerprints", key))
+        return std::move(*known);
+    std::string hash = hashOfModel(config, tensors, addValues);
+    remember("fingerprints", key, hash);
+    return hash;
+}
+
+const StreamedFile* streamOf(const StoredTensor& tensor)
+{
+    return dynamic_cast<const StreamedFile*>(tensor.source.get());
+}
+
+Stretch stretchOf(const StoredTensor& tensor)
+{
+    return {tensor.offset, tensor.offset + tensor.elements() * tensor.elementBytes};
+}
+
+/// With `now`, what has not gone by is fetched. Returns the memory that this takes.
+double holdRuns(const Checkpoint& tensors, bool now, Holds& holds)
 {
     const std::int64_t runs = runsPerTensor(tensors);
     const Urgency urgency = now ? Urgency::Next : runs == 0 ? Urgency::WhenIdle : Urgency::InPassing;
@@ -152,6 +175,64 @@ double holdForFingerprint(const Checkpoint& tensors, bool now, Holds& holds)
     }
     // A source keeps whole blocks, which about doubles a short run.
     return runs == 0 ? bytes : 2 * bytes;
+}
+
+} // namespace
+
+std::string fingerprintOf(const json::value& config, const Checkpoint& tensors, const Job& job)
+{
+    if (!isLarge(tensors))
+        return sampledFingerprintOf(config, tensors, job);
+    // Each tensor has a hash of its own, so that a stream can take them in any order.
+    return rememberedHash("whole", config, tensors, [&](Hash& hash, const StoredTensor& tensor) {
+        Hash own;
+        const StreamedFile* stream = tensor.strides.empty() ? streamOf(tensor) : nullptr;
+        hash.add(stream ? stream->hashOf(stretchOf(tensor)) : addRuns(own, tensor, 0, job).hex());
+    });
+}
+
+std::string sampledFingerprintOf(const json::value& config, const Checkpoint& tensors, const Job& job)
+{
+    const std::int64_t runs = runsPerTensor(tensors);
+    return rememberedHash("sampled", config, tensors,
+                          [&](Hash& hash, const StoredTensor& tensor) { addRuns(hash, tensor, runs, job); });
+}
+
+double bytesOf(const Checkpoint& tensors)
+{
+    double bytes = 0;
+    for (const auto& [name, tensor] : tensors)
+        bytes += static_cast<double>(tensor.elements() * tensor.elementBytes);
+    return bytes;
+}
+
+bool isLarge(const Checkpoint& tensors)
+{
+    return bytesOf(tensors) > wholeModelBytes;
+}
+
+double followStream(const Checkpoint& tensors, Holds& holds)
+{
+    std::map<const StreamedFile*, std::vector<Stretch>> files;
+    for (const auto& [name, tensor] : tensors) {
+        if (streamOf(tensor) && tensor.strides.empty())
+            files[streamOf(tensor)].push_back(stretchOf(tensor));
+    }
+    const double bytes = holdRuns(tensors, false, holds);
+    if (!isLarge(tensors))
+        return bytes;
+    for (const auto& [file, stretches] : files)
+        file->watch(stretches);
+    return bytes + bytesOf(tensors) / 1000; // a short hash of each block
+}
+
+void finishStream(const Checkpoint& tensors, Holds& holds, const Job& job)
+{
+    holdRuns(tensors, true, holds);
+    for (const auto& [name, tensor] : tensors) {
+        if (const StreamedFile* file = streamOf(tensor))
+            file->finish(job);
+    }
 }
 
 } // namespace ga

@@ -1,5 +1,10 @@
 #include "core/source/identity.h"
 
+#include "core/base/format.h"
+#include "core/base/json.h"
+#include "core/io/memo.h"
+#include "core/io/paths.h"
+
 #include <algorithm>
 #include <limits>
 #include <unordered_map>
@@ -11,10 +16,24 @@ using Members = std::vector<std::size_t>;
 
 constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
 
-/// The folder or the id.
-std::string_view originOf(const ModelIdentity& identity)
+constexpr std::string_view cutMark = "./";
+
+/// What a model's places are remembered under, once they are cut.
+std::string placeKey(const ModelIdentity& identity, std::string ModelIdentity::* place)
 {
-    const std::string_view source = identity.source;
+    return formatted("{} {} {} {}", identity.fingerprint, place == &ModelIdentity::source,
+                     place == &ModelIdentity::base, identity.*place);
+}
+
+std::string located(const ModelIdentity& identity, std::string ModelIdentity::* place)
+{
+    const std::string& own = identity.*place;
+    return own.starts_with(cutMark) ? recall("places", placeKey(identity, place)).value_or(own) : own;
+}
+
+/// The folder or the id.
+std::string_view originOf(std::string_view source)
+{
     for (const std::string_view file : {"/config.json", "/model.safetensors", "/pytorch_model.bin", "/"}) {
         if (source.ends_with(file))
             return source.substr(0, source.size() - file.size());
@@ -23,9 +42,9 @@ std::string_view originOf(const ModelIdentity& identity)
 }
 
 /// The `count` folders, or the owner, that stand before a model's own name, with their slashes.
-std::string_view foldersAbove(const ModelIdentity& identity, int count)
+std::string_view foldersAbove(std::string_view source, int count)
 {
-    const std::string_view origin = originOf(identity);
+    const std::string_view origin = originOf(source);
     const std::size_t end = origin.rfind('/') + 1;
     std::size_t start = end;
     while (count-- > 0 && start > 1)
@@ -62,11 +81,12 @@ void forEachClash(std::span<std::string> labels, const std::vector<std::size_t>&
 bool sameWeights(const ModelIdentity& one, const ModelIdentity& other)
 {
     if (!one.fingerprint.empty() && !other.fingerprint.empty())
-        return one.fingerprint == other.fingerprint;
+        return one.fingerprint == other.fingerprint || one.sampledFingerprint == other.fingerprint ||
+               one.fingerprint == other.sampledFingerprint;
     if (!one.commit.empty() || !other.commit.empty())
         return one.commit == other.commit;
     return one.fingerprint == other.fingerprint && one.name == other.name && one.revision == other.revision &&
-           originOf(one) == originOf(other);
+           originOf(one.source) == originOf(other.source);
 }
 
 std::vector<std::size_t> firstWithSameWeights(std::span<const ModelIdentity* const> identities)
@@ -75,9 +95,9 @@ std::vector<std::size_t> firstWithSameWeights(std::span<const ModelIdentity* con
     std::unordered_multimap<std::string_view, std::size_t> known;
     std::vector<std::size_t> firsts;
     for (const ModelIdentity* identity : identities) {
-        const std::string_view fallback = originOf(*identity);
-        const std::string_view keys[] = {identity->fingerprint, identity->commit,
-                                         identity->fingerprint.empty() ? fallback : ""};
+        const std::string_view fallback = originOf(identity->source);
+        const std::string_view keys[] = {identity->fingerprint, identity->sampledFingerprint,
+                                         identity->commit, identity->fingerprint.empty() ? fallback : ""};
         std::size_t first = firsts.size();
         for (const std::string_view key : keys) {
             for (auto [entry, end] = known.equal_range(key); entry != end; ++entry) {
@@ -110,12 +130,16 @@ void tellApart(std::span<std::string> labels, std::span<const ModelIdentity* con
         models[index] = identities[index]->known() ? models[index] : unknown;
     // The fewest folders that separate all the places. Every run of a model is named after its first.
     forEachClash(labels, models, [&](const Members& members) {
+        std::unordered_map<std::size_t, std::string> sources;
+        for (const std::size_t index : members)
+            sources[index] = located(*identities[models[index]], &ModelIdentity::source);
         const auto above = [&](std::size_t index, int count) {
             const ModelIdentity& identity = *identities[models[index]];
             // An id has its owner already, and a folder of the cache has no name worth showing.
             const bool named = !identity.commit.empty() &&
-                               (labels[index] == identity.name || identity.source.starts_with('/'));
-            return named ? std::string_view() : foldersAbove(identity, count);
+                               (labels[index] == identity.name || sources[index].starts_with('/'));
+            return named || sources[index].starts_with(cutMark) ? std::string_view()
+                                                                : foldersAbove(sources[index], count);
         };
         const auto variety = [&](int count) {
             std::vector<std::string_view> seen;
@@ -143,10 +167,29 @@ ModelIdentity withoutConfig(ModelIdentity identity)
     return identity;
 }
 
+ModelIdentity withoutPaths(ModelIdentity identity)
+{
+    if (!identity.source.starts_with('/') && !identity.base.starts_with('/') &&
+        !identity.tokenizer.starts_with('/'))
+        return identity;
+    for (const auto place : {&ModelIdentity::source, &ModelIdentity::base, &ModelIdentity::tokenizer}) {
+        const std::string whole = identity.*place;
+        if (!whole.starts_with('/'))
+            continue;
+        identity.*place = std::string(cutMark) + lastPartsOf(whole, 1);
+        remember("places", placeKey(identity, place), whole);
+    }
+    if (identity.config.starts_with('{'))
+        identity.config = toJsonText(configWithoutPaths(parseJson(identity.config, identity.name)));
+    return identity;
+}
+
 ModelReference referenceTo(const ModelIdentity& identity)
 {
-    return {identity.source, identity.commit.empty() ? identity.revision : identity.commit, identity.base,
-            identity.tokenizer, identity.streamed};
+    return {located(identity, &ModelIdentity::source),
+            identity.commit.empty() ? identity.revision : identity.commit,
+            located(identity, &ModelIdentity::base), located(identity, &ModelIdentity::tokenizer),
+            identity.streamed};
 }
 
 } // namespace ga

@@ -18,6 +18,8 @@ struct ModelIdentity {
     std::string base = {};      ///< for an adapter, what finds its base again
     std::string tokenizer = {}; ///< what finds the tokenizer again, if the user named one
     bool streamed = false;
+    /// Of a model over 2 GB: the fingerprint that versions up to 1.2 gave it.
+    std::string sampledFingerprint = {};
 
     /// Published and most imported measurements have only a name.
     bool known() const { return !source.empty() || !fingerprint.empty(); }
@@ -39,6 +41,9 @@ void tellApart(std::span<std::string> labels, std::span<const ModelIdentity* con
 
 /// For lists and results, which do not repeat the config.
 ModelIdentity withoutConfig(ModelIdentity identity);
+
+/// Each path becomes "./NAME". The user's cache remembers where that was, for referenceTo().
+ModelIdentity withoutPaths(ModelIdentity identity);
 
 /// What opens the same model again: at its commit, where it has one.
 ModelReference referenceTo(const ModelIdentity& identity);

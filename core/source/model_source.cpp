@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/io/hash.h"
+#include "core/io/paths.h"
 #include "core/model/families/families.h"
 #include "core/source/fingerprint.h"
 
@@ -11,6 +12,24 @@
 #include <algorithm>
 
 namespace ga {
+namespace {
+
+/// The whole one, and the sampled one. An adapter's is the hash of its base's and its own.
+std::pair<std::string, std::string> fingerprintsOf(const std::vector<Contents>& parts, const Job& job)
+{
+    const auto join = [](std::string& before, const std::string& own) {
+        before = before.empty() ? own : Hash().add(before).add(own).hex();
+    };
+    std::pair<std::string, std::string> both;
+    for (const auto& [settings, tensors] : parts) {
+        const std::string whole = fingerprintOf(settings, tensors, job);
+        join(both.first, whole);
+        join(both.second, isLarge(tensors) ? sampledFingerprintOf(settings, tensors, job) : whole);
+    }
+    return both;
+}
+
+} // namespace
 
 ModelSource::ModelSource(const ModelReference& reference, const Job& job, Need need)
     : m_model(openStored(reference, need, job)), m_config(m_model->config(job))
@@ -57,7 +76,11 @@ const TextFormat& ModelSource::textFormat(const Job& job)
 
 const Tokenizer* ModelSource::tokenizerIfAny(const Job& job)
 {
-    fetch(Need::Weights, job); // a cache with weights and no tokenizer is whole
+    try {
+        fetch(Need::Tokenizer, job);
+    } catch (const Error&) {
+        fetch(Need::Weights, job); // a cache with weights and no tokenizer is whole
+    }
     if (m_lender || m_format)
         return &tokenizer(job);
     try {
@@ -78,11 +101,18 @@ const Checkpoint& ModelSource::tensors(const Job& job)
     if (streams()) {
         double bytes = 0;
         for (const Contents& contents : m_weights->contents)
-            bytes += holdForFingerprint(contents.tensors, false, m_forFingerprint);
+            bytes += followStream(contents.tensors, m_forFingerprint);
         // Two layers are held at a time, unless the fingerprint keeps everything.
         const double whole = bytesOf(m_weights->contents.front().tensors);
         m_streamBytes = static_cast<std::uint64_t>(
             bytes < whole ? bytes + 2 * whole / describeModel(m_config).facts.layers : bytes);
+    } else if (isLarge(m_weights->contents.front().tensors)) {
+        std::packaged_task<std::pair<std::string, std::string>(std::stop_token)> hashing(
+            [parts = m_weights->contents](const std::stop_token& stop) {
+                return fingerprintsOf(parts, {stop});
+            });
+        m_fingerprints = hashing.get_future();
+        m_hashing = std::jthread(std::move(hashing));
     }
     return m_weights->tensors;
 }
@@ -92,15 +122,17 @@ const ModelIdentity& ModelSource::identity(const Job& job)
     if (!m_identity.fingerprint.empty())
         return m_identity;
     tensors(job);
-    std::string fingerprint;
     for (const Contents& contents : m_weights->contents) {
-        Holds wanted;
         if (streams())
-            holdForFingerprint(contents.tensors, true, wanted);
-        const std::string own = fingerprintOf(contents.settings, contents.tensors, job);
-        fingerprint = fingerprint.empty() ? own : Hash().add(fingerprint).add(own).hex();
+            finishStream(contents.tensors, m_forFingerprint, job);
     }
-    m_identity.fingerprint = fingerprint;
+    while (m_fingerprints.valid() &&
+           m_fingerprints.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+        job.check();
+    const auto [whole, sampled] =
+        m_fingerprints.valid() ? m_fingerprints.get() : fingerprintsOf(m_weights->contents, job);
+    m_identity.fingerprint = whole;
+    m_identity.sampledFingerprint = sampled == whole ? "" : sampled;
     return m_identity;
 }
 
@@ -114,17 +146,25 @@ TextFormat textFormatOf(const ModelReference& reference, const Job& job)
 Change changeSince(const ModelIdentity& measured, const std::string& created, ModelSource& source,
                    const Job& job)
 {
-    // One commit may hold several GGUF files, and an adapter's says nothing of its base.
-    if (!measured.commit.empty() && measured.commit == source.commit() && measured.base.empty() &&
-        measured.name == source.name())
-        return Change::None;
-    if (!measured.fingerprint.empty())
-        return measured.fingerprint == source.identity(job).fingerprint ? Change::None : Change::Certain;
-    if (fingerprintOf(parseJson(measured.config, measured.name), {}) !=
-        fingerprintOf(source.config().value, {}))
+    const auto sameConfig = [&] {
+        return fingerprintOf(configWithoutPaths(parseJson(measured.config, measured.name)), {}) ==
+               fingerprintOf(configWithoutPaths(source.config().value), {});
+    };
+    // One commit may hold several GGUF files, and an adapter's says nothing of its base. Files in the cache
+    // can be edited, so those that are there have the last word.
+    const bool sameCommit = !measured.commit.empty() && measured.commit == source.commit() &&
+                            measured.base.empty() && measured.name == source.name();
+    if (sameCommit && (!source.hasWeights() || measured.fingerprint.empty()))
+        return source.config().path.extension() != ".json" || sameConfig() ? Change::None : Change::Certain;
+    if (!measured.fingerprint.empty()) {
+        const ModelIdentity& now = source.identity(job);
+        if (measured.fingerprint != now.sampledFingerprint)
+            return measured.fingerprint == now.fingerprint ? Change::None : Change::Certain;
+    } else if (!sameConfig()) {
         return Change::Certain;
-    if (measured.commit != source.commit())
+    } else if (measured.commit != source.commit()) {
         return Change::Possible;
+    }
     // The time is kept in whole seconds.
     const QDateTime then = QDateTime::fromString(QString::fromStdString(created), Qt::ISODate).addSecs(1);
     const bool newer = std::ranges::any_of(source.tensors(job), [&](const auto& tensor) {

@@ -4,7 +4,9 @@
 #include "core/source/identity.h"
 #include "core/source/kinds/stored_model.h"
 
+#include <future>
 #include <optional>
+#include <thread>
 
 namespace ga {
 
@@ -28,6 +30,9 @@ public:
     /// Its weights come from the Hub as they are read.
     bool streams() const { return m_model->streams(); }
 
+    /// They are on the disk.
+    bool hasWeights() const { return m_model->place().hasWeights(); }
+
     /// Downloads what is missing. The calls below do that too, so this only sets when.
     const std::filesystem::path& fetch(Need need, const Job& job);
     /// Fails, saying why, if the model has no tokenizer. It does not load it.
@@ -39,8 +44,8 @@ public:
     const Tokenizer* tokenizerIfAny(const Job& job);
     /// Opening them may add to the config's notes.
     const Checkpoint& tensors(const Job& job);
-    /// With the fingerprint, which takes the tensors. For a streamed model it is cheaper after a pass than
-    /// before.
+    /// With the fingerprint, which takes all the weights. Ask after a pass, which has then hidden most of its
+    /// time. It fails if a stream turns out damaged.
     const ModelIdentity& identity(const Job& job);
     /// With the fingerprint only if it has been taken.
     const ModelIdentity& identitySoFar() const { return m_identity; }
@@ -58,6 +63,9 @@ private:
     std::optional<OpenWeights> m_weights;
     Holds m_forFingerprint;
     std::uint64_t m_streamBytes = 0;
+    /// A large model on the disk is hashed beside the pass: its whole fingerprint, and its sampled one.
+    std::shared_future<std::pair<std::string, std::string>> m_fingerprints;
+    std::jthread m_hashing;
 };
 
 /// A model's tokenizer alone. It takes a folder that has no config.
@@ -65,11 +73,11 @@ TextFormat textFormatOf(const ModelReference& reference, const Job& job);
 
 enum class Change {
     None,
-    Possible, ///< the result has no fingerprint, and the files are newer than it
+    Possible, ///< the result has no fingerprint of all the weights, and the files are newer than it
     Certain,
 };
 
-/// Whether a model is still the one that gave a result at the time `created`. It needs no weights if the
+/// Whether a model is still the one that gave a result at the time `created`. It fetches no weights if the
 /// commit is the same.
 Change changeSince(const ModelIdentity& measured, const std::string& created, ModelSource& source,
                    const Job& job);

@@ -134,10 +134,9 @@ void ModelPlace::settleKind(bool hasBase)
         m_pin.kind = ModelKind::Adapter;
     } else if (!hasWeights && !ggufs.empty()) {
         m_pin = {{folder(), ggufStem(ggufs[0])}, ModelKind::Gguf, chooseWeightSet(ggufs, folder())};
-    } else if (hasAdapter || !ggufs.empty()) {
-        m_notes.push_back(
-            formatted("The folder also holds {}, which was not read; give its path to choose it.",
-                      hasAdapter ? formatted("an adapter, {}", adapterConfigName) : listOfNames(ggufs)));
+    } else if (!ggufs.empty()) {
+        m_notes.push_back(formatted(
+            "The folder also holds {}, which was not read; give its path to choose it.", listOfNames(ggufs)));
     }
 }
 

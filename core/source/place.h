@@ -26,6 +26,8 @@ public:
     bool isOnHub() const { return !m_revision.empty(); }
     /// Its weights are to be read from the Hub.
     bool streams() const { return m_streams; }
+    /// They are on the disk.
+    bool hasWeights() const { return !weightsAtHand(m_pin).empty(); }
 
     const std::filesystem::path& folder() const { return m_pin.location.folder; }
     /// The config file or the GGUF file if one was named, and otherwise the folder.

@@ -64,13 +64,7 @@ bool hasTokenizer(const fs::path& folder)
 TextFormat textFormatOf(const fs::path& folder)
 {
     TextFormat format{loadTokenizer(folder)};
-    try {
-        readCompanions(folder, format);
-    } catch (const Error& problem) {
-        // A tokenizer.json is whole without them.
-        format.notes.push_back(
-            formatted("The tokenizer's BOS and chat settings were not used. {}", problem.what()));
-    }
+    readCompanions(folder, format);
     return format;
 }
 

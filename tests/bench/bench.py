@@ -291,13 +291,7 @@ def stream(bench):
         local = bench.measure(program, "profile", folder, *flags)
         hub = SlowHub(folder, size / (share * local.seconds), delay=0.02)
         cache = bench.folder / f"cache-{number}"
-        variables = {
-            "HF_ENDPOINT": hub.url,
-            "HF_HUB_CACHE": str(cache),
-            "HF_HUB_OFFLINE": "0",
-            "no_proxy": "127.0.0.1",
-        }
-        run = bench.measure(program, "profile", "bench/model", "--stream", *flags, **variables)
+        run = bench.measure(program, "profile", "bench/model", "--stream", *flags, **hub.variables(cache))
         hub.shutdown()
         ours, theirs = json.loads(run.out), json.loads(local.out)
         assert ours["model"]["fingerprint"] == theirs["model"]["fingerprint"]
@@ -310,6 +304,42 @@ def stream(bench):
             f"{hub.sent / size:.3f}× the file sent; "
             f"{kept / 1e6:.1f} MB kept; peak {run.peak:.2f} GB against {local.peak:.2f}"
         )
+
+
+def fingerprint(bench):
+    """A first run hashes the model, and a second finds the answer in the cache."""
+    program, folder = bench.programs / "gamma-atlas", bench.model("llama7b-6")
+    size = (folder / "model.safetensors").stat().st_size
+    flags = ("--random", "--preset", "quick", "--json")
+    turns = [
+        [
+            bench.measure(
+                program, "profile", folder, *flags, XDG_CACHE_HOME=str(bench.folder / f"memo-{turn}")
+            )
+            for _ in range(2)
+        ]
+        for turn in range(2)
+    ]
+    first, second = (min(run.seconds for run in runs) for runs in zip(*turns, strict=True))
+    yield f"{size / 1e9:.1f} GB on 4 × 512: hashing all of it takes a run {first / second:.3f}× its {second:.1f} s"
+
+    hub = SlowHub(folder, size / second, delay=0.02)
+    run = bench.measure(
+        program, "profile", "bench/model", "--stream", *flags, **hub.variables(bench.folder / "large")
+    )
+    hub.shutdown()
+    assert json.loads(run.out)["model"]["fingerprint"] == json.loads(turns[0][0].out)["model"]["fingerprint"]
+    yield f"streamed: {run.seconds / second:.2f}× that, and {hub.sent / size:.3f}× the file sent"
+
+
+def window(bench):
+    windowed, full = (
+        bench.profile(
+            [bench.programs / "gamma-atlas", "profile"], name, 1, 8192, "--json", "--device", "reference"
+        )
+        for name in ("window-64", "no-window")
+    )
+    yield f"libtorch at 8192: a window of 64 takes {windowed['time'] / full['time']:.2f}× the {full['time']:.1f} s of none"
 
 
 def main():
@@ -327,6 +357,8 @@ def main():
         library,
         estimate,
         stream,
+        fingerprint,
+        window,
         long,
     )
     parts = {part.__name__: part for part in every}

@@ -26,7 +26,10 @@ SMOLLM2 = LlamaConfig(
 )
 PUBLISHED = json.loads((Path(__file__).parents[1] / "oracle" / "published_configs.json").read_text())
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
+NARROW = {"num_hidden_layers": 4, "hidden_size": 512, "intermediate_size": 1024, "num_attention_heads": 8}
 MODELS = {
+    "window-64": (None, AutoConfig.for_model("mistral", sliding_window=64, **NARROW)),
+    "no-window": (None, AutoConfig.for_model("mistral", sliding_window=None, **NARROW)),
     "gpt2": ("openai-community/gpt2", GPT2Config()),
     "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", SMOLLM2),
     "qwen3.5": (None, AutoConfig.for_model(**PUBLISHED["Qwen/Qwen3.5-0.8B"]["text_config"])),

@@ -51,6 +51,15 @@ class SlowHub(ThreadingHTTPServer):
         self.sent, self.free_at, self.lock = 0, 0, threading.Lock()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def variables(self, cache):
+        """What sends a program here."""
+        return {
+            "HF_ENDPOINT": self.url,
+            "HF_HUB_CACHE": str(cache),
+            "HF_HUB_OFFLINE": "0",
+            "no_proxy": "127.0.0.1",
+        }
+
     def wait_for_link(self, size):
         with self.lock:
             self.sent += size

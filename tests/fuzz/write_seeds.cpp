@@ -15,7 +15,7 @@ try {
         const Profile profile = test::syntheticProfile(options);
         saveProfile(profile, formatted("profile/{}", count));
         const std::string light = formatted("light/{}", count++);
-        saveLightProfile(profile, light);
+        saveProfile(profile, light, Audience::Owner);
         writeAtomically(light + "-unpacked", fuzz::unpackedLight(readFile(light, 1'000'000)));
     };
     for (const int length : {24, 140}) {

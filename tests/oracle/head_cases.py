@@ -11,14 +11,15 @@ def attentions(model):
     return [(layer.self_attn, layer.self_attn.o_proj) for layer in model.model.layers]
 
 
-def loss_under(model, ids, windows, sink):
-    """`windows` is by layer and key-value head."""
+def loss_under(model, ids, windows, sink, block=1):
+    """`windows` is by layer and key-value head. They are counted in whole blocks, from the query's own."""
     keys = torch.arange(ids.shape[1])
     distance = keys[:, None] - keys
     with ExitStack() as hooks:
         for (attention, _), own in zip(attentions(model), windows, strict=True):
             widths = torch.tensor(own).repeat_interleave(model.config.num_attention_heads // len(own))
-            seen = (distance >= 0) & ((distance < widths[:, None, None]) | (keys < sink))
+            near = keys[:, None] // block - keys // block < widths[:, None, None] // block
+            seen = (distance >= 0) & (near | (keys < sink))
             mask = {"attention_mask": torch.where(seen, 0.0, -1e30)[None]}
             hooks.enter_context(
                 attention.register_forward_pre_hook(

@@ -30,7 +30,7 @@ def moa(file, length):
     rules = json.loads(file.read_text())
     spans = (np.array(rules["alphas"]) + np.array(rules["betas"]) * length).astype(int).clip(max=length)
     assert all(len(set(layer)) <= 2 for layer in spans)
-    return [[64 * math.ceil(max(span, 128) / 64) - 64 for span in layer] for layer in spans], 64
+    return [[64 * math.ceil(max(span, 128) / 64) - 64 for span in layer] for layer in spans], 64, 64
 
 
 @torch.no_grad()

@@ -38,6 +38,25 @@ Outcome runProgram(const QStringList& arguments, const QProcessEnvironment& vari
     return runWithoutDisplay(programPath(), arguments, variables);
 }
 
+QString succeed(const QString& line)
+{
+    const Outcome outcome = runProgram(line.split(' '));
+    if (outcome.status != 0)
+        fail("{}: {}", line.toStdString(), outcome.err.toStdString());
+    return outcome.out;
+}
+
+json::value printedBy(const QString& line)
+{
+    return parseJson(succeed(line + " --json").toStdString(), "stdout");
+}
+
+QString refusalOf(const QString& line)
+{
+    const Outcome outcome = runProgram(line.split(' '));
+    return outcome.status == 1 ? outcome.err : "";
+}
+
 double peakBytesOf(const QStringList& arguments, const QProcessEnvironment& variables)
 {
     // A child's peak starts from its parent's, so the parent must be smaller than a test program.

@@ -25,4 +25,20 @@ private:
     QTemporaryDir m_folder;
 };
 
+/// A scratch folder as the working folder, with the library and every cache inside it, and no network.
+class Desk : public Scratch {
+public:
+    Desk();
+    ~Desk();
+    Desk(const Desk&) = delete;
+    Desk& operator=(const Desk&) = delete;
+
+    /// Puts a copy of a model's folder into the Hugging Face cache, as the id OWNER/NAME, and returns it.
+    std::filesystem::path publish(const std::filesystem::path& model, std::string_view owner,
+                                  std::string_view name) const;
+
+private:
+    std::filesystem::path m_before = std::filesystem::current_path();
+};
+
 } // namespace ga::test

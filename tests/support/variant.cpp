@@ -29,17 +29,22 @@ void Variant::set(const json::object& settings) const
     m_scratch.write("model/config.json", toJsonText(config));
 }
 
-void Variant::editTensors(const std::function<void(Tensors&)>& edit) const
+void editTensorsIn(const std::filesystem::path& folder, const std::function<void(Tensors&)>& edit)
 {
     Tensors tensors;
-    const SafetensorsFile file = openSafetensors(m_folder / "model.safetensors");
+    const SafetensorsFile file = openSafetensors(folder / "model.safetensors");
     for (const auto& [name, stored] : file.tensors)
         tensors[name] = {stored.shape, readFloats(stored)};
     edit(tensors);
     std::vector<TensorToWrite> list;
     for (const auto& [name, tensor] : tensors)
         list.push_back({name, tensor.shape, std::span<const float>(tensor.values)});
-    m_scratch.write("model/model.safetensors", encodeSafetensors({}, list));
+    writeAtomically(folder / "model.safetensors", encodeSafetensors({}, list));
+}
+
+void Variant::editTensors(const std::function<void(Tensors&)>& edit) const
+{
+    editTensorsIn(m_folder, edit);
 }
 
 void Variant::scale(const std::string& prefix, float factor) const

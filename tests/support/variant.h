@@ -17,6 +17,9 @@ using Tensors = std::map<std::string, TensorValues>;
 /// Flips the lowest bit of the last weight in a folder's model.safetensors: the least that training could do.
 void changeWeights(const std::filesystem::path& folder);
 
+/// Rewrites a folder's model.safetensors.
+void editTensorsIn(const std::filesystem::path& folder, const std::function<void(Tensors&)>& edit);
+
 /// A copy of a case of tests/oracle/family_cases.py for a test to change. Its config is in the old dialect.
 class Variant {
 public:

@@ -10,49 +10,12 @@
 #include "ui/figures/phrases.h"
 #include "ui/report/html.h"
 
-#include <QRegularExpression>
-
 #include <deque>
 
 namespace ga::ui {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Cuts every absolute path in a text down to its last part. A folder's name may be a few words.
-std::string withPathsCut(std::string_view text)
-{
-    static const QRegularExpression folders(
-        R"((?<![^\s"'(=“])~?/(?:[^\s/]+/|(?:[^\s/,:;]+ ){1,4}[^\s/,:;'"]+/)*(?=[^\s/]))");
-    return textOf(text).remove(folders).toStdString();
-}
-
-/// Where a model lies is shown only in commands, which cut it themselves.
-void cutPaths(json::value& value)
-{
-    if (value.is_string())
-        value = withPathsCut(value.get_string());
-    if (json::array* items = value.if_array())
-        std::ranges::for_each(*items, cutPaths);
-    if (json::object* members = value.if_object()) {
-        for (auto& member : *members) {
-            if (member.key() != "source" && member.key() != "base" && member.key() != "tokenizer")
-                cutPaths(member.value());
-        }
-    }
-}
-
-Profile shareableProfile(const fs::path& file)
-{
-    Profile profile = loadProfile(file);
-    for (std::string* text : {&profile.identity.name, &profile.label, &profile.input.description})
-        *text = withPathsCut(*text);
-    for (std::string& note : profile.notes)
-        note = withPathsCut(note);
-    // Without these no token of the text is named, not even a sink.
-    profile.input.ids = std::vector<std::int32_t>();
-    return profile;
-}
 
 Section overlayOf(const std::vector<Compared>& profiles)
 {
@@ -95,7 +58,7 @@ std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& j
             sections.push_back(shareableSection(loadExperiment(file)));
             continue;
         }
-        auto& [profile, analysis] = outlines.emplace_back(shareableProfile(file), Analysis());
+        auto& [profile, analysis] = outlines.emplace_back(shareable(loadProfile(file)), Analysis());
         sections.push_back(sectionOf(profile, {job.stop}));
         analysis = analyseBriefly(profile);
         profile.layers.clear();
@@ -108,8 +71,7 @@ std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& j
 
 Section shareableSection(const ExperimentResult& result)
 {
-    json::value root = parseJson(toJsonText(experimentJson(result)), "the result");
-    cutPaths(root);
+    const json::value root = savedJson(result, Audience::Anyone);
     return sectionOf(result.experiment().read(JsonView(root, "the result")));
 }
 

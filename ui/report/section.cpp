@@ -176,9 +176,8 @@ Section sectionOf(const ExperimentResult& result)
     if (section.command.isEmpty() && !words.compares) {
         const ModelReference model = referenceTo(provenance.model);
         section.command =
-            textOf(formatted("gamma-atlas {} {}{} --seed {}  # and the settings above", words.name,
-                             provenance.hasModel() ? shellWord(withoutFolders(model.model)) : "",
-                             modelFlags(model), provenance.seed));
+            textOf(formatted("gamma-atlas {}{}{} --seed {}  # and the settings above", words.name,
+                             operandWords({model.model}), modelFlags(model), provenance.seed));
     }
     if (experiment.resultType() == typeid(DiffResult)) {
         fillDiff(section, result.as<DiffResult>());

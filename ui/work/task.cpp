@@ -19,8 +19,8 @@ QString messageOf(const Error& error)
     const std::optional<Remedy> remedy = error.remedy();
     if (!remedy)
         return QString::fromUtf8(error.what());
-    constexpr std::string_view controls[] = {"Base",      "Tokenizer", "Text field",
-                                             "Documents", "BOS",       "Revisions"};
+    constexpr std::string_view controls[] = {"Base", "Tokenizer", "Text field", "Documents",
+                                             "BOS",  "Revisions", "Input",      "Input"};
     const std::string_view control = controls[static_cast<int>(remedy->setting)];
     return QString::fromStdString(
         remedy->wanted.empty()

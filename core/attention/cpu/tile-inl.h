@@ -299,8 +299,9 @@ private:
             hn::Store(m_adjustment.apply(hn::Load(floats, scores + key), query, key), floats, scores + key);
         std::fill(scores + begin, scores + first, hidden);
         std::fill(scores + last, scores + end, hidden);
-        if (const Index gap = std::max<Index>(first, m_task.keptFirst); gap <= query - m_window)
-            std::fill(scores + gap, scores + query - m_window + 1, hidden);
+        const Index window = m_task.windowAt(static_cast<int>(query), static_cast<int>(m_window));
+        if (const Index gap = std::max<Index>(first, m_task.keptFirst); gap <= query - window)
+            std::fill(scores + gap, scores + query - window + 1, hidden);
         const auto [strongest, peak] = peakOf(row, begin, end);
 
         // With e = log₂ W, the entropy of P = W / ΣW is ln ΣW − ln 2 · Σ(W e) / ΣW, so one pass gives both

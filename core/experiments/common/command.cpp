@@ -8,6 +8,11 @@
 namespace ga {
 namespace {
 
+std::string fileWord(const std::filesystem::path& path)
+{
+    return operandWords({"." / path}).substr(1);
+}
+
 /// What follows a setting's flag; empty if it is not set.
 struct ValueText {
     template <typename Number>
@@ -30,7 +35,7 @@ struct ValueText {
     }
     std::string operator()(const FileValue& file) const
     {
-        return file.written || file.path->empty() ? "" : shellWord(file.path->filename().string());
+        return file.written || file.path->empty() ? "" : fileWord(*file.path);
     }
     std::string operator()(const RangeValue& value) const
     {
@@ -38,9 +43,7 @@ struct ValueText {
     }
     std::string operator()(const ExportValue& value) const
     {
-        return value.format->empty()
-                   ? ""
-                   : *value.format + ' ' + shellWord(withoutFolders("./" + value.path->string()));
+        return value.format->empty() ? "" : *value.format + ' ' + fileWord(*value.path);
     }
 };
 
@@ -48,10 +51,9 @@ struct ValueText {
 
 std::string commandOf(const std::string& name, const Settings& settings, const Settings& defaults)
 {
-    std::string command = "gamma-atlas " + name;
-    for (const std::string& operand :
-         settings.operands.names ? *settings.operands.names : std::vector{settings.model->model})
-        command += operand.empty() ? "" : ' ' + shellWord(withoutFolders(operand));
+    std::string command =
+        "gamma-atlas " + name +
+        operandWords(settings.operands.names ? *settings.operands.names : std::vector{settings.model->model});
     command += modelFlags(*settings.model);
     std::vector<std::string> given;
     const auto textOf = [](const Setting& setting) { return std::visit(ValueText(), setting.value); };
@@ -64,7 +66,7 @@ std::string commandOf(const std::string& name, const Settings& settings, const S
             (!setting.required && text == textOf(defaults.own[index])))
             continue;
         given.push_back(setting.flag);
-        command += formatted(" {} {}", setting.flag, text);
+        command += formatted(" {}{}{}", setting.flag, text.starts_with('-') ? '=' : ' ', text);
     }
     if (const ProfileRequest* profile = settings.profile) {
         command += inputFlags(profile->input);

@@ -55,6 +55,8 @@ void addProvenance(json::object& root, const Provenance& provenance)
                          {"commit", model.commit}};
     if (!model.fingerprint.empty())
         root["model"].get_object()["fingerprint"] = model.fingerprint;
+    if (!model.sampledFingerprint.empty())
+        root["model"].get_object()["sampled_fingerprint"] = model.sampledFingerprint;
     if (!model.base.empty())
         root["model"].get_object()["base"] = model.base;
     if (!model.tokenizer.empty())
@@ -87,15 +89,7 @@ Provenance provenanceFrom(const JsonView& root)
     if (const JsonView sinks = run["sinks"]; sinks || (!sinks.exists() && root["model"]))
         provenance.sinks = sinksFrom(sinks);
     if (const JsonView model = root["model"])
-        provenance.model = {model["name"].text(),
-                            model["source"].text(),
-                            model["revision"].text(),
-                            model["commit"].text(),
-                            {},
-                            model["fingerprint"].textOr(""),
-                            model["base"].textOr(""),
-                            model["tokenizer"].textOr(""),
-                            model["streamed"].flagOr(false)};
+        provenance.model = identityFrom(model);
     return provenance;
 }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 namespace ga {
-namespace {
 
 Input repeatedTokens(const ModelFacts& model, ModelSource& source, std::uint64_t seed, const Job& job)
 {
@@ -23,8 +22,6 @@ Input repeatedTokens(const ModelFacts& model, ModelSource& source, std::uint64_t
     }
     return input;
 }
-
-} // namespace
 
 InputShape repeatsFor(const ModelFacts& model)
 {

@@ -17,6 +17,7 @@ constexpr double roleThreshold = 0.3;
 using RepeatScores = std::array<double, 3>;
 
 InputShape repeatsFor(const ModelFacts& model);
+Input repeatedTokens(const ModelFacts& model, ModelSource& source, std::uint64_t seed, const Job& job);
 /// Of the attention layers' heads, in order. It takes the request's engine and seed.
 std::vector<RepeatScores> scoreRepeats(ModelSource& source, const ProfileRequest& request, const Job& job);
 

@@ -5,6 +5,8 @@
 #include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/io/files.h"
+#include "core/io/paths.h"
+#include "core/io/seal.h"
 #include "core/library/imports/import.h"
 #include "core/library/measured.h"
 #include "core/profile/profile_file.h"
@@ -31,8 +33,11 @@ ExperimentResult parseExperiment(const std::string& text, const std::string& ori
     const JsonView view(root, origin);
     checkFormat(view, experimentFormat);
     for (const Experiment* experiment : experiments()) {
-        if (experiment->words().name == view["experiment"].text())
-            return experiment->read(view);
+        if (experiment->words().name != view["experiment"].text())
+            continue;
+        ExperimentResult result = experiment->read(view);
+        checkSeal(view);
+        return result;
     }
     view["experiment"].reject("is not one that this version knows. Upgrade Gamma Atlas to open the file");
 }
@@ -49,6 +54,18 @@ json::object experimentJson(const ExperimentResult& result)
     return root;
 }
 
+json::object savedJson(const ExperimentResult& result, Audience audience)
+{
+    json::value root = experimentJson(result);
+    if (audience == Audience::Anyone) {
+        Provenance provenance = result.provenance();
+        provenance.model = withoutPaths(std::move(provenance.model));
+        addProvenance(root.get_object(), provenance);
+        cutPaths(root);
+    }
+    return sealed(root.get_object());
+}
+
 void checkExperimentName(const fs::path& path)
 {
     if (path.extension() == profileExtension || path.extension() == importExtension)
@@ -57,10 +74,10 @@ void checkExperimentName(const fs::path& path)
              path.string(), experimentExtension);
 }
 
-void saveExperiment(const ExperimentResult& result, const fs::path& path)
+void saveExperiment(const ExperimentResult& result, const fs::path& path, Audience audience)
 {
     checkExperimentName(path);
-    writeAtomically(path, storedJsonText(experimentJson(result)) + '\n');
+    writeAtomically(path, toJsonText(savedJson(result, audience)) + '\n', audience);
 }
 
 ExperimentResult loadExperiment(const fs::path& path)
@@ -90,6 +107,7 @@ fs::path experimentsFolder(const fs::path& library)
 void checkExperimentsFolder(const fs::path& library)
 {
     constexpr std::uint64_t usualBytes = 50'000;
+    makeLibrary(library);
     checkLibrary(usualBytes, experimentsFolder(library));
 }
 
@@ -97,8 +115,9 @@ fs::path addExperiment(const ExperimentResult& result, const fs::path& library)
 {
     const std::string title =
         formatted("{} {}", result.experiment().words().name, result.provenance().model.name);
+    makeLibrary(library);
     const fs::path path = freshPath(experimentsFolder(library), title, experimentExtension);
-    saveExperiment(result, path);
+    saveExperiment(result, path, Audience::Owner);
     return path;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/experiments/common/experiment.h"
+#include "core/io/audience.h"
 
 #include <filesystem>
 
@@ -9,13 +10,16 @@ namespace ga {
 constexpr int experimentFormat = 1;
 constexpr std::string_view experimentExtension = ".json";
 
-/// What an experiment prints with --json, which is also its saved result. docs/formats.md lists the keys.
+/// The whole result. docs/formats.md lists the keys.
 json::object experimentJson(const ExperimentResult& result);
+/// What is saved, and what --json prints: the same with a checksum, and for anyone without paths.
+json::object savedJson(const ExperimentResult& result, Audience audience);
 
 /// Fails if the name is one that a library would take for a profile's or an import's.
 void checkExperimentName(const std::filesystem::path& path);
 /// Writes the result's JSON in one step.
-void saveExperiment(const ExperimentResult& result, const std::filesystem::path& path);
+void saveExperiment(const ExperimentResult& result, const std::filesystem::path& path,
+                    Audience audience = Audience::Anyone);
 ExperimentResult loadExperiment(const std::filesystem::path& path);
 /// Goes by how the file starts, and so costs next to nothing. It never fails.
 bool isExperimentFile(const std::filesystem::path& path);

@@ -1,6 +1,8 @@
 #include "core/experiments/common/setting.h"
 
 #include "core/io/printed_table.h"
+#include "core/source/place.h"
+#include "core/source/stores/ollama.h"
 
 #include <algorithm>
 
@@ -36,13 +38,16 @@ Setting tableSetting(std::filesystem::path& path, const std::string& help)
 
 RunFiles filesOf(const Settings& settings)
 {
-    RunFiles files{.model = settings.model->model};
+    RunFiles files{.models = modelsOf(*settings.model)};
     if (settings.profile)
         files.inputs = settings.profile->input.files;
     if (const std::vector<std::string>* names = settings.operands.names) {
         std::error_code missing;
         std::ranges::copy_if(*names, std::back_inserter(files.inputs), [&](const std::string& name) {
             return std::filesystem::is_regular_file(name, missing);
+        });
+        std::ranges::copy_if(*names, std::back_inserter(files.models), [](const std::string& name) {
+            return looksLikeModel(name) || name.starts_with(ollamaPrefix);
         });
     }
     for (const Setting& setting : settings.own) {

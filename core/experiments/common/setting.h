@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/audience.h"
 #include "core/outputs/guard.h"
 #include "core/profile/pipeline.h"
 
@@ -108,6 +109,7 @@ struct Settings {
     std::string standIn;               ///< what runs if no model is named; empty if one must be
     std::vector<Setting> own;
     Operands operands;
+    Audience* audience = nullptr; ///< of the profiles that it writes, if it does
 };
 
 Setting seedSetting(std::uint64_t& seed);

@@ -6,6 +6,7 @@
 #include "core/profile/command.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/same_input.h"
 #include "core/profile/wording.h"
 
 #include <algorithm>
@@ -37,45 +38,27 @@ public:
             m_profile = m_run->profile(job);
     }
 
-    /// On the other's tokens, if this model can read them and they mean the same to it.
-    void measureLike(Operand& other, ProfileRequest request, const Job& job)
+    /// On the other's tokens, or else on the same text.
+    void measureLike(const Operand& other, ProfileRequest request, const Job& job)
     {
         const Profile& first = other.profile();
+        const std::optional<InputRequest> text =
+            other.isModel() ? request.input : requestOf(first, request.input);
+        Reading reading = readLike(first, text, *m_source, job);
         request.anchorWidth = first.run.anchorWidth;
-        m_run.emplace(*m_source, request, job);
-        const bool shares = understands(other, job);
-        if (shares)
-            m_run->useInput(first.input);
+        m_run.emplace(*m_source, request, job).useInput(std::move(reading.input));
         measure(job);
-        if (shares) {
-            m_profile.run.inputFlags = first.run.inputFlags;
-            if (other.isModel())
-                std::ranges::copy(other.m_run->inputNotes(), std::back_inserter(m_profile.notes));
-        } else if (m_profile.input.ids != first.input.ids) {
+        m_profile.run.inputFlags = first.run.inputFlags;
+        std::ranges::copy(reading.shared && other.isModel() ? other.m_run->inputNotes() : reading.notes,
+                          std::back_inserter(m_profile.notes));
+        if (!sameTokens(m_profile.input, first.input))
             m_profile.notes.emplace_back(
-                "One model cannot read the other's tokens, so each read an input of its own.");
-        }
+                first.input.ids.empty()
+                    ? "The profile's tokens could not be made again: the text or the tokenizer is another."
+                    : "One model cannot read the other's tokens, so each read an input of its own.");
     }
 
 private:
-    const Tokenizer* tokenizer(const Job& job) { return m_source ? m_source->tokenizerIfAny(job) : nullptr; }
-
-    bool understands(Operand& other, const Job& job)
-    {
-        const ModelFacts& own = m_run->facts();
-        const Profile& first = other.profile();
-        if (std::ranges::max(first.input.ids) >= own.vocabulary ||
-            (own.position == PositionScheme::Learned && first.input.length > own.contextLimit))
-            return false;
-        const Tokenizer* theirs = other.tokenizer(job);
-        const Tokenizer* ours = theirs ? tokenizer(job) : nullptr;
-        if (ours)
-            return ours->pieces(first.input.ids) == theirs->pieces(first.input.ids);
-        // A fine-tune may have added a few tokens, and padded its table.
-        constexpr int added = 256;
-        return own.type == first.model.type && std::abs(own.vocabulary - first.model.vocabulary) <= added;
-    }
-
     std::optional<ModelSource> m_source;
     std::optional<ProfileRun> m_run;
     Profile m_profile;
@@ -134,7 +117,8 @@ DiffResult runDiff(const DiffRequest& request, const Job& job)
         follower.measureLike(leader, request.profile, job.step(half, whole, bLeads ? "A: " : "B: "));
 
     DiffResult result = resultOf(a.profile(), b.profile(), request.profile.fitRange, job.step(whole, 1));
-    if (!leader.isModel() && (!follower.isModel() || result.diff.paired) &&
+    if (!leader.isModel() &&
+        (!follower.isModel() || (result.diff.paired && !leader.profile().input.ids.empty())) &&
         !inputFlags(request.profile.input).empty())
         result.provenance.notes.emplace_back(
             "A saved profile has its own tokens, so the input flags were not used.");

@@ -1,7 +1,10 @@
 #include "core/experiments/plan/formats.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/io/files.h"
+#include "core/io/paths.h"
+#include "core/model/families/families.h"
 #include "core/profile/profile_metadata.h"
 
 #include <boost/json/serialize.hpp>
@@ -24,6 +27,27 @@ int onlyWindow(const CachePlan& plan)
     return window;
 }
 
+/// The user names only the folder, so what is in it under those two names must be an earlier export.
+void checkDuoFolder(const fs::path& folder)
+{
+    const auto isOurs = [&] {
+        try {
+            const json::value sizes = readJson(folder / duoSizes, limits::configBytes);
+            const JsonView view(sizes, duoSizes);
+            return view.object().size() == 3 && view["sink_size"] && view["recent_size"] && view["sparsity"];
+        } catch (const Error&) {
+            return false;
+        }
+    };
+    for (const char* name : {duoSizes, duoHeads}) {
+        if (std::error_code missing; fs::exists(fs::symlink_status(folder / name, missing)) && !isOurs())
+            fail("{}: the export would replace this file, which is not from an earlier one, and may be a "
+                 "file of a model. Name another "
+                 "folder.",
+                 (folder / name).string());
+    }
+}
+
 std::string writeDuo(const CachePlan& plan, const ConfigFile& /*config*/, const fs::path& path)
 {
     std::string table;
@@ -40,9 +64,11 @@ std::string writeDuo(const CachePlan& plan, const ConfigFile& /*config*/, const 
     // Its recent tokens do not count the query's own. The loaders ignore the third key, and must be told it.
     const json::object sizes{
         {"sink_size", plan.sink}, {"recent_size", onlyWindow(plan) - 1}, {"sparsity", streaming / heads}};
-    makeFolder(path);
-    writeAtomically(path / duoHeads, table);
-    writeAtomically(path / duoSizes, storedJsonText(sizes) + '\n');
+    checkDuoFolder(path);
+    StagedFiles files(path);
+    writeAtomically(files.stage(duoHeads), table);
+    writeAtomically(files.stage(duoSizes), storedJsonText(sizes) + '\n');
+    files.commit();
     return formatted(
         "DuoAttention loads {} with load_attn_pattern(). Give sparsify_attention_heads() the sparsity {}.",
         path.string(), streaming / heads);
@@ -66,7 +92,10 @@ std::string writeMoa(const CachePlan& plan, const ConfigFile& /*config*/, const 
 
 std::string writeLayers(const CachePlan& plan, const ConfigFile& config, const fs::path& path)
 {
-    json::object settings = config.value.as_object();
+    json::object settings = configWithoutPaths(config.value).as_object();
+    // With layer_types, transformers takes a Mistral for a Ministral, which does not work this out.
+    if (settings["head_dim"].is_null())
+        settings["head_dim"] = describeModel(config).facts.headSize;
     json::array types;
     for (const std::vector<int>& layer : plan.windows)
         types.emplace_back(layer[0] == plan.length ? "full_attention" : "sliding_attention");
@@ -169,6 +198,7 @@ std::vector<fs::path> exportFiles(const std::string& format, const fs::path& pat
     std::error_code missing;
     if (format != "duo")
         return {path};
+    checkDuoFolder(path);
     if (fs::exists(path, missing))
         return {path / duoHeads, path / duoSizes};
     return {path.has_filename() ? path : path.parent_path()};

@@ -23,7 +23,7 @@ const PlanFormat& planFormat(std::string_view name);
 std::string refusalOf(const PlanFormat& format, const ModelFacts& model, int length);
 /// Fails for that reason, or if the model is stored in a form that the runtime does not read.
 void checkExport(const PlanFormat& format, const ConfigFile& config, const ModelFacts& model, int length);
-/// What to guard before an export is written.
+/// What to guard before an export is written. Fails if it would replace a file that the user did not name.
 std::vector<std::filesystem::path> exportFiles(const std::string& format, const std::filesystem::path& path);
 
 } // namespace ga

@@ -78,6 +78,7 @@ void writePlan(json::object& root, const PlanResult& result)
     root["by"] = result.byLayer ? "layer" : "head";
     root["export"] = textOrNull(result.format);
     root["tolerance"] = result.tolerance > 0 ? json::value(result.tolerance) : nullptr;
+    root["excess_when_chosen"] = result.excessWhenChosen ? json::value(*result.excessWhenChosen) : nullptr;
     root["cache_share"] = plan.share();
     root["saved_gb"] = 1e-9 * static_cast<double>(plan.fullBytes - plan.bytes);
     json::array windows;
@@ -107,6 +108,8 @@ PlanResult readPlan(const JsonView& root)
     result.full = read(root["check"]["full"]);
     result.planned = read(root["check"]["plan"]);
     result.uniform = read(root["check"]["uniform"]);
+    if (const JsonView chosen = root["excess_when_chosen"])
+        result.excessWhenChosen = within(chosen, -1);
     if (root["d_f"])
         result.predicted = read(root["d_f"]);
     for (const auto& [key, checks] :

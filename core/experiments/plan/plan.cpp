@@ -8,6 +8,7 @@
 #include "core/experiments/common/timing.h"
 #include "core/experiments/plan/formats.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/same_input.h"
 
 #include <QElapsedTimer>
 
@@ -19,7 +20,13 @@ constexpr int toleranceSteps = 5;
 /// How often the check runs the model on its text.
 int checksOf(const PlanRequest& request)
 {
-    return 3 + (request.tolerance > 0 ? toleranceSteps : 1) + 2 * static_cast<int>(request.curve.size());
+    return 4 + 2 * static_cast<int>(request.curve.size());
+}
+
+/// The same for the search under a tolerance, on the text that chooses.
+int triesOf(const PlanRequest& request)
+{
+    return request.tolerance > 0 ? toleranceSteps + 2 : 0;
 }
 
 /// The request for both texts together. The atlas preset fixes its shape, which is then halved.
@@ -61,7 +68,7 @@ void checkRequest(const PlanRequest& request, const ModelFacts& model, InputShap
     choosePlan(blankEvidence(model, both.length), rules, std::ranges::min(shares));
 }
 
-/// Runs plans on the text that they were not chosen on.
+/// Runs plans on one text.
 class Checker {
 public:
     Checker(LossAndRecall test, int checks, Job job)
@@ -72,12 +79,15 @@ public:
 
     const PassageLayout& layout() const { return m_test.layout(); }
 
-    Checked check(const CachePlan& plan, const std::string& name, int window = 0)
+    /// `window` is that of all heads, if they have the same.
+    Checked check(const CachePlan& plan, const std::string& name, int window, int step)
     {
         const Scores scores =
             plan.bytes == plan.fullBytes
                 ? m_full
-                : m_test.measure(std::array{Intervention{plan.windows, plan.sink}}, next(name));
+                : m_test.measure(std::array{Intervention{
+                                     .windows = plan.windows, .keptFirst = plan.sink, .windowStep = step}},
+                                 next(name));
         const auto [rise, ci] = effectOf(m_full.losses, scores.losses);
         const Interval recall = meanInterval(scores.recalls);
         return {plan.share(),
@@ -93,7 +103,7 @@ public:
 
     Checked checkWindow(const Evidence& evidence, int window, int sink)
     {
-        return check(uniformPlan(evidence, window, sink), formatted("Window {}", window), window);
+        return check(uniformPlan(evidence, window, sink), formatted("Window {}", window), window, 1);
     }
 
 private:
@@ -110,29 +120,31 @@ private:
     Scores m_full;
 };
 
-Checked checkPlan(Checker& checker, const CachePlan& plan)
+Checked checkPlan(Checker& checker, const CachePlan& plan, const PlanRules& rules)
 {
-    return checker.check(plan, formatted("Plan at {:.0f}%", 100 * plan.share()));
+    return checker.check(plan, formatted("Plan at {:.0f}%", 100 * plan.share()), 0, rules.step);
 }
 
-/// Bisects between the whole cache and the least that holds the heads that recall needs.
-void findSmallest(PlanResult& result, const PlanRules& rules, Checker& checker)
+/// Bisects between the whole cache and the least that holds the heads that recall needs. A plan must stay
+/// within the tolerance by a standard error, as it is meant for other text.
+void findSmallest(PlanResult& result, const PlanRules& rules, Checker checker, int sequences)
 {
     const Evidence& evidence = *result.evidence;
     double low = smallestShareWithRecall(evidence, rules);
     double high = 1;
-    std::optional<Checked> best;
     for (int step = 0; step < toleranceSteps; ++step) {
         const double share = (low + high) / 2;
-        const CachePlan plan = choosePlan(evidence, rules, share);
-        const Checked checked = checkPlan(checker, plan);
-        const bool within = checked.excess <= result.tolerance;
+        const Checked tried = checkPlan(checker, choosePlan(evidence, rules, share), rules);
+        const double error =
+            tried.excessCi.valid() ? tried.excessCi.width() / 2 / studentReach(0.05, sequences - 1) : 0;
+        const bool within = tried.excess + error <= result.tolerance;
         (within ? high : low) = share;
-        if (const std::optional<Checked> other = within ? std::exchange(best, checked) : checked)
-            result.otherPlans.push_back(*other);
+        if (within)
+            result.excessWhenChosen = tried.excess;
     }
     result.plan = choosePlan(evidence, rules, high);
-    result.planned = best ? *best : checkPlan(checker, result.plan);
+    if (!result.excessWhenChosen)
+        result.excessWhenChosen = checkPlan(checker, result.plan, rules).excess;
 }
 
 void check(PlanResult& result, const PlanRequest& request, Checker checker)
@@ -142,18 +154,13 @@ void check(PlanResult& result, const PlanRequest& request, Checker checker)
     for (const PassageLayout::Passage& passage : checker.layout().passages)
         result.distances.push_back(passage.distance());
     result.full = checker.checkWindow(evidence, evidence.length, rules.sink);
-    if (request.tolerance > 0) {
-        findSmallest(result, rules, checker);
-    } else {
-        result.plan = choosePlan(evidence, rules, request.cache);
-        result.planned = checkPlan(checker, result.plan);
-    }
+    result.planned = checkPlan(checker, result.plan, rules);
     result.uniform = checker.checkWindow(evidence, uniformWindowFor(evidence, result.plan), rules.sink);
     if (evidence.predictedWindow > 0)
         result.predicted = checker.checkWindow(evidence, evidence.predictedWindow, rules.sink);
     for (const double share : request.curve) {
         const CachePlan plan = choosePlan(evidence, rules, share);
-        result.otherPlans.push_back(checkPlan(checker, plan));
+        result.otherPlans.push_back(checkPlan(checker, plan, rules));
         result.otherUniforms.push_back(
             checker.checkWindow(evidence, uniformWindowFor(evidence, plan), rules.sink));
     }
@@ -203,7 +210,7 @@ double planSeconds(const PlanRequest& request, const Job& job)
     checkRequest(request, timing.facts(), both);
     const InputShape half{both.length, both.sequences / 2};
     const double toChoose = timing.pass(half) + (request.recallGoal > 0 ? recallSeconds(timing, half) : 0);
-    return (request.evidence ? 0 : toChoose) +
+    return (request.evidence ? 0 : toChoose) + triesOf(request) * LossAndRecall::seconds(timing, half) +
            checksOf(request) * LossAndRecall::seconds(timing, {both.length, both.sequences - half.sequences});
 }
 
@@ -223,7 +230,8 @@ PlanResult runPlan(const PlanRequest& request, const Job& job)
         fail("this profile was made with another θ than the model's own, which no runtime would use. Plan on "
              "one "
              "without a θ scale.");
-    const Input both = profiled ? profiled->input : run.input(job);
+    const Input both =
+        profiled ? readLike(*profiled, requestOf(*profiled, {}), source, job).input : run.input(job);
     checkRequest(request, facts, {both.length, both.sequences});
     const Input chosenOn = partOf(both, 0, both.sequences / 2);
     const Input checkedOn = partOf(both, chosenOn.sequences, both.sequences - chosenOn.sequences);
@@ -234,7 +242,9 @@ PlanResult runPlan(const PlanRequest& request, const Job& job)
                       .evidence = request.evidence};
     Model model(source.config(), source.tensors(job), request.profile.engine);
     // In units of a profile, choosing takes about 3 and a check 2.5.
-    const double choosing = request.evidence ? 0 : 3 / (3 + 2.5 * checksOf(request));
+    const double units = (request.evidence ? 0 : 3) + 2.5 * (triesOf(request) + checksOf(request));
+    const double choosing = request.evidence ? 0 : 3 / units;
+    const double chosen = choosing + 2.5 * triesOf(request) / units;
     QElapsedTimer timer;
     timer.start();
     if (!result.evidence) {
@@ -246,10 +256,18 @@ PlanResult runPlan(const PlanRequest& request, const Job& job)
                       model, source, job.step(choosing / 3, choosing));
         result.evidence = std::make_shared<const Evidence>(std::move(evidence));
     }
+    const PlanRules rules = rulesOf(request, result.evidence.get());
+    const auto checkerOn = [&](const Input& text, int runs, const Job& step) {
+        return Checker(LossAndRecall(model, source, text, rules.sink, job), runs, step);
+    };
+    if (request.tolerance > 0)
+        findSmallest(result, rules,
+                     checkerOn(chosenOn, triesOf(request), job.step(choosing, chosen, "Choosing: ")),
+                     chosenOn.sequences);
+    else
+        result.plan = choosePlan(*result.evidence, rules, request.cache);
     result.secondsToChoose = 1e-3 * static_cast<double>(timer.restart());
-    check(result, request,
-          {LossAndRecall(model, source, checkedOn, rulesOf(request, result.evidence.get()).sink, job),
-           checksOf(request), job.step(choosing, 1)});
+    check(result, request, checkerOn(checkedOn, checksOf(request), job.step(chosen, 1)));
     result.secondsToCheck = 1e-3 * static_cast<double>(timer.elapsed());
 
     result.config = std::make_shared<const ConfigFile>(source.config());

@@ -13,7 +13,8 @@ struct ConfigFile;
 struct PlanRequest {
     ProfileRequest profile; ///< its input is chosen on, and as much again is read for the check
     double cache = 0.25;    ///< the share of full attention's cache to keep
-    /// Above 0, it takes the place of `cache`: the plan is the smallest tried that raises perplexity no more.
+    /// Above 0, it takes the place of `cache`: the plan is the smallest tried that raises perplexity no
+    /// more on the text that chooses.
     double tolerance = 0;
     std::string by = "head";   ///< or "layer"
     int sink = -1;             ///< how many first tokens every head keeps; −1 leaves it to rulesOf()
@@ -52,6 +53,9 @@ struct PlanResult {
     Checked full, planned, uniform;
     std::optional<Checked> predicted;               ///< under the window of D_f
     std::vector<Checked> otherPlans, otherUniforms; ///< at other sizes of the cache
+    /// Under a tolerance, the plan's cost on the text that chose it. Before version 1.3 that was the check's
+    /// text.
+    std::optional<double> excessWhenChosen;
     double secondsToChoose = 0;
     double secondsToCheck = 0;
 

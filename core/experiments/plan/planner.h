@@ -17,7 +17,7 @@ struct PlanRules {
     bool byLayer = false; ///< a layer's heads share their window
     int sink = 1;
     Levels levels = Levels::Any;
-    int step = 1;              ///< a window is a multiple of this
+    int step = 1;              ///< a window moves in blocks of so many tokens, and is a multiple of it
     bool slidingStays = false; ///< a layer that has a window of its own must take the plan's instead
 };
 

@@ -38,7 +38,14 @@ std::string toleranceSentence(const PlanResult& result)
 {
     if (result.tolerance == 0)
         return {};
-    if (result.planned.excess > result.tolerance)
+    if (result.excessWhenChosen && *result.excessWhenChosen <= result.tolerance)
+        return formatted(
+            " It is the smallest tried that stayed within {:g}% on the text that chose it, at {}{}.",
+            100 * result.tolerance, change(*result.excessWhenChosen).text,
+            result.planned.excess > result.tolerance
+                ? ", but the check is past that. Choose on more sequences, or with a lower tolerance"
+                : "");
+    if (result.excessWhenChosen || result.planned.excess > result.tolerance)
         return formatted(" No such plan stays within {:g}%.", 100 * result.tolerance);
     return formatted(" It is the smallest tried on that text that stays within {:g}%{}.",
                      100 * result.tolerance,

@@ -193,8 +193,7 @@ ProbeResult runProbe(const ProbeRequest& request, const Job& job)
     plannedShape(background, facts);
 
     Model model(source.config(), source.tensors(job), request.engine);
-    ProbeResult result{.provenance = provenanceOf(model, source.identity(job), request.seed),
-                       .layers = facts.layers,
+    ProbeResult result{.layers = facts.layers,
                        .headsPerLayer = facts.heads,
                        .trials = request.trials,
                        .distances = distances,
@@ -204,13 +203,10 @@ ProbeResult runProbe(const ProbeRequest& request, const Job& job)
         for (int head = 0; head < layer.heads; ++head)
             result.heads.push_back({layer.number, head, zeros, zeros});
     }
-    Input input = sequencesFor(background, facts, source, result.provenance.notes, job);
-    result.provenance.input = formatted("{} pairs at each distance, in {} × {} random tokens", request.trials,
-                                        input.sequences, input.length);
-
+    std::vector<std::string> notes;
+    Input input = sequencesFor(background, facts, source, notes, job);
     if (request.trials < fewTrials)
-        result.provenance.notes.push_back(
-            formatted("With under {} trials, a head can seem to retrieve by chance.", fewTrials));
+        notes.push_back(formatted("With under {} trials, a head can seem to retrieve by chance.", fewTrials));
 
     // Some models do not work without their BOS. A missing tokenizer has been remarked on with the input.
     const Tokenizer* tokenizer = source.tokenizerIfAny(job);
@@ -235,6 +231,10 @@ ProbeResult runProbe(const ProbeRequest& request, const Job& job)
         addPredictions(result, pass.sequences[index], trials[index], nextTokens[index]);
     for (ProbePrediction& prediction : result.predictions)
         prediction.hit /= request.trials;
+    result.provenance = provenanceOf(model, source.identity(job), request.seed);
+    result.provenance.input = formatted("{} pairs at each distance, in {} × {} random tokens", request.trials,
+                                        input.sequences, input.length);
+    std::ranges::copy(notes, std::back_inserter(result.provenance.notes));
     return result;
 }
 

@@ -181,8 +181,7 @@ ReachResult runReach(const ReachRequest& request, const Job& job)
     const std::unique_ptr<StreamReader> reader =
         request.model.model.empty() ? idealReader(set, request.seed) : modelReader(set, request, job);
 
-    ReachResult result{.provenance = reader->provenance(), .topics = set.topics};
-    result.provenance.input = formatted("{} streams: {}", set.streams.size(), set.description);
+    ReachResult result{.topics = set.topics};
     result.buckets = bucketsOf(set, *reader);
     const std::vector<AnswerKey> keys = keysOf(set, *reader, result.buckets);
     result.distracted = static_cast<int>(
@@ -194,6 +193,8 @@ ReachResult runReach(const ReachRequest& request, const Job& job)
             measure(*reader, coverage, keys, static_cast<int>(result.buckets.size()),
                     job.step(done / steps, (done + 1) / steps, nameOf(coverage) + ": ")));
     }
+    result.provenance = reader->provenance(job);
+    result.provenance.input = formatted("{} streams: {}", set.streams.size(), set.description);
     return result;
 }
 

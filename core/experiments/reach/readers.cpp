@@ -22,7 +22,7 @@ public:
         }
     }
 
-    Provenance provenance() const override { return startProvenance(m_seed); }
+    Provenance provenance(const Job& /*job*/) override { return startProvenance(m_seed); }
     StreamExtent extent(int stream) const override { return m_extents[stream]; }
 
     Ballots read(const Coverage& coverage, const Job& job) override
@@ -82,13 +82,13 @@ TokenIds firstTokens(const StreamSet& set, const Tokenizer& tokenizer, std::vect
 
 class ModelReader : public StreamReader {
 public:
-    ModelReader(const StreamSet& set, const ReachRequest& request, ModelSource& source, const Job& job)
-        : m_model(source.config(), source.tensors(job), request.engine),
-          m_provenance(provenanceOf(m_model, source.identity(job), request.seed))
+    ModelReader(const StreamSet& set, const ReachRequest& request, ModelSource source, const Job& job)
+        : m_source(std::move(source)), m_model(m_source.config(), m_source.tensors(job), request.engine),
+          m_seed(request.seed)
     {
-        const Tokenizer& tokenizer = source.tokenizer(job);
+        const Tokenizer& tokenizer = m_source.tokenizer(job);
         m_prefix = tokenizer.prefix();
-        m_topics = firstTokens(set, tokenizer, m_provenance.notes);
+        m_topics = firstTokens(set, tokenizer, m_notes);
         for (const TicketStream& stream : set.streams) {
             job.check();
             const std::vector<StreamWord> words = wordsOf(stream.text, set.topics);
@@ -101,7 +101,12 @@ public:
         checkLength(set);
     }
 
-    Provenance provenance() const override { return m_provenance; }
+    Provenance provenance(const Job& job) override
+    {
+        Provenance provenance = provenanceOf(m_model, m_source.identity(job), m_seed);
+        std::ranges::copy(m_notes, std::back_inserter(provenance.notes));
+        return provenance;
+    }
     StreamExtent extent(int stream) const override { return m_extents[stream]; }
 
     Ballots read(const Coverage& coverage, const Job& job) override
@@ -121,9 +126,8 @@ private:
         if (facts.position == PositionScheme::Learned)
             fail("{}: stream {} has {} tokens, and the model has only {} positions. Use shorter streams.",
                  set.description, longest - m_extents.begin() + 1, longest->length, facts.contextLimit);
-        m_provenance.notes.push_back(
-            formatted("Streams of up to {} tokens run past the model's training length of {}.",
-                      longest->length, facts.contextLimit));
+        m_notes.push_back(formatted("Streams of up to {} tokens run past the model's training length of {}.",
+                                    longest->length, facts.contextLimit));
     }
 
     /// Each prompt is what the tokenizer puts in front, and at most the last `tokens` of its stream.
@@ -151,8 +155,10 @@ private:
         return ballots;
     }
 
+    ModelSource m_source;
     Model m_model;
-    Provenance m_provenance;
+    std::uint64_t m_seed;
+    std::vector<std::string> m_notes;
     TokenIds m_prefix;
     TokenIds m_topics;
     std::vector<TokenIds> m_ids;
@@ -170,7 +176,7 @@ std::unique_ptr<StreamReader> modelReader(const StreamSet& set, const ReachReque
 {
     ModelSource source(request.model, job);
     causalModelFacts(source);
-    return std::make_unique<ModelReader>(set, request, source, job);
+    return std::make_unique<ModelReader>(set, request, std::move(source), job);
 }
 
 } // namespace ga

@@ -25,7 +25,8 @@ class StreamReader {
 public:
     virtual ~StreamReader() = default;
 
-    virtual Provenance provenance() const = 0;
+    /// Once it has read.
+    virtual Provenance provenance(const Job& job) = 0;
     virtual StreamExtent extent(int stream) const = 0;
     virtual Ballots read(const Coverage& coverage, const Job& job) = 0;
     /// With full attention on the last `tokens` alone. Nothing where that cannot differ from a window.

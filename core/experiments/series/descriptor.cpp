@@ -21,7 +21,8 @@ Settings settingsOf(SeriesRequest& request)
                  FolderValue{&request.profiles}},
                 tableSetting(request.table, "Write a row for each step to this file")},
         .operands = {&request.names, "CHECKPOINTS",
-                     "A trainer's output folder, a model with --revisions, or several profiles or models"}};
+                     "A trainer's output folder, a model with --revisions, or several profiles or models"},
+        .audience = &request.audience};
 }
 
 std::string writeTable(const SeriesRequest& request, const SeriesResult& result)

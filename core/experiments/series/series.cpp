@@ -182,7 +182,7 @@ SeriesResult runSeries(const SeriesRequest& request, const Job& job)
     if (!request.profiles.empty())
         makeFolder(request.profiles);
 
-    StepMeasurer measurer(request);
+    StepMeasurer measurer(request, run.name);
     std::vector<std::string> notes;
     std::optional<Error> firstFailure;
     const auto total = static_cast<double>(run.snapshots.size());
@@ -199,10 +199,9 @@ SeriesResult runSeries(const SeriesRequest& request, const Job& job)
                 formatted("The checkpoint {} was left out. {}", snapshot.name, failure.cause()));
             continue;
         }
-        if (!result.points.empty() && step.provenance.sinks != result.provenance.sinks)
-            fail("only one of {} and {} keeps every sink apart, so their γ's cannot be joined. Measure the "
-                 "older one again.",
-                 result.points[0].name, snapshot.name);
+        if (!measurer.clash().empty())
+            fail("{} and {} cannot be joined in one series, as {}. Measure them alike.",
+                 result.points[0].name, snapshot.name, measurer.clash());
         if (result.points.empty())
             takeShape(result, step, run.snapshots.size());
         else if (step.heads != result.heads || step.layers != result.layers)

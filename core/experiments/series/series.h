@@ -3,6 +3,7 @@
 #include "core/compare/trainer_log.h"
 #include "core/experiments/common/head_list.h"
 #include "core/experiments/common/provenance.h"
+#include "core/io/audience.h"
 #include "core/profile/pipeline.h"
 
 /// γ through the checkpoints of a training run.
@@ -15,6 +16,7 @@ struct SeriesRequest {
     std::string heads;              ///< whose paths to show; empty for those that move most
     std::filesystem::path profiles; ///< a folder in which to keep each checkpoint's profile
     std::filesystem::path table;
+    Audience audience = Audience::Anyone; ///< of those profiles
 };
 
 struct HeadAtStep {

@@ -1,19 +1,19 @@
 #include "core/experiments/series/step.h"
 
 #include "core/base/error.h"
+#include "core/corpus/sequences.h"
 #include "core/experiments/common/repeats.h"
 #include "core/experiments/common/result_file.h"
 #include "core/experiments/common/stored.h"
 #include "core/io/files.h"
-#include "core/io/hash.h"
+#include "core/io/memo.h"
 #include "core/io/version.h"
-#include "core/outputs/guard.h"
+#include "core/model/backend.h"
+#include "core/model/families/families.h"
 #include "core/profile/analysis.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
 #include "core/profile/sinks.h"
-
-#include <QStandardPaths>
 
 namespace ga {
 namespace {
@@ -39,16 +39,35 @@ try {
     return {};
 }
 
-bool isProfileOf(const fs::path& file, const SeriesResult& step, const Input& input)
+/// What a γ depends on beside the model, in words. The precision is the one that was really used.
+std::array<std::pair<std::string_view, std::string>, 6> conditionsOf(const Profile& profile)
 {
-    if (!isProfile(file))
-        return false;
-    const Profile saved = loadProfileOutline(file);
-    return saved.identity.fingerprint == step.points[0].fingerprint && saved.input.digest == input.digest &&
-           saved.run.sinks == step.provenance.sinks;
+    const RunFacts& run = profile.run;
+    return {{{"sinks", profile.firstSinkOnly() ? "the first token only" : "all"},
+             {"θ scales", formatted("{:g}", run.thetaScale)},
+             {"anchor widths", std::to_string(run.anchorWidth)},
+             {"precisions", run.precision},
+             {"kinds of input", std::string(nameOf(profile.input.kind))},
+             {"lengths", std::to_string(profile.input.length)}}};
 }
 
 } // namespace
+
+void StepMeasurer::compare(const Profile& profile)
+{
+    if (!m_first)
+        m_first = {
+            .identity = profile.identity, .input = profile.input, .run = profile.run, .label = profile.label};
+    const auto first = conditionsOf(*m_first);
+    const auto own = conditionsOf(profile);
+    const bool sameInput = sameTokens(profile.input, m_first->input);
+    if (const auto [one, other] = std::ranges::mismatch(first, own); one != first.end())
+        m_clash = formatted("their {} differ ({} and {})", one->first, one->second, other->second);
+    else if (!sameInput && profile.input.description != m_first->input.description)
+        m_clash = formatted("their texts differ ({} and {})", m_first->input.description,
+                            profile.input.description);
+    m_tokensDiffer |= !sameInput;
+}
 
 SeriesResult StepMeasurer::measure(const Snapshot& snapshot, const Job& job)
 {
@@ -57,12 +76,13 @@ SeriesResult StepMeasurer::measure(const Snapshot& snapshot, const Job& job)
         step = ofModel(snapshot, job);
     } else {
         const Profile profile = loadProfile(snapshot.profile);
-        if (!m_input) {
-            m_input = profile.input;
+        if (!m_first) {
+            m_text = requestOf(profile, m_request.input);
+            m_request.anchorWidth = profile.run.anchorWidth;
             m_range = profile.fitRange;
         }
-        m_tokensDiffer |= profile.input.ids != m_input->ids;
         step = ofProfile(profile);
+        compare(profile);
     }
     step.points.resize(1);
     step.points[0].step = *snapshot.step;
@@ -87,46 +107,74 @@ SeriesResult StepMeasurer::ofProfile(const Profile& profile)
     return step;
 }
 
-/// Named after all that decides the result. A commit stands for its weights, which then need not be
-/// downloaded.
-fs::path StepMeasurer::keptFileOf(ModelSource& source, const Job& job) const
+Input StepMeasurer::inputFor(ModelSource& source, const Job& job)
+{
+    if (m_first)
+        return readLike(*m_first, m_text, source, job).input;
+    ProfileRun run(source, m_request, job);
+    Input input = run.input(job);
+    input.spelling = spellingOf(input, source.tokenizerIfAny(job));
+    m_inputNotes = run.inputNotes();
+    return input;
+}
+
+/// All that decides the result. A commit stands for its weights, which then need not be downloaded.
+std::string StepMeasurer::keyOf(ModelSource& source, const Input& input, const Job& job) const
 {
     const bool pinned = !source.commit().empty() && source.identitySoFar().base.empty();
+    std::string key = pinned ? source.name() + '@' + source.commit() : source.identity(job).fingerprint;
+    for (const std::string& note : source.config().notes)
+        key += note;
+    const std::vector<std::int32_t> repeats =
+        repeatedTokens(describeModel(source.config()).facts, source, m_request.input.seed, job).ids;
+    key.append(reinterpret_cast<const char*>(repeats.data()), repeats.size() * sizeof(std::int32_t));
+    std::vector<std::string> notes;
+    const std::unique_ptr<Backend> backend = makeBackend(m_request.engine, notes);
     const Range range = m_request.fitRange.value_or(m_range.value_or(Range()));
-    const std::string key =
-        formatted("{}\n{}\n{} {} {} {} {} {}:{} {}", programVersion(),
-                  pinned ? source.name() + '@' + source.commit() : source.identity(job).fingerprint,
-                  m_input->digest, m_input->length, m_request.input.seed, m_request.anchorWidth,
-                  nameOf(m_request.engine.precision), range.low, range.high, nameOf(m_request.sinks));
-    return fs::path(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString()) /
-           "gamma-atlas" / "series" / (Hash().add(key).hex() + ".json");
+    return formatted("{}\n{}\n{}\n{} {} {} {} {} {}:{} {}\n{} {} {}", programVersion(), key,
+                     source.identitySoFar().config, input.digest, input.length, input.seed,
+                     m_request.anchorWidth, m_request.thetaScale, range.low, range.high,
+                     nameOf(m_request.sinks), static_cast<int>(m_request.engine.device), backend->name(),
+                     nameOf(backend->precision()));
 }
 
 SeriesResult StepMeasurer::ofModel(const Snapshot& snapshot, const Job& job)
 {
     ModelSource source(snapshot.model, job);
-    if (!m_input) {
-        ProfileRun run(source, m_request, job);
-        m_input = run.input(job);
-        m_inputNotes = run.inputNotes();
-    }
-    ProfileRun shared(source, m_request, job);
-    shared.useInput(*m_input);
-    const fs::path kept = keptFileOf(source, job);
-    const fs::path file = m_profiles / formatted("step-{}{}", *snapshot.step, profileExtension);
+    const Input input = inputFor(source, job);
+    const fs::path kept = memoFile("series", keyOf(source, input, job));
+    // Weights in the cache can be edited, so those that are there have the last word.
     if (std::optional<SeriesResult> step = keptStep(kept);
-        step && (m_profiles.empty() || isProfileOf(file, *step, *m_input))) {
-        ++m_resumed;
-        step->provenance.model = withoutConfig(source.identitySoFar());
-        step->provenance.model.fingerprint = step->points[0].fingerprint;
-        return *step;
+        step && (!source.hasWeights() || source.identity(job).fingerprint == step->points[0].fingerprint)) {
+        Provenance& made = step->provenance;
+        Profile outline{.identity = source.identitySoFar(),
+                        .input = input,
+                        .run = {.anchorWidth = m_request.anchorWidth,
+                                .thetaScale = m_request.thetaScale,
+                                .device = made.device,
+                                .precision = made.precision,
+                                .programVersion = made.programVersion,
+                                .created = made.created,
+                                .sinks = m_request.sinks},
+                        .notes = made.notes};
+        outline.identity.fingerprint = made.model.fingerprint;
+        outline.identity.sampledFingerprint = made.model.sampledFingerprint;
+        if (m_shelf.has(*snapshot.step, outline)) {
+            ++m_resumed;
+            made = provenanceOf(outline); // the model and the text may now go by other names
+            compare(outline);
+            return *step;
+        }
     }
-    if (!m_profiles.empty())
-        checkOutputs({{file}});
 
-    const Profile profile = shared.profile(job.step(0, 0.85));
-    if (!m_profiles.empty())
-        saveProfile(profile, file);
+    ProfileRun run(source, m_request, job);
+    run.useInput(input);
+    Profile profile = run.profile(job.step(0, 0.85));
+    if (m_first && !m_first->run.inputFlags.empty()) {
+        profile.run.inputFlags = m_first->run.inputFlags;
+        profile.run.protocol = m_first->run.protocol;
+    }
+    m_shelf.keep(*snapshot.step, profile);
     SeriesResult step = ofProfile(profile);
     if (!profile.model.encoder) {
         const std::vector<RepeatScores> scores =
@@ -135,11 +183,12 @@ SeriesResult StepMeasurer::ofModel(const Snapshot& snapshot, const Job& job)
             step.points[0].heads[head].induction = stored::rounded(std::min(scores[head].back(), 1.0), 3);
     }
     try {
-        makeFolder(kept.parent_path());
-        saveExperiment(step, kept);
+        makePrivateFolder(kept.parent_path());
+        saveExperiment(step, kept, Audience::Owner);
     } catch (const Error& failure) {
         m_keepingFailure = failure.what();
     }
+    compare(profile);
     return step;
 }
 
@@ -148,7 +197,9 @@ std::vector<std::string> StepMeasurer::notes() const
     std::vector<std::string> notes = m_inputNotes;
     if (m_tokensDiffer)
         notes.emplace_back(
-            "The profiles are not all of the same tokens, so the input may be the cause of a change.");
+            "The steps did not all read the same tokens, so the sample may be the cause of a small change.");
+    if (const std::string moved = m_shelf.note(); !moved.empty())
+        notes.push_back(moved);
     if (m_resumed > 0)
         notes.push_back(
             formatted("{} of the checkpoints had been measured before, and were not run again.", m_resumed));

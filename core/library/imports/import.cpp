@@ -6,6 +6,7 @@
 #include "core/base/limits.h"
 #include "core/io/files.h"
 #include "core/io/hash.h"
+#include "core/io/seal.h"
 #include "core/library/imports/import_readers.h"
 #include "core/profile/output.h"
 #include "core/profile/profile_metadata.h"
@@ -162,18 +163,18 @@ std::string digestOf(const Import& import)
         .hex();
 }
 
-void saveImport(const Import& import, const std::filesystem::path& path)
+void saveImport(const Import& import, const std::filesystem::path& path, Audience audience)
 {
     const json::object root{{"format", importFormat},
                             {"origin", import.origin},
-                            {"origin_path", import.originPath},
+                            {"origin_path", audience == Audience::Anyone ? "" : import.originPath},
                             {"label", import.label},
                             {"annotation", import.annotation},
                             {"created", import.created},
                             {"notes", json::array(import.notes.begin(), import.notes.end())},
                             {"measurements", measurementsJson(import)},
                             {"field", fieldJson(import.field)}};
-    writeAtomically(path, storedJsonText(root) + '\n');
+    writeAtomically(path, toJsonText(sealed(root)) + '\n', audience);
 }
 
 Import loadImport(const std::filesystem::path& path)
@@ -194,6 +195,7 @@ Import loadImport(const std::filesystem::path& path)
         import.measurements.push_back(measurementFrom(item));
     if (const JsonView field = root["field"])
         import.field = fieldFrom(field["gamma"], field["r2"], rangeFrom(field["range"]));
+    checkSeal(root);
     settle(import, path);
     return import;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/atlas/measurement.h"
+#include "core/io/audience.h"
 #include "core/profile/field.h"
 
 namespace ga {
@@ -35,7 +36,8 @@ constexpr int importFormat = 1;
 constexpr std::string_view importExtension = ".gamma-import";
 
 /// The form in which the library keeps an import; docs/formats.md describes it.
-void saveImport(const Import& import, const std::filesystem::path& path);
+void saveImport(const Import& import, const std::filesystem::path& path,
+                Audience audience = Audience::Anyone);
 Import loadImport(const std::filesystem::path& path);
 
 } // namespace ga

@@ -80,6 +80,7 @@ void LoadedAttention::attend(const Batch& batch, int sequence, AttentionTask tas
     if (intervention) {
         task.keptFirst = intervention->keptFirst;
         task.decay = intervention->decay;
+        task.windowStep = intervention->windowStep;
     }
     if (intervention && !intervention->windows.empty()) {
         // A window belongs to what is cached, so the heads that read one latent or one layer's keys share it.

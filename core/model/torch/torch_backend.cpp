@@ -1,10 +1,13 @@
-#include "core/base/error.h"
 #include "core/model/torch/torch_kernel.h"
 #include "core/model/torch/torch_recurrence.h"
 #include "core/model/torch_plugin.h"
 
+#include <ATen/Context.h>
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/gelu.h>
+#include <ATen/ops/index_select.h>
+#include <ATen/ops/mm.h>
 #include <ATen/ops/silu.h>
 #include <torch/cuda.h>
 
@@ -52,7 +55,10 @@ public:
 
     void apply(const Matrix& in, const Matrix& out, const Finish& finish) const override
     {
-        const at::Tensor product = operand(tensorOf(in, m_device)).mm(m_weights).to(at::kFloat);
+        // As on the CPU, only the operands are rounded: the sums stay in fp32.
+        const at::Tensor rows = operand(tensorOf(in, m_device));
+        const at::Tensor product =
+            rows.scalar_type() == at::kFloat ? rows.mm(m_weights) : at::mm(rows, m_weights, at::kFloat);
         if (m_bias.defined())
             product.add_(m_bias);
         const at::Tensor result = activated(product, finish.activation);
@@ -82,15 +88,19 @@ public:
     std::string name() const override { return m_device.is_cuda() ? "cuda" : "reference"; }
     Precision precision() const override { return m_precision; }
 
+    std::optional<std::uint64_t> freeBytes() const override
+    {
+        if (m_device.is_cpu())
+            return {};
+        at::accelerator::emptyCache();
+        return at::accelerator::getMemoryInfo(m_device.index()).first;
+    }
+
     Buffer allocate(int rows, int columns) const override
     {
-        try {
-            const auto tensor = std::make_shared<at::Tensor>(
-                at::empty({rows, columns}, at::device(m_device).dtype(at::kFloat)));
-            return {tensor, {static_cast<float*>(tensor->data_ptr()), rows, columns}};
-        } catch (const c10::OutOfMemoryError&) {
-            fail("the GPU has too little free memory. Set a memory limit, so that the batch is split.");
-        }
+        const auto tensor =
+            std::make_shared<at::Tensor>(at::empty({rows, columns}, at::device(m_device).dtype(at::kFloat)));
+        return {tensor, {static_cast<float*>(tensor->data_ptr()), rows, columns}};
     }
 
     void upload(const float* values, const Matrix& out) const override
@@ -103,7 +113,12 @@ public:
         tensorOf({values, in.rows, in.columns}, at::kCPU).copy_(view(in));
     }
 
-    bool isFinite(const Matrix& in) const override { return view(in).isfinite().all().is_nonzero(); }
+    /// A NaN reaches both extremes, and finding those copies nothing.
+    bool isFinite(const Matrix& in) const override
+    {
+        return in.size() == 0 ||
+               view(in).max().isfinite().logical_and(view(in).min().isfinite()).is_nonzero();
+    }
 
     std::unique_ptr<Linear> prepare(const LinearWeights& weights) const override
     {
@@ -112,15 +127,20 @@ public:
 
     void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const override
     {
-        at::Tensor values = view(in).view({-1, norm.size});
-        if (norm.centred)
-            values = values.sub(values.mean(1, true));
-        values = values.mul(values.square().mean(1, true).add(norm.epsilon).rsqrt());
-        if (!norm.weight.empty())
-            values.mul_(onDevice<float>(norm.weight));
-        if (!norm.bias.empty())
-            values.add_(onDevice<float>(norm.bias));
-        combineInto(view(out).view({-1, norm.size}), values, combine);
+        // Each step makes a copy, so a whole batch is taken in blocks.
+        const int block = std::max(1, (1 << 22) / in.columns);
+        for (int first = 0; first < in.rows; first += block) {
+            const int rows = std::min(block, in.rows - first);
+            at::Tensor values = view(in.slice(first, rows)).view({-1, norm.size});
+            if (norm.centred)
+                values = values.sub(values.mean(1, true));
+            values = values.mul(values.square().mean(1, true).add(norm.epsilon).rsqrt());
+            if (!norm.weight.empty())
+                values.mul_(onDevice<float>(norm.weight));
+            if (!norm.bias.empty())
+                values.add_(onDevice<float>(norm.bias));
+            combineInto(view(out.slice(first, rows)).view({-1, norm.size}), values, combine);
+        }
     }
 
     void clamp(const Matrix& values, float limit) const override { view(values).clamp_(-limit, limit); }
@@ -176,7 +196,8 @@ public:
 
     void gather(const Matrix& in, std::span<const int> rows, const Matrix& out) const override
     {
-        view(out).copy_(view(in).index_select(0, onDevice(rows)));
+        at::Tensor target = view(out);
+        at::index_select_out(target, view(in), 0, onDevice(rows));
     }
 
     void scatter(const Matrix& in, std::span<const int> rows, std::span<const float> shares,
@@ -204,6 +225,9 @@ Backend* gammaAtlasTorchBackend(Device device, Precision precision)
 {
     if (device != Device::Cuda)
         return new TorchBackend(at::kCPU, precision);
+    // The environment can have libtorch round fp32 to TF32, or sum bf16 in bf16.
+    at::globalContext().setAllowTF32CuBLAS(false);
+    at::globalContext().setAllowBF16ReductionCuBLAS(false);
     return torch::cuda::is_available() ? new TorchBackend({at::kCUDA, 0}, precision) : nullptr;
 }
 

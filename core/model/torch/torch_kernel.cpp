@@ -17,8 +17,35 @@ namespace {
 
 using Index = std::int64_t;
 
-/// How many scores exist at once, over all heads.
-constexpr Index tileScores = Index{1} << 24;
+/// The columns of a tile: the first `kept` keys, and then those from `begin` to `end − 1`. No query of the
+/// tile sees any other. The first token is always among them.
+struct Keys {
+    Index kept = 0;
+    Index begin = 0;
+    Index end = 0;
+    at::Tensor positions;
+
+    Index count() const { return kept + end - begin; }
+    /// −1 for a key that is not among them.
+    Index columnOf(Index key) const
+    {
+        return key < kept ? key : key >= begin && key < end ? kept + key - begin : -1;
+    }
+    /// Their part of a tensor that has all keys along `axis`.
+    at::Tensor of(const at::Tensor& all, int axis) const
+    {
+        return kept == 0 ? all.narrow(axis, 0, end) : all.index_select(axis, positions);
+    }
+};
+
+/// How far back any head sees, apart from the first tokens that it keeps.
+Index widestWindow(const AttentionTask& task)
+{
+    int widest = 0;
+    for (int head = 0; head < task.keyHeads(); ++head)
+        widest = std::max(widest, task.keyWindow(head));
+    return std::min(widest, task.reach());
+}
 
 /// Copies `from`, wherever it lies, into host memory.
 template <typename T>
@@ -67,11 +94,11 @@ public:
             const at::Tensor judges =
                 at::arange(first, std::min<Index>(first + rows * stride, m_task.innerEnd()), stride,
                            at::device(m_device).dtype(at::kLong));
-            const Index keys = m_task.encoder ? m_length : std::min(first + rows * stride, m_length);
-            const at::Tensor distance = judges.unsqueeze(1).sub(range(0, keys)).abs();
+            const Keys keys = keysOf(first, std::min(first + rows * stride, m_length));
+            const at::Tensor distance = judges.unsqueeze(1).sub(keys.positions).abs();
             const at::Tensor band = distance.ge(nearest).logical_and_(distance.le(farthest));
-            received.narrow(0, 0, keys)
-                .add_(softmax(judges, keys).narrow(2, 0, keys).sum(0).mul_(band).sum(0));
+            const at::Tensor weights = softmax(judges, keys).narrow(2, 0, keys.count());
+            received.index_add_(0, keys.positions, weights.sum(0).mul_(band).sum(0).to(at::kDouble));
         }
         std::vector<double> sums(m_length);
         store(received, sums);
@@ -84,34 +111,35 @@ public:
 
     void run(Index first, Index rows)
     {
-        const Index keys = m_task.encoder ? m_length : first + rows;
+        const Keys keys = keysOf(first, first + rows);
         const at::Tensor whole = softmax(range(first, rows), keys);
-        const at::Tensor weights = whole.narrow(2, 0, keys); // [H, rows, keys]
+        const at::Tensor weights = whole.narrow(2, 0, keys.count()); // [H, rows, keys]
         if (m_task.output.data) {
             const at::Tensor mixed =
-                grouped(weights).bmm(byHead(m_task.values, m_task.keyHeads()).narrow(1, 0, keys));
+                grouped(weights).bmm(keys.of(byHead(m_task.values, m_task.keyHeads()), 1));
             byHead(m_task.output, m_task.heads)
                 .narrow(1, first, rows)
                 .copy_(mixed.view({m_task.heads, rows, -1}));
         }
         m_entropy.narrow(1, first, rows).copy_(at::special_entr(whole).sum(2));
         m_sink.narrow(1, first, rows).copy_(weights.select(2, 0));
-        if (m_task.innerEnd() < m_length || m_sinkLogits.defined())
+        const bool seesLastToken = keys.end > m_task.innerEnd();
+        if (seesLastToken || m_sinkLogits.defined())
             m_lastColumn.narrow(1, first, rows).copy_(whole.select(2, -1));
-        if (m_task.innerEnd() < m_length)
-            m_sink.narrow(1, first, rows).add_(weights.select(2, m_length - 1));
+        if (seesLastToken)
+            m_sink.narrow(1, first, rows).add_(weights.select(2, -1));
         if (m_task.mapHead >= 0)
-            m_map.narrow(0, first, rows).narrow(1, 0, keys).copy_(weights[m_task.mapHead]);
-        readTaps(weights, first);
+            m_map.narrow(0, first, rows).index_copy_(1, keys.positions, weights[m_task.mapHead]);
+        readTaps(weights, first, keys);
         if (!m_sinkKeys.empty()) {
-            const at::Tensor further = weights.mul(m_isSink.narrow(0, 0, keys));
+            const at::Tensor further = weights.mul(keys.of(m_isSink, 0));
             m_furtherSink.narrow(1, first, rows).copy_(further.sum(2));
             const at::Tensor inner =
                 further.slice(1, std::max<Index>(0, 1 - first), m_task.innerEnd() - first);
-            m_sinkTotals.narrow(0, 0, keys).add_(inner.sum({0, 1}));
+            m_sinkTotals.index_add_(0, keys.positions, inner.sum({0, 1}).to(at::kDouble));
             weights.sub_(further);
         }
-        addPairs(weights, first);
+        addPairs(weights, first, keys);
     }
 
     AttentionSums sums() const
@@ -155,6 +183,18 @@ private:
         return at::arange(first, first + count, at::device(m_device).dtype(at::kLong));
     }
 
+    /// For the queries `first` … `end − 1`.
+    Keys keysOf(Index first, Index end) const
+    {
+        const Index window = widestWindow(m_task);
+        Keys keys{std::max(1, m_task.keptFirst), first - window + 1,
+                  m_task.encoder ? std::min(end - 1 + window, m_length) : end};
+        if (keys.begin <= keys.kept)
+            keys.kept = keys.begin = 0;
+        keys.positions = at::cat({range(0, keys.kept), range(keys.begin, keys.end - keys.begin)});
+        return keys;
+    }
+
     /// [heads, n, head size]
     at::Tensor byHead(const Matrix& matrix, int heads) const
     {
@@ -168,7 +208,7 @@ private:
     }
 
     /// [H, queries, keys], and one more column for a learned sink.
-    at::Tensor softmax(const at::Tensor& queries, Index keys) const
+    at::Tensor softmax(const at::Tensor& queries, const Keys& keys) const
     {
         at::Tensor logits = scores(queries, keys);
         if (m_sinkLogits.defined())
@@ -176,22 +216,22 @@ private:
         return logits.softmax(2);
     }
 
-    at::Tensor scores(const at::Tensor& queries, Index keys) const
+    at::Tensor scores(const at::Tensor& queries, const Keys& keys) const
     {
         const at::Tensor scores = grouped(m_queries.index_select(1, queries))
-                                      .bmm(m_keys.narrow(1, 0, keys).transpose(1, 2))
-                                      .view({m_task.heads, -1, keys})
+                                      .bmm(keys.of(m_keys, 1).transpose(1, 2))
+                                      .view({m_task.heads, -1, keys.count()})
                                       .mul_(m_task.scale);
         if (m_task.cap > 0)
             scores.div_(m_task.cap).tanh_().mul_(m_task.cap);
         if (m_keyBias.defined())
-            scores.add_(m_keyBias.narrow(2, 0, keys));
-        const at::Tensor behind = queries.unsqueeze(1).sub(range(0, keys));
+            scores.add_(keys.of(m_keyBias, 2));
+        const at::Tensor behind = queries.unsqueeze(1).sub(keys.positions);
         const at::Tensor distance = behind.abs();
         if (m_offsetBias.defined())
             scores.add_(
                 m_offsetBias.index_select(1, behind.neg().add(m_length - 1).flatten()).view_as(scores));
-        scores.addcmul_(m_slopes.narrow(2, 0, keys), distance.to(at::kFloat), -1);
+        scores.addcmul_(keys.of(m_slopes, 2), distance.to(at::kFloat), -1);
 
         const at::Tensor unseen = distance.ge(m_task.reach());
         if (!m_task.encoder)
@@ -199,19 +239,22 @@ private:
         if (m_task.chunked)
             unseen.logical_or_(behind.gt(queries.remainder(m_task.window).unsqueeze(1)));
         constexpr float hidden = -std::numeric_limits<float>::infinity();
-        if (m_windows.defined())
-            scores.masked_fill_(behind.ge(m_windows).logical_and_(range(0, keys).ge(m_task.keptFirst)),
-                                hidden);
+        if (m_windows.defined()) {
+            const int step = m_task.windowStep;
+            const at::Tensor early = queries.remainder(step).neg().add(step - 1).unsqueeze(1);
+            const at::Tensor windows = m_windows.sub(early.mul(m_windows.lt(m_length)));
+            scores.masked_fill_(behind.ge(windows).logical_and_(keys.positions.ge(m_task.keptFirst)), hidden);
+        }
         return scores.masked_fill_(unseen, hidden);
     }
 
-    void readTaps(const at::Tensor& weights, Index first)
+    void readTaps(const at::Tensor& weights, Index first, const Keys& keys)
     {
         std::vector<Index> places, sources;
         for (Index place = 0; const Tap& tap : m_task.taps) {
-            if (tap.query >= first && tap.query < first + weights.size(1) && tap.key < weights.size(2)) {
+            if (tap.query >= first && tap.query < first + weights.size(1) && keys.columnOf(tap.key) >= 0) {
                 places.push_back(place);
-                sources.push_back((tap.query - first) * weights.size(2) + tap.key);
+                sources.push_back((tap.query - first) * weights.size(2) + keys.columnOf(tap.key));
             }
             ++place;
         }
@@ -219,23 +262,33 @@ private:
             m_taps.index_copy_(1, uploaded(places), weights.flatten(1).index_select(1, uploaded(sources)));
     }
 
-    void addPairs(const at::Tensor& weights, Index first)
+    void addPairs(const at::Tensor& weights, Index first, const Keys& keys)
     {
         const Index begin = std::max<Index>(first, 1);
         const Index rows = std::min<Index>(first + weights.size(1), m_task.innerEnd()) - begin;
         if (rows <= 0)
             return;
-        const at::Tensor inner = weights.narrow(1, begin - first, rows).slice(2, 1, m_task.innerEnd());
+        const Index columns = keys.count() - (keys.end > m_task.innerEnd() ? 1 : 0);
+        const at::Tensor inner = weights.narrow(1, begin - first, rows).slice(2, 1, columns);
         // A row that sees only sinks has its peak at distance 0.
-        const at::Tensor peaks = range(begin - 1, rows).sub(inner.argmax(2)).abs();
+        const at::Tensor peaks = range(begin, rows).sub(keys.positions.take(inner.argmax(2).add(1))).abs();
         m_peak.narrow(1, begin, rows).copy_(m_sinkKeys.empty() ? peaks : peaks.mul(inner.amax(2).gt(0)));
+        if (keys.kept > 1)
+            addDiagonals(inner.slice(2, 0, keys.kept - 1), begin, 1);
+        addDiagonals(inner.slice(2, std::max<Index>(keys.kept - 1, 0)), begin,
+                     std::max<Index>(keys.begin, 1));
+    }
 
+    /// Of neighbouring queries and neighbouring keys.
+    void addDiagonals(const at::Tensor& inner, Index firstQuery, Index firstKey)
+    {
+        const Index rows = inner.size(1);
         // With each row shifted one place further left than the one above, a diagonal becomes a column.
         const at::Tensor padded = at::constant_pad_nd(inner, {rows - 1, rows - 1}).contiguous();
         const Index diagonals = inner.size(2) + rows - 1;
         const at::Tensor skewed =
             padded.as_strided({m_task.heads, rows, diagonals}, {padded.stride(0), padded.size(2) + 1, 1});
-        m_diagonals.narrow(1, m_length + 1 - (begin + rows - 1), diagonals).add_(skewed.sum(1));
+        m_diagonals.narrow(1, m_length + firstKey - (firstQuery + rows - 1), diagonals).add_(skewed.sum(1));
     }
 
     const AttentionTask& m_task;
@@ -261,9 +314,17 @@ AttentionSums attendWithTorch(const AttentionTask& task, at::Device device, cons
 {
     TiledAttention attention(task, device);
     const Index length = task.length();
-    const Index rows = std::clamp<Index>(tileScores / (task.heads * length), 1, device.is_cpu() ? 64 : 1024);
+    // How many scores exist at once, over all heads, and the most queries that share them.
+    const Index scores = Index{1} << (device.is_cpu() ? 22 : 24);
+    const Index window = widestWindow(task);
+    const Index mostRows = device.is_cpu() ? 64 : std::clamp<Index>(window, 256, 1024);
+    const auto rowsAmong = [&](Index keys) {
+        return std::clamp<Index>(scores / (task.heads * std::min(keys + task.keptFirst, length)), 1,
+                                 mostRows);
+    };
     if (task.findsSinks)
-        attention.findSinks(rows, job);
+        attention.findSinks(rowsAmong(2 * window + sinkRule::stride * mostRows), job);
+    const Index rows = rowsAmong(2 * window + mostRows);
     for (Index first = 0; first < length; first += rows) {
         job.check();
         attention.run(first, std::min(rows, length - first));

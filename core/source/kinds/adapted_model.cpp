@@ -66,11 +66,8 @@ public:
 private:
     Checkpoint ownTensors(std::vector<std::string>& notes, const Job& job)
     {
-        const FileOpener open = m_place.opener(job);
-        for (const std::string name : adapterNames) {
-            if ((m_place.file().empty() || m_place.file() == name) && open(name))
-                return openCheckpoint(m_place.folder() / name, open, notes);
-        }
+        if (std::optional<Checkpoint> tensors = adapterIn(m_place, notes, job))
+            return std::move(*tensors);
         fail("{}: this adapter has no adapter_model.safetensors or adapter_model.bin. Add it.",
              m_place.folder().string());
     }
@@ -93,8 +90,9 @@ private:
             ModelPlace place(*reference, m_need, job);
             if (place.kind() == ModelKind::Adapter)
                 fail("{}: this is an adapter too.", place.name());
+            const bool inOneFolder = place.folder() == m_place.folder();
             m_base = place.kind() == ModelKind::Gguf ? ggufModel(std::move(place), {})
-                                                     : folderModel(std::move(place));
+                                                     : folderModel(std::move(place), inOneFolder);
         } catch (const Error& problem) {
             fail({Remedy::Setting::Base, "its base model"}, "{}: this adapter's base cannot be opened. {}",
                  m_place.name(), problem.cause());

@@ -2,6 +2,7 @@
 #include "core/base/error.h"
 #include "core/checkpoint/gguf/families.h"
 #include "core/source/kinds/stored_model.h"
+#include "core/source/stores/ollama.h"
 
 namespace ga {
 namespace {
@@ -61,6 +62,8 @@ public:
 
     OpenWeights weights(const Job& job) override
     {
+        for (const std::filesystem::path& file : {wholePlace().path(), m_named.adapter()})
+            checkBlob(file, job);
         // The header may have come from the Hub, before the file was downloaded.
         if (wholePlace().isOnHub() && !wholePlace().streams())
             m_model.reset();

@@ -7,6 +7,7 @@
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <cmath>
 
 namespace ga {
 namespace {
@@ -52,6 +53,9 @@ public:
         : m_tensors(tensors), m_base(base), m_settings(settings)
     {
     }
+
+    /// By name, each matrix that was updated: as it was, and with the plain low-rank update added.
+    const std::map<std::string, std::pair<StoredTensor, StoredTensor>>& updated() const { return m_updated; }
 
     /// Returns false if the module is not part of what we run.
     bool add(const std::string& module, Parts parts)
@@ -112,8 +116,12 @@ private:
                  "together.",
                  update.down.source->name(), update.down.name, describeShape(update.down.shape),
                  m_settings.rank(module));
-        matrix =
-            turned || embedding ? transposed(m_merge(transposed(matrix), update)) : m_merge(matrix, update);
+        const auto with = [&](const LowRank& change) {
+            return turned || embedding ? transposed(m_merge(transposed(matrix), change))
+                                       : m_merge(matrix, change);
+        };
+        m_updated[name + "weight"] = {matrix, with({update.up, update.down, update.scale})};
+        matrix = with(update);
         if (auto node = parts.extract("lora_B.bias"))
             addBias(name + "bias", node.mapped(), static_cast<float>(update.scale));
     }
@@ -137,6 +145,7 @@ private:
     const Architecture& m_base;
     const AdapterSettings& m_settings;
     Merger m_merge;
+    std::map<std::string, std::pair<StoredTensor, StoredTensor>> m_updated;
 };
 
 } // namespace
@@ -180,6 +189,57 @@ Checkpoint withAdapter(const Checkpoint& stored, const Architecture& base, const
         (settings.tiesWeights() || head->second.shape != embedding->second.shape))
         head->second = embedding->second;
     return tensors;
+}
+
+// With Δ the update and W the weights, less the original ones, c = ⟨W, Δ⟩ / ⟨Δ, Δ⟩ is near 1 if they hold it,
+// and near 0 if not. Its error is that of a projection of W on a random direction.
+std::optional<bool> isMergedInto(const Checkpoint& stored, const Checkpoint& original,
+                                 const Architecture& base, const Checkpoint& adapter,
+                                 const AdapterSettings& settings, const Job& job)
+{
+    std::vector<std::string> notes;
+    Checkpoint tensors = withPlainNames(stored, base, notes);
+    const Checkpoint earlier = original.empty() ? original : withPlainNames(original, base, notes);
+    Merge merge(tensors, base, settings);
+    for (const auto& [module, parts] : modulesOf(adapter))
+        merge.add(module, parts);
+    constexpr std::int64_t mostValues = 20'000'000;
+    const std::int64_t each = mostValues / std::max<std::int64_t>(1, std::ssize(merge.updated()));
+    double along = 0;
+    double length = 0;
+    double variance = 0;
+    for (const auto& [name, versions] : merge.updated()) {
+        job.check();
+        const auto& [matrix, changed] = versions;
+        const auto startOf = [&](const StoredTensor& tensor) {
+            std::vector<float> values(std::min(each, tensor.elements()));
+            readFloats(tensor, 0, std::ssize(values), values.data());
+            return values;
+        };
+        const std::vector<float> now = startOf(matrix);
+        const std::vector<float> after = startOf(changed);
+        const bool known = earlier.contains(name) && earlier.at(name).shape == matrix.shape;
+        const std::vector<float> before = known ? startOf(earlier.at(name)) : std::vector<float>(now.size());
+        double changes = 0;
+        double weights = 0;
+        for (std::size_t at = 0; at < now.size(); ++at) {
+            const double change = after[at] - now[at];
+            const double product = change * (now[at] - before[at]);
+            along += product;
+            variance += product * product;
+            changes += change * change;
+            weights += double{now[at]} * now[at];
+        }
+        // DoRA scales the sum back to about the matrix's own length.
+        length +=
+            settings.dora() && changes > 0 ? changes * std::sqrt(weights / (weights + changes)) : changes;
+    }
+    if (length == 0)
+        return false;
+    // Training also leans an update towards its weights a little. The odds must be a thousand to one.
+    constexpr double lean = 0.15;
+    const double logOdds = (along / length - 0.5) / (variance / length / length + lean * lean);
+    return std::abs(logOdds) < std::log(1000.0) ? std::nullopt : std::optional(logOdds > 0);
 }
 
 } // namespace ga

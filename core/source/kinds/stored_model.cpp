@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/hub/cache.h"
 
+#include <algorithm>
+
 namespace ga {
 
 namespace fs = std::filesystem;
@@ -23,6 +25,17 @@ std::unique_ptr<StoredModel> openStored(const ModelReference& reference, Need ne
              "--tokenizer.",
              reference.model);
     return folderModel(std::move(place));
+}
+
+std::optional<Checkpoint> adapterIn(ModelPlace& place, std::vector<std::string>& notes, const Job& job)
+{
+    const FileOpener open = place.opener(job);
+    const bool named = std::ranges::count(adapterNames, place.file()) > 0;
+    for (const std::string name : adapterNames) {
+        if ((!named || place.file() == name) && open(name))
+            return openCheckpoint(place.folder() / name, open, notes);
+    }
+    return std::nullopt;
 }
 
 FoundTokenizer tokenizerNear(const ModelPlace& place)

@@ -47,10 +47,14 @@ public:
 std::unique_ptr<StoredModel> openStored(const ModelReference& reference, Need need, const Job& job);
 
 // What openStored() chooses among.
-std::unique_ptr<StoredModel> folderModel(ModelPlace place);
+/// With `alone`, an adapter in the folder is passed over.
+std::unique_ptr<StoredModel> folderModel(ModelPlace place, bool alone = false);
 /// With a `base`, the file at `place` is an adapter for it.
 std::unique_ptr<StoredModel> ggufModel(ModelPlace place, std::optional<ModelPlace> base);
 std::unique_ptr<StoredModel> adaptedModel(ModelPlace place, const ModelReference& reference, Need need);
+
+/// Nothing if the place has no adapter's weights.
+std::optional<Checkpoint> adapterIn(ModelPlace& place, std::vector<std::string>& notes, const Job& job);
 
 /// A folder's own tokenizer, or else that of the folder above it, as with a trainer's checkpoint.
 FoundTokenizer tokenizerNear(const ModelPlace& place);

@@ -1,12 +1,15 @@
 #include "core/source/stores/ollama.h"
 
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/checkpoint/folder.h"
 #include "core/hub/cache.h"
+#include "core/hub/checksum.h"
 #include "core/hub/pin.h"
 #include "core/hub/settings.h"
+#include "core/io/memo.h"
 
 #include <QStringList>
 
@@ -102,6 +105,23 @@ OllamaFiles filesOf(const OllamaModel& model)
         fail("{}: it has no GGUF file here. It runs in Ollama's cloud, or is stored as separate tensors.",
              model.name);
     return files;
+}
+
+void checkBlob(const fs::path& file, const Job& job)
+{
+    constexpr std::string_view prefix = "sha256-";
+    const std::string name = file.filename();
+    if (!name.starts_with(prefix) || !isHex(name.substr(prefix.size()), 64))
+        return;
+    const File blob(file);
+    if (!blob.stamp().empty() && recall("blobs", name) == blob.stamp())
+        return;
+    job.report("Checking the weights", 0);
+    if (!matchesChecksum(file, {.etag = name.substr(prefix.size()), .size = blob.size()}, job))
+        fail("{}: the file is damaged: it does not have the hash in its name. Run `ollama rm`, and pull or "
+             "create the model again.",
+             file.string());
+    remember("blobs", name, blob.stamp());
 }
 
 std::uint64_t bytesOf(const OllamaModel& model)

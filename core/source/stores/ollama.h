@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/job.h"
+
 /// Ollama's store, read without its server.
 namespace ga {
 
@@ -25,6 +27,8 @@ std::vector<OllamaModel> ollamaModels();
 OllamaModel findOllamaModel(const std::string& name);
 
 OllamaFiles filesOf(const OllamaModel& model);
+/// Fails if the file is named as a blob is, and has another hash. A sound one is not read again.
+void checkBlob(const std::filesystem::path& file, const Job& job);
 /// Of those files; 0 if they cannot be found.
 std::uint64_t bytesOf(const OllamaModel& model);
 

@@ -1,1 +1,1 @@
-add_qt_tests(ORACLE tiny DEPENDS gamma-atlas)
+add_qt_tests(ORACLE tiny checkpoints experiments DEPENDS gamma-atlas)

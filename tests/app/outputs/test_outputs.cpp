@@ -22,6 +22,19 @@ Outcome run(const QString& line, const QProcessEnvironment& variables = {})
     return runProgram(line.split(' '), variables);
 }
 
+/// A limit on file size stands in for a full disk.
+QString errorOnFullDisk(const QString& line, rlim_t bytes)
+{
+    QProcess process;
+    process.setChildProcessModifier([bytes] {
+        const rlimit limit{bytes, bytes};
+        ::setrlimit(RLIMIT_FSIZE, &limit);
+    });
+    process.start(programPath(), line.split(' '));
+    process.waitForFinished(-1);
+    return process.readAllStandardError();
+}
+
 /// The bytes of each file under the working folder.
 std::map<fs::path, std::string> everyFile()
 {
@@ -52,7 +65,21 @@ private slots:
         m_scratch.write("hub/models--a--b/blobs/0123", "{}");
         m_scratch.write("texts/book.txt", readFile(sourceFolder() / "LICENSE", 1 << 20));
         m_scratch.write("texts/map.csv", "some words");
+        m_scratch.write("proj/config.json", R"({"sink_size": 4, "lr": 0.1})");
+        m_scratch.write("table/full_attention_heads.tsv", "0.5\n");
+        m_scratch.write("named/config.json", "{}");
+        m_scratch.write("words/tokenizer.json", readFile(m_scratch / "M/tokenizer.json", 1 << 24));
+        m_scratch.write("words/notes.json", "{}");
+        m_scratch.write("runs/trainer_state.json", "{}");
+        m_scratch.copy(oracleFolder("tiny") / "llama", "runs/checkpoint-1");
+        m_scratch.write("partial.safetensors",
+                        readFile(m_scratch / "M/model.safetensors", 1 << 24).substr(0, 9000));
         fs::current_path(m_scratch.path());
+        fs::copy_file("M/model.safetensors", "named/final.safetensors");
+        fs::copy_file("M/model.safetensors", "weights.gamma-light");
+        fs::copy_file(oracleFolder("checkpoints") / "zip/pytorch_model.bin", "best.pt");
+        fs::copy_file(oracleFolder("checkpoints") / "zip/pytorch_model.bin", "epoch-3");
+        fs::copy_file(oracleFolder("checkpoints") / "legacy/pytorch_model.bin", "epoch-1");
         fs::create_directory_symlink("M", "linked");
         fs::create_symlink("M/config.json", "soft.json");
         fs::create_hard_link("M/tokenizer.json", "hard.json");
@@ -91,6 +118,18 @@ private slots:
                                  "reach M --write-streams M/tokenizer.json",
                                  "reach --write-streams both --out both",
                                  "probe M --out soft.json",
+                                 "plan M --cache 0.5 --export duo proj",
+                                 "plan M --cache 0.5 --export duo named",
+                                 "plan M --cache 0.5 --export duo table",
+                                 "profile M --curves named/config.json",
+                                 "profile M --out best.pt",
+                                 "profile M --curves epoch-3",
+                                 "profile M --out epoch-1",
+                                 "profile M --out partial.safetensors",
+                                 "profile M --out weights.gamma-light",
+                                 "profile M --tokenizer words --out words/tokenizer.json",
+                                 "heads M --tokenizer words --out words/notes.json",
+                                 "series runs --out runs/trainer_state.json",
                                  "figure scatter --out M/README.md",
                                  "figure map M --text texts/map.csv --out texts/map.csv"})
             QTest::newRow(line) << line;
@@ -121,6 +160,22 @@ private slots:
         }
     }
 
+    void anExportOfTwoFilesIsWrittenWholeOrNotAtAll()
+    {
+        const QString line = "plan M --length 128 --sequences 1 --export duo duo --cache ";
+        succeed(line + "0.9");
+        const auto before = everyFile();
+        // The table of heads takes 12 bytes, and the sizes more.
+        for (const QString folder : {"duo", "fresh"}) {
+            const QString error =
+                errorOnFullDisk(QString(line + "0.3").replace("duo duo", "duo " + folder), 20);
+            QVERIFY2(error.contains("config.json: cannot be written"), qPrintable(error));
+            QVERIFY(everyFile() == before && !fs::exists("fresh"));
+        }
+        succeed(line + "0.3");
+        QVERIFY(everyFile().size() == before.size() && everyFile() != before);
+    }
+
     void aLibraryThatCannotTakeTheResultIsFoundFirst()
     {
         QProcessEnvironment variables;
@@ -132,15 +187,7 @@ private slots:
                      qPrintable(outcome.err));
         }
 
-        // A limit on file size stands in for a full disk.
-        QProcess full;
-        full.setChildProcessModifier([] {
-            const rlimit limit{1000, 1000};
-            ::setrlimit(RLIMIT_FSIZE, &limit);
-        });
-        full.start(programPath(), {"profile", "M", "--add"});
-        QVERIFY(full.waitForFinished(-1));
-        const QString error = full.readAllStandardError();
+        const QString error = errorOnFullDisk("profile M --add", 1000);
         QVERIFY2(error.startsWith("error: ") && error.contains("File too large"), qPrintable(error));
     }
 

@@ -6,6 +6,7 @@
 #include "tests/support/program.h"
 #include "tests/support/scratch.h"
 #include "tests/support/stored.h"
+#include "tests/support/variant.h"
 
 using namespace ga;
 using namespace ga::test;
@@ -163,6 +164,28 @@ private slots:
             QCOMPARE_LE(peakBytesOf(profileOfTiny(
                             input + QStringList{"--memory", "0.3", "--length", "128", "--sequences", "4"})),
                         0.3e9);
+    }
+
+    void theLibtorchPathStaysWithinTheMemoryThatWasGiven()
+    {
+        // So wide that the batch's hidden states, 1.3 GB, are nearly all that a run holds.
+        const Scratch scratch;
+        const std::filesystem::path model = scratch.copy(oracleFolder("tiny") / "llama", "wide");
+        setKeys(model / "config.json", {{"hidden_size", 4096}, {"num_hidden_layers", 1}});
+        editTensorsIn(model, [](Tensors& tensors) {
+            std::erase_if(tensors, [](const auto& entry) {
+                return entry.first.starts_with("model.layers.") && entry.first[13] != '0';
+            });
+            for (auto& [name, tensor] : tensors) {
+                (name.ends_with("o_proj.weight") || name.ends_with("down_proj.weight")
+                     ? tensor.shape.front()
+                     : tensor.shape.back()) = 4096;
+                tensor.values.resize(tensor.values.size() * 64, 0.01F);
+            }
+        });
+        QCOMPARE_LE(peakBytesOf({"profile", text(model), "--random", "--length", "256", "--sequences", "320",
+                                 "--device", "reference", "--memory", "1"}),
+                    1e9);
     }
 
     void theSeedChoosesTheTokens()

@@ -76,7 +76,7 @@ private slots:
     {
         QFETCH(SyntheticOptions, options);
         const Profile whole = syntheticProfile(options);
-        saveProfile(whole, m_file);
+        saveProfile(whole, m_file, Audience::Owner);
         const Profile light = loadProfile(m_file);
         QCOMPARE(light.input.ids, whole.input.ids);
         QCOMPARE(light.layers[1].peakDistance, whole.layers[1].peakDistance);

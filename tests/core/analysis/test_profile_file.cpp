@@ -55,7 +55,7 @@ private slots:
             saved.notes = {"a note"};
             saved.fitRange = trial % 2 ? std::optional(Range{2, 30}) : std::nullopt;
             saved.model.layerFacts[0].window = random.below(50);
-            saveProfile(saved, m_scratch / "a.safetensors");
+            saveProfile(saved, m_scratch / "a.safetensors", Audience::Owner);
 
             const Profile loaded = loadProfile(m_scratch / "a.safetensors");
             QVERIFY(metadataOf(loaded) == metadataOf(saved));

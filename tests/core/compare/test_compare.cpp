@@ -146,7 +146,7 @@ private slots:
             const Profile a = syntheticProfile(options);
             ++options.noiseSeed;
             Profile b = syntheticProfile(options);
-            b.input.ids[0] += paired ? 0 : 1;
+            b.input.digest += paired ? "" : "1";
             const Diff diff = diffProfiles(a, b);
             QCOMPARE(diff.paired, paired);
             alarms += diff.changedHeads() > 0 ? 1 : 0;

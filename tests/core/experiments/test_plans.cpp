@@ -16,6 +16,8 @@
 #include <numeric>
 #include <set>
 
+#include <boost/json/serialize.hpp>
+
 using namespace ga;
 using namespace ga::test;
 namespace fs = std::filesystem;
@@ -257,10 +259,28 @@ private slots:
 
         const PlanResult smallest =
             runPlan({.profile = llama, .tolerance = 0.02, .evidence = result.evidence});
-        QCOMPARE_LE(smallest.planned.excess, 0.02);
-        for (const Checked& other : smallest.otherPlans)
-            QVERIFY(other.excess > 0.02 || other.share >= smallest.planned.share);
+        QCOMPARE_LE(*smallest.excessWhenChosen, 0.02);
         savesAndLoads(smallest);
+    }
+
+    void aToleranceChoosesWithoutTheTextOfTheCheck()
+    {
+        const Scratch scratch;
+        const QStringList lines = QString::fromStdString(bytesOf(oracle("llama") / "ids.txt")).split('\n');
+        const auto planCheckedOn = [&](int line) {
+            ProfileRequest request = oracleRequest(oracle("llama"));
+            request.input.files = {scratch.write("ids.txt", (lines[0] + '\n' + lines[line]).toStdString())};
+            return runPlan({.profile = request, .tolerance = 0.002});
+        };
+        const PlanResult own = planCheckedOn(0);
+        QCOMPARE(own.planned.excess, *own.excessWhenChosen);
+        for (const int line : {1, 2}) {
+            const PlanResult other = planCheckedOn(line);
+            QVERIFY(other.plan.windows == own.plan.windows && other.plan.share() < 1);
+            QCOMPARE_NE(other.planned.excess, own.planned.excess);
+            QCOMPARE(QString::fromStdString(explainPlan(other)).contains("the check is past that"),
+                     other.planned.excess > 0.002);
+        }
     }
 
     void everyExportIsWhatWasChecked()
@@ -276,7 +296,13 @@ private slots:
                                              {"layers", "smollm3"},
                                              {"layers", "mistral"},
                                              {"layers", "gemma2"}}) {
-            const fs::path model = oracle("exportable") / family;
+            // Older configs do not state the size of a head.
+            const fs::path model =
+                scratch.copy(oracle("exportable") / family, formatted("{} {}", format, family));
+            json::value config = readJson(model / "config.json", 100'000);
+            if (std::string_view(family) == "mistral")
+                config.as_object().erase("head_dim");
+            scratch.write((model / "config.json").string(), json::serialize(config));
             const PlanRequest request{.profile = oracleRequest(model),
                                       .cache = 0.6,
                                       .format = format,
@@ -288,6 +314,9 @@ private slots:
             QVERIFY(exportPlan(request, result).find(planFormat(format).runtime) != std::string::npos);
             cases.emplace_back(json::array{format, request.exportPath.string(), model.string()});
             losses.push_back(result.planned.loss);
+            PlanRequest onTorch = request;
+            onTorch.profile.engine.device = Device::Reference;
+            VERIFY_NEAR(runPlan(onTorch).planned.loss, result.planned.loss, 1e-5);
         }
         QProcess python;
         python.start(oraclePython().c_str(),

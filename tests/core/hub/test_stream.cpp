@@ -1,5 +1,7 @@
 // Models on the Hub that are not kept, and those that are not in the format of transformers.
+#include "core/experiments/series/series.h"
 #include "core/hub/gguf_tags.h"
+#include "core/hub/stream.h"
 #include "core/source/model_source.h"
 #include "tests/core/hub/hub_fixture.h"
 #include "tests/support/expect.h"
@@ -157,6 +159,94 @@ private slots:
         VERIFY_ERROR(profileOf(streamed, folder), "cannot be reached");
     }
 
+    void aDamagedStreamIsAnErrorAndNothingIsKept()
+    {
+        const fs::path folder = stored("trained/wrapped");
+        HubFixture f;
+        qputenv("XDG_CACHE_HOME", (f.scratch / "cache").c_str());
+        f.server.publish("main", filesAt(folder));
+        const QByteArray zeroed =
+            f.bytesAt(folder / "model.safetensors").replace(200'000, 60'000, QByteArray(60'000, 0));
+        const auto firstByteOf = [](const Request& request) {
+            return request.headers.at("range").section('=', 1).section('-', 0, 0).toInt();
+        };
+        SeriesRequest series{.profile = oracleRequest(folder), .names = {"org/model"}, .revisions = "main"};
+        series.profile.model = {.stream = true};
+        f.server.tamper([&](const Request& request, Reply& reply) {
+            if (isForWeights(request))
+                reply.body = zeroed.mid(firstByteOf(request), reply.body.size());
+        });
+        VERIFY_ERROR(runSeries(series), "does not match its checksum");
+        f.server.tamper([&](const Request& request, Reply& reply) {
+            if (isForWeights(request) && firstByteOf(request) > 200'000)
+                reply.headers["ETag"] = "\"newer\"";
+        });
+        VERIFY_ERROR(runSeries(series), "changed on the server");
+        QVERIFY(!fs::exists(f.scratch / "cache/gamma-atlas/series"));
+    }
+
+    /// A model of over 2 GB is not held in memory, but checked and hashed as it goes by.
+    void aLargeStreamIsCheckedInPassing()
+    {
+        HubFixture f;
+        fs::create_directories(f.scratch / "home/hub");
+        f.files["model.safetensors"] = f.weights = f.counting(3'000'000);
+        const std::string commit = f.server.publish("main", f.files);
+        std::atomic<qsizetype> sent = 0;
+        std::atomic<bool> damages = false;
+        f.server.tamper([&](const Request& request, Reply& reply) {
+            sent += isForWeights(request) ? reply.body.size() : 0;
+            if (isForWeights(request) && damages)
+                reply.body[5000] = 'x';
+        });
+        const auto source = streamedFiles("org/model", commit, {})("model.safetensors");
+        const auto& file = dynamic_cast<const StreamedFile&>(*source);
+        const std::vector<Stretch> tensors{
+            {2'000'001, 3'000'000}, {900'000, 2'000'001}, {900'000, 1'000'000}, {100, 900'000}};
+        file.watch(tensors);
+        std::string bytes(1'200'000, ' ');
+        for (const auto [first, end] : std::span(tensors).first(2))
+            file.read(first, end - first, bytes.data());
+        file.finish({});
+        for (const auto [first, end] : tensors)
+            QCOMPARE(file.hashOf({first, end}),
+                     Hash().add(f.weights.toStdString().substr(first, end - first)).hex());
+        QCOMPARE_LE(sent, 3'010'000);
+        damages = true; // in a second pass
+        VERIFY_ERROR(file.read(1'000'000, 100'000, bytes.data()), "twice, with different bytes");
+    }
+
+    void blocksThatFindNoRoomAreAskedForAgain()
+    {
+        const Scratch scratch;
+        const std::string bytes = HubFixture::counting(5 * blockBytes - 7).toStdString();
+        const std::string hash =
+            QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex().toStdString();
+        WaitingRoom room{scratch.path(), 2};
+        InOrder order("file", {.etag = hash, .size = bytes.size()}, room);
+        order.start({{0, bytes.size()}});
+        const auto add = [&](std::uint64_t block) {
+            order.add(block, bytes.substr(block * blockBytes, blockBytes));
+        };
+        std::ranges::for_each(std::array{4, 1, 2}, add);
+        QVERIFY(room.isCrowded() && order.gaps(9) == (std::vector<Stretch>{{0, 1}, {2, 4}}));
+        std::ranges::for_each(std::array{0, 2, 3}, add);
+        QVERIFY(room.taken == 0 && order.gaps(9).empty());
+        order.check();
+        QCOMPARE(order.hashOf({0, bytes.size()}), Hash().add(bytes).hex());
+    }
+
+    void anAdapterBesideWeightsOnTheHubIsApplied()
+    {
+        const fs::path folder = stored("adapters/plain");
+        HubFixture f;
+        FakeHub::Files files = filesAt(folder);
+        files.merge(filesAt(folder / "base"));
+        f.server.publish("main", files);
+        QCOMPARE(mismatch(streamed, folder), "");
+        QCOMPARE(mismatch({"org/model"}, folder), "");
+    }
+
     void aTagChoosesAGgufFile()
     {
         const fs::path folder = stored("gguf/families/mixtral");
@@ -223,3 +313,5 @@ private slots:
 
 QTEST_GUILESS_MAIN(TestStream)
 #include "test_stream.moc"
+
+#include <QCryptographicHash>

@@ -279,27 +279,6 @@ private slots:
         QCOMPARE(availableMemory(root.path()), 6500U);
     }
 
-    void autoTakesAGpuOnlyIfItAgreesWithTheCpu()
-    {
-        // The libtorch path on the CPU stands in for a GPU, and with bf16's rounding for one that is faulty.
-        std::vector<std::string> notes;
-        const auto chosen = [&](const BackendMaker& gpu) {
-            return chooseBackend(gpu, Precision::Fp32, notes)->name();
-        };
-        QCOMPARE(chosen([](Precision precision) { return makeTorchBackend(Device::Reference, precision); }),
-                 "reference");
-        QCOMPARE(chosen([](Precision) { return nullptr; }), "cpu");
-        QVERIFY(notes.empty());
-        QCOMPARE(chosen([](Precision) { return makeTorchBackend(Device::Reference, Precision::Bf16); }),
-                 "cpu");
-        QVERIFY(notes.at(0).ends_with("its matrix product differs from the CPU's."));
-        QCOMPARE(chosen([](Precision) -> std::unique_ptr<Backend> {
-                     throw std::runtime_error("no kernel\ntrace");
-                 }),
-                 "cpu");
-        QVERIFY(notes.at(1).ends_with("so the CPU was: no kernel"));
-    }
-
     void aCheckpointThatChangesDuringARunIsAnError()
     {
         const std::vector<std::function<void(const Variant&)>> changes = {

@@ -98,6 +98,8 @@ private slots:
         const Scratch scratch;
         for (const char* name : {"whole.safetensors", "thin.gamma-light"}) {
             saveProfile(profile, scratch / name);
+            QVERIFY(loadProfile(scratch / name).tokenTexts.empty());
+            saveProfile(profile, scratch / name, Audience::Owner);
             const Profile loaded = loadProfile(scratch / name);
             QCOMPARE(storedSinks(loaded), storedSinks(profile));
             VERIFY_NEAR(loaded.sinks.at(0).mass, profile.sinks.at(0).mass, 1e-6);

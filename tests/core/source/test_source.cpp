@@ -39,7 +39,7 @@ AttentionMap mapOf(const Profile& profile)
     return computeAttentionMap(request);
 }
 
-/// Zeros without end, and ones in one stretch.
+/// Zeros without end, except in one stretch.
 struct MadeUpBytes : ByteSource {
     std::string name() const override { return "made up"; }
     std::uint64_t size() const override { return std::uint64_t{1} << 48; }
@@ -47,7 +47,10 @@ struct MadeUpBytes : ByteSource {
     void read(std::uint64_t offset, std::uint64_t count, void* out) const override
     {
         bytesRead += static_cast<double>(count);
-        std::memset(out, offset >= changed.first && offset < changed.second ? 1 : 0, count);
+        std::memset(out, 0, count);
+        if (const std::uint64_t first = std::max(offset, changed.first);
+            first < std::min(offset + count, changed.second))
+            static_cast<char*>(out)[first - offset] = 1;
     }
 
     std::pair<std::uint64_t, std::uint64_t> changed;
@@ -90,30 +93,23 @@ private slots:
         QCOMPARE_NE(fingerprintAt(edited), original);
     }
 
-    void ofALargeModelLittleIsReadAndOneHeadStillShows()
+    void ofALargeModelEveryHeadCounts()
     {
+        // As among many experts, where a tensor has few samples.
         const auto bytes = std::make_shared<MadeUpBytes>();
-        const auto model = [&](int layers, std::int64_t size) {
-            Checkpoint tensors;
-            for (int index = 0; index < 7 * layers; ++index)
-                tensors[std::to_string(index)] = {.type = ElementType::Bf16,
-                                                  .shape = {size, size},
-                                                  .source = bytes,
-                                                  .offset = std::uint64_t{2} * index * size * size,
-                                                  .elementBytes = 2};
-            return tensors;
-        };
-        fingerprintOf({}, model(80, 11'200)); // 140 GB
-        QCOMPARE_LE(bytes->bytesRead, 140e6);
-
-        // A head of a 7B model is 128 rows of a matrix, or 128 columns.
-        const Checkpoint tensors = model(32, 4096);
-        const std::string original = fingerprintOf({}, tensors);
-        constexpr std::uint64_t row = 8192;
-        for (const std::uint64_t head : {0, 13, 31}) {
-            bytes->changed = {(100 * 4096UL + 128 * head) * row, (100 * 4096UL + 128 * (head + 1)) * row};
-            QCOMPARE_NE(fingerprintOf({}, tensors), original);
-        }
+        Checkpoint tensors;
+        for (std::uint64_t index = 0; index < 4000; ++index)
+            tensors[std::to_string(index)] = {.type = ElementType::Bf16,
+                                              .shape = {512, 512},
+                                              .source = bytes,
+                                              .offset = index << 19,
+                                              .elementBytes = 2};
+        const std::string whole = fingerprintOf({}, tensors);
+        QCOMPARE(bytes->bytesRead, bytesOf(tensors));
+        const std::string sampled = sampledFingerprintOf({}, tensors);
+        bytes->changed = {(7 << 19) + 64 * 1024, (7 << 19) + 128 * 1024};
+        QCOMPARE(sampledFingerprintOf({}, tensors), sampled);
+        QCOMPARE_NE(fingerprintOf({}, tensors), whole);
     }
 
     void labelsTellModelsApart()

@@ -87,6 +87,30 @@ private slots:
         }
     }
 
+    void aFlippedBitNeverGivesOtherText()
+    {
+        const Scratch scratch;
+        Random random(6);
+        for (const char* name :
+             {"plain.txt.gz", "two members.jsonl.gz", "corpus.json.xz", "corpus.JSONL.BZ2"}) {
+            const std::string whole = bytesOf(stored("data/forms") / name);
+            const std::string text = readAll(stored("data/forms") / name).text;
+            int refused = 0;
+            for (int trial = 0; trial < 60; ++trial) {
+                std::string bytes = whole;
+                char& byte = bytes[20 + random.below(static_cast<int>(whole.size()) - 20)];
+                byte = static_cast<char>(byte ^ (1 << random.below(8)));
+                const fs::path file = scratch.write(name, bytes);
+                // Also when only its start is wanted.
+                const bool seen =
+                    errorOf([&] { DocumentReader({file}, {}).nextDocument(); }).contains("damaged");
+                QVERIFY2(seen || readAll(file).text == text, name);
+                refused += seen ? 1 : 0;
+            }
+            QCOMPARE_GE(refused, 55);
+        }
+    }
+
     void theFieldIsNamedWhereItIsNotObvious()
     {
         const Scratch scratch;

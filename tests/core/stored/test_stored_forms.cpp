@@ -1,5 +1,6 @@
 // Quantised safetensors, adapters, what trainers leave behind, and the stores of other programs.
 #include "core/batch/model_list.h"
+#include "core/checkpoint/folder.h"
 #include "core/profile/attention_map.h"
 #include "core/profile/profile_file.h"
 #include "core/source/model_source.h"
@@ -8,6 +9,7 @@
 #include "tests/support/parity.h"
 #include "tests/support/paths.h"
 #include "tests/support/stored.h"
+#include "tests/support/variant.h"
 
 using namespace ga;
 using namespace ga::test;
@@ -212,10 +214,9 @@ private slots:
         const fs::path folder = scratch.copy(stored("trained/two sets"), "model");
         QVERIFY(profileOf(folder).notes.empty());
         fs::rename(folder / "other.dat", folder / "model.safetensors");
-        QVERIFY(mentions(
-            profileOf(folder).notes,
-            "two sets of weights. model.safetensors was read, and not model.safetensors.index.json"));
-        QVERIFY(!mismatch({folder}, folder).isEmpty());
+        VERIFY_ERROR(profileOf(folder),
+                     "two sets of weights that differ, model.safetensors and model.safetensors.index.json");
+        QVERIFY(!mismatch({folder / "model.safetensors"}, folder).isEmpty());
         QCOMPARE(mismatch({folder / "model.safetensors.index.json"}, folder), "");
 
         fs::rename(folder / "model.safetensors", folder / "model.fp16.safetensors");
@@ -226,11 +227,73 @@ private slots:
         fs::remove(training / "curves.bin");
         QVERIFY(mentions(profileOf(training).notes, "under \"model\" were read, and not \"ema\""));
         QVERIFY(mentions(profileOf(stored("trained/two models")).notes, "\"policy.model.\" were read"));
+    }
 
-        const fs::path both = scratch.copy(stored("adapters/plain/base"), "both");
-        for (const char* name : {adapterConfigName, adapterNames[0]})
-            fs::copy(stored("adapters/plain") / name, both);
-        QVERIFY(mentions(ModelSource({both}).config().notes, "also holds an adapter"));
+    void aSecondCopyOfTheWeightsIsNoChoice()
+    {
+        const Scratch scratch;
+        const fs::path folder = scratch.copy(stored("trained/two sets"), "model");
+        fs::copy(stored("trained/nested/pytorch_model.bin"), folder);
+        fs::copy(stored("trained/wrapped/model.safetensors"), folder / "model.wrapped.safetensors");
+        saveProfile(profileOf(folder), folder / "model.profile.safetensors");
+        QVERIFY(profileOf(folder).notes.empty());
+
+        // Those whole weights must not stand in for shards that are not all there.
+        const std::vector<std::string> names = fileNamesIn(folder);
+        const std::string shard = *std::ranges::find_if(
+            names, [](const std::string& name) { return name.starts_with("model-00002"); });
+        fs::rename(folder / shard, scratch / shard);
+        VERIFY_ERROR(profileOf(folder), QString::fromStdString(shard + ": this shard is missing"));
+        fs::rename(scratch / shard, folder / shard);
+        fs::remove(folder / "model.safetensors.index.json");
+        VERIFY_ERROR(profileOf(folder), "no sound index");
+    }
+
+    void anAdapterBesideWholeWeightsIsAppliedOnce()
+    {
+        for (const std::string name : {"plain", "dora", "gpt2"}) {
+            const Scratch scratch;
+            const fs::path adapter = stored("adapters") / name;
+            const fs::path both = scratch.copy(adapter / "base", "both");
+            for (const char* file : {adapterConfigName, adapterNames[0]})
+                fs::copy(adapter / file, both);
+            setKeys(both / adapterConfigName, {{"base_model_name_or_path", (adapter / "base").c_str()}});
+            QCOMPARE(mismatch({both}, adapter), "");
+            QCOMPARE(mismatch({.model = both, .base = both}, adapter), "");
+            QVERIFY(!mismatch({both / "model.safetensors"}, adapter).isEmpty());
+
+            ModelSource merged({adapter});
+            editTensorsIn(both, [&](Tensors& tensors) {
+                tensors.clear();
+                for (const auto& [key, tensor] : merged.tensors({}))
+                    tensors[key] = {tensor.shape, readFloats(tensor)};
+            });
+            QCOMPARE(mismatch({both}, adapter), "");
+            QVERIFY(mentions(profileOf(adapter, {both}).notes, "not applied again"));
+
+            // Without its base, an update this faint could be in the weights or not.
+            setKeys(both / adapterConfigName, {{"lora_alpha", 0.01}, {"base_model_name_or_path", "/gone"}});
+            VERIFY_ERROR(profileOf(adapter, {both}), "cannot be told");
+        }
+    }
+
+    void aBlobThatDiffersFromItsNameIsDamaged()
+    {
+        const Scratch scratch;
+        qputenv("OLLAMA_MODELS", (scratch / "ollama").c_str());
+        qputenv("XDG_CACHE_HOME", (scratch / "cache").c_str());
+        const fs::path adapted = stored("gguf/adapter");
+        addToOllama(
+            scratch, "registry.ollama.ai/library/tuned/latest",
+            {{"model", bytesOf(adapted / "model.gguf")}, {"adapter", bytesOf(adapted / "adapter.gguf")}});
+        for (const std::string& name : fileNamesIn(scratch / "ollama/blobs")) {
+            QTest::qSleep(50); // so that the sound one is remembered
+            QCOMPARE(mismatch({"ollama:tuned"}, adapted), "");
+            const std::string sound = bytesOf(scratch / "ollama/blobs" / name);
+            scratch.write("ollama/blobs/" + name, std::string(sound).replace(sound.size() - 100, 4, "1234"));
+            VERIFY_ERROR(profileOf(adapted, {"ollama:tuned"}), "does not have the hash in its name");
+            scratch.write("ollama/blobs/" + name, sound);
+        }
     }
 
     void aCheckpointBorrowsItsTokenizer()

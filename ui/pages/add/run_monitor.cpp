@@ -183,7 +183,7 @@ void RunMonitor::saveElsewhere()
         m_workspace.change(
             [profile, path = paths[0].toStdString()] {
                 checkOutputs({{path}});
-                saveProfile(*profile, path);
+                saveProfile(*profile, path, Audience::Owner); // it stands in for the library's
             },
             [this, paths] { m_workspace.open(paths); });
     });

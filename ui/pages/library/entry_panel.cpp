@@ -1,8 +1,5 @@
 #include "ui/pages/library/entry_panel.h"
 
-#include "core/base/file.h"
-#include "core/io/files.h"
-#include "core/outputs/guard.h"
 #include "ui/figures/words.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -109,12 +106,8 @@ void EntryPanel::saveCopy()
     const FileQuestion question{"Save a copy", QFileDialog::AnyFile, {}, textOf(file.filename().native())};
     askForFiles(this, question, [this, file](const QStringList& paths) {
         const std::filesystem::path copy = paths[0].toStdString();
-        m_workspace.change(
-            [file, copy] {
-                checkOutputs({{copy}, {file}});
-                writeAtomically(copy, readFile(file, File(file).size()));
-            },
-            [this, copy] { emit m_workspace.message({"Saved " + pathText(copy) + '.'}); });
+        m_workspace.change([file, copy] { copyEntry(file, copy); },
+                           [this, copy] { emit m_workspace.message({"Saved " + pathText(copy) + '.'}); });
     });
 }
 

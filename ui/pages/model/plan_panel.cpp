@@ -203,7 +203,8 @@ void PlanPanel::exportPlan()
     askForFiles(this, question, [this, result = *m_result](const QStringList& paths) {
         const auto done = std::make_shared<std::string>();
         const auto write = [result, done, path = std::filesystem::path(paths[0].toStdString())] {
-            checkOutputs({exportFiles(result.format, path), {}, result.provenance.model.source});
+            checkOutputs(
+                {exportFiles(result.format, path), {}, modelsOf(referenceTo(result.provenance.model))});
             *done = planFormat(result.format).write(result.plan, *result.config, path);
         };
         m_workspace.change(write, [this, done] { emit m_workspace.message({textOf(*done)}); });
