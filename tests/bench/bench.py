@@ -321,7 +321,7 @@ def fingerprint(bench):
         for turn in range(2)
     ]
     first, second = (min(run.seconds for run in runs) for runs in zip(*turns, strict=True))
-    yield f"{size / 1e9:.1f} GB on 4 × 512: hashing all of it takes a run {first / second:.3f}× its {second:.1f} s"
+    yield f"{size / 1e9:.1f} GB on 4 × 512: with the hashing {first / second:.3f}× the {second:.1f} s"
 
     hub = SlowHub(folder, size / second, delay=0.02)
     run = bench.measure(
@@ -339,7 +339,8 @@ def window(bench):
         )
         for name in ("window-64", "no-window")
     )
-    yield f"libtorch at 8192: a window of 64 takes {windowed['time'] / full['time']:.2f}× the {full['time']:.1f} s of none"
+    share = windowed["time"] / full["time"]
+    yield f"libtorch at 8192: a window of 64 takes {share:.2f}× the {full['time']:.1f} s of none"
 
 
 def main():

@@ -34,7 +34,8 @@ struct Keys {
     /// Their part of a tensor that has all keys along `axis`.
     at::Tensor of(const at::Tensor& all, int axis) const
     {
-        return kept == 0 ? all.narrow(axis, 0, end) : all.index_select(axis, positions);
+        return kept == 0 ? all.narrow(axis, 0, end)
+                         : at::cat({all.narrow(axis, 0, kept), all.narrow(axis, begin, end - begin)}, axis);
     }
 };
 
@@ -218,7 +219,8 @@ private:
 
     at::Tensor scores(const at::Tensor& queries, const Keys& keys) const
     {
-        const at::Tensor scores = grouped(m_queries.index_select(1, queries))
+        // Picking from a view that is not contiguous would first copy all of it.
+        const at::Tensor scores = grouped(m_queries.transpose(0, 1).index_select(0, queries).transpose(0, 1))
                                       .bmm(keys.of(m_keys, 1).transpose(1, 2))
                                       .view({m_task.heads, -1, keys.count()})
                                       .mul_(m_task.scale);

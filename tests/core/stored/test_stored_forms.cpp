@@ -272,7 +272,8 @@ private slots:
             QVERIFY(mentions(profileOf(adapter, {both}).notes, "not applied again"));
 
             // Without its base, an update this faint could be in the weights or not.
-            setKeys(both / adapterConfigName, {{"lora_alpha", 0.01}, {"base_model_name_or_path", "/gone"}});
+            setKeys(both / adapterConfigName, {{"lora_alpha", 1e-4}, {"base_model_name_or_path", "/gone"}});
+            fs::copy(adapter / "base/model.safetensors", both, fs::copy_options::overwrite_existing);
             VERIFY_ERROR(profileOf(adapter, {both}), "cannot be told");
         }
     }
