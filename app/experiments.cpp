@@ -6,6 +6,7 @@
 #include "app/run_options.h"
 #include "app/setting_options.h"
 #include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/experiments/common/result_file.h"
 #include "core/library/library.h"
 

@@ -4,6 +4,7 @@
 #include "core/io/text_reader.h"
 
 #include <QDateTime>
+#include <QFile>
 #include <QResource>
 #include <QSaveFile>
 #include <QUuid>

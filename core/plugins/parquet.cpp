@@ -111,7 +111,6 @@ private:
     {
         // A few rows at a time, through a small buffer, so that no more of a row group is read than is used.
         parquet::ReaderProperties bytes(&m_pool);
-        bytes.set_page_checksum_verification(true);
         bytes.enable_buffered_stream();
         bytes.set_buffer_size(1 << 18);
         bytes.set_page_checksum_verification(true);

@@ -1,6 +1,7 @@
 #include "ui/report/report.h"
 
 #include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/experiments/common/result_file.h"
 #include "core/io/files.h"
