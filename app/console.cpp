@@ -84,8 +84,9 @@ std::string withRemedy(const std::string& cause, const std::optional<Remedy>& re
 {
     if (!remedy)
         return cause;
-    constexpr std::string_view flags[] = {"--base", "--tokenizer", "--text-field", "--per-document",
-                                          "--bos",  "--revisions", "--text",       "--token-ids"};
+    constexpr std::string_view flags[] = {"--base",         "--tokenizer", "--text-field",
+                                          "--per-document", "--bos",       "--revisions",
+                                          "--text",         "--token-ids", "--plain-chat"};
     const std::string_view flag = flags[static_cast<int>(remedy->setting)];
     return remedy->wanted.empty() ? formatted("{} Leave {} out.", cause, flag)
                                   : formatted("{} Give {} with {}.", cause, remedy->wanted, flag);

@@ -64,12 +64,16 @@ CLI::Option* addTextOptions(CLI::App& command, InputRequest& input)
         command
             .add_option_function<std::vector<std::string>>(
                 "--text", [&input](const auto& files) { input.files = {files.begin(), files.end()}; },
-                "Text, JSON, JSON Lines or Parquet files, compressed or not, or folders of them")
+                "Text files or data sets (JSON, CSV, Parquet, Arrow), or folders of them")
             ->type_name("FILE");
     command
         .add_option("--text-field", input.textField,
                     "The field of each record that holds its text or its conversation")
         ->type_name("NAME")
+        ->needs(text);
+    command
+        .add_flag("--plain-chat", input.plainChat,
+                  "Write conversations as \"role: text\" lines, not with the chat template")
         ->needs(text);
     return text;
 }

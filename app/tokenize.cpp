@@ -16,7 +16,8 @@ void run(const Options& options)
 {
     const Job job = consoleJob();
     const TextFormat format = textFormatOf(options.model, job);
-    DocumentReader documents(options.input.files, job, options.input.textField, ChatWriter(format));
+    DocumentReader documents(options.input.files, job, options.input.textField,
+                             options.input.plainChat ? ChatWriter::plain() : ChatWriter(format));
     const std::string text = readDocuments(documents);
     printNotes(format.notes);
     printNotes(documents.notes());

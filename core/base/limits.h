@@ -41,6 +41,7 @@ constexpr int ggufWordBytes = 500'000; ///< a stretch of text with no space, or 
 constexpr int chatTemplateBytes = 200'000;
 constexpr int chatTemplateDepth = 100;
 constexpr std::int64_t conversationBytes = 20'000'000; ///< any text or list that a chat template makes
+constexpr std::uint64_t tableRowBytes = 20'000'000;    ///< of CSV or TSV
 constexpr int dataColumns = 10'000;
 constexpr std::int64_t parquetBytes = 1'000'000'000; ///< what Arrow may hold of one file at a time
 

@@ -61,6 +61,8 @@ std::string fileNameOf(const ProfileRequest& request, const std::string& textDig
                               request.model.tokenizer);
     if (request.engine.precision == Precision::Int8)
         settings += "\nint8";
+    if (input.plainChat)
+        settings += "\nplain chat";
     if (request.sinks == Sinks::All)
         settings += "\nall sinks";
     if (input.preset == Preset::Atlas)

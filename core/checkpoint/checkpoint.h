@@ -34,6 +34,7 @@ struct ConfigFile {
     json::value value;
     std::string quantisation;       ///< such as "Q4_K_M" or "GPTQ 4-bit"; empty for none
     std::vector<std::string> notes; ///< what the user should know of how the model was read
+    std::vector<std::pair<int, std::string>> notesPast = {}; ///< the same, if sequences are longer than this
 
     /// What messages call the model.
     std::string origin() const { return path.extension() == ".json" ? path.parent_path() : path; }

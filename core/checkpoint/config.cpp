@@ -25,6 +25,8 @@ fs::path configPath(const fs::path& folder)
             inside.push_back(entry.filename());
     }
     std::ranges::sort(inside);
+    if (inside.empty() || inside == std::vector<std::string>{"huggingface"}) // verl keeps the config there
+        refuseTrainersShards(folder);
     if (!inside.empty())
         fail("{}: there is no config.json here. Give one of the models in it: {}.", folder.string(),
              listOfNames(inside));

@@ -25,13 +25,26 @@ bool isShard(std::string_view name)
 /// What a trainer saves beside the weights, in the same kinds of file.
 bool isBystander(std::string_view name)
 {
-    constexpr std::array starts{"training_args", "optimizer",     "scheduler", "rng_state",
-                                "scaler",        "adapter_model", "openvino_", "ggml-"};
+    constexpr std::array starts{"training_args",
+                                "optimizer",
+                                "scheduler",
+                                "rng_state",
+                                "scaler",
+                                "adapter_model",
+                                "mp_rank_",
+                                "zero_pp_rank_",
+                                "bf16_zero_pp_rank_",
+                                "model_world_size_",
+                                "optim_world_size_",
+                                "extra_state_world_size_",
+                                "openvino_",
+                                "ggml-"};
     return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
 }
 
 [[noreturn]] void failWithoutWeights(const fs::path& folder)
 {
+    refuseTrainersShards(folder);
     for (const std::string& name : fileNamesIn(folder)) {
         if (isWeightsName(name) && isShard(name))
             fail("{}: it has shards such as {}, but no index of them. Add the model's {}.", folder.string(),
@@ -54,6 +67,27 @@ bool isReal(const fs::path& path)
 }
 
 } // namespace
+
+void refuseTrainersShards(const fs::path& folder)
+{
+    std::error_code unreadable;
+    for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
+        const std::string name = entry.filename();
+        if (name == "zero_to_fp32.py" || name.ends_with("_model_states.pt") ||
+            (name.starts_with("global_step") && fs::exists(folder / "latest", unreadable)))
+            fail("{}: it holds DeepSpeed's shards. Merge them with its zero_to_fp32.py, and put the result "
+                 "beside the model's config.json.",
+                 folder.string());
+        if (name.ends_with(".distcp") || name.starts_with("pytorch_model_fsdp_"))
+            fail("{}: it holds FSDP's shards. Merge them with `accelerate merge-weights`, and put the result "
+                 "beside the model's config.json.",
+                 folder.string());
+        if (name.starts_with("model_world_size_"))
+            fail("{}: it holds FSDP's shards, as verl saves them. Merge them with `python -m "
+                 "verl.model_merger`.",
+                 folder.string());
+    }
+}
 
 bool isShardIndex(std::string_view name)
 {

@@ -44,6 +44,8 @@ std::string chooseWeightSet(const std::vector<std::string>& sets, const std::str
 /// Fails if a folder has only some of a set of shards. Whole weights beside them may be an older model's.
 void checkNoBrokenShards(const std::filesystem::path& folder);
 
+/// Fails, saying how to merge them, if a folder holds the shards of DeepSpeed or FSDP.
+void refuseTrainersShards(const std::filesystem::path& folder);
 /// The set to read in a folder. With no complete one, it fails or gives one whose opening tells what is
 /// wrong.
 std::string weightSetIn(const std::filesystem::path& folder, std::vector<std::string>& notes);

@@ -4,7 +4,8 @@
 #include "core/base/limits.h"
 #include "core/base/plugin.h"
 #include "core/checkpoint/checks.h"
-#include "core/corpus/parquet_plugin.h"
+#include "core/corpus/file_kinds.h"
+#include "core/corpus/table_form.h"
 #include "core/tokenizer/unicode.h"
 
 #include <algorithm>
@@ -20,33 +21,20 @@ TextReader openText(const fs::path& path)
     return TextReader::unpacking(path, limits::textBytes + limits::textBytes / 10);
 }
 
-/// In lower case, and under that of any compression.
-std::string endingOf(const fs::path& path)
-{
-    constexpr std::array packed{".gz", ".gzip", ".zst", ".zstd", ".xz", ".bz2", ".lz4"};
-    const std::string ending = text::lowercase(path.extension().string());
-    return std::ranges::count(packed, ending) > 0 ? text::lowercase(path.stem().extension().string())
-                                                  : ending;
-}
-
 bool isJsonLines(const std::string& ending)
 {
     return ending == ".jsonl" || ending == ".ndjson";
 }
 
-bool isParquet(const fs::path& path)
+bool isTable(const std::string& ending)
 {
-    const std::string start = firstBytes(File(path), 5);
-    return start == "PAR1\x15" || (start.starts_with("PAR1") && endingOf(path) != ".txt") ||
-           endingOf(path) == ".parquet";
+    return ending == ".csv" || ending == ".tsv" || ending == ".tab";
 }
 
-bool startsLikeJson(std::string_view text)
+template <typename Function>
+Function& ofArrow(const char* name)
 {
-    text = text::withoutLeadingSpace(text);
-    if (!text.starts_with('{') && !text.starts_with('['))
-        return false;
-    return text::withoutLeadingSpace(text.substr(1)).find_first_of("\"{[") == 0;
+    return pluginFunction<Function>("parquet", name, "CSV, Parquet and Arrow files need Arrow");
 }
 
 /// The lists of records that an object may be only a wrapper of, as in {"data": […]}.
@@ -68,7 +56,8 @@ std::vector<const json::array*> listsOfRecords(const json::value& value)
 bool DataFile::isDataSet(const fs::path& path)
 {
     const std::string ending = endingOf(path);
-    return isJsonLines(ending) || ending == ".json" || isParquet(path) || TextReader::isCompressed(path);
+    return isJsonLines(ending) || ending == ".json" || isTable(ending) ||
+           containerOf(path) != Container::Text || TextReader::isCompressed(path);
 }
 
 DataFile::DataFile(const fs::path& path, std::string field, bool named, std::vector<std::string>& notes)
@@ -77,45 +66,71 @@ DataFile::DataFile(const fs::path& path, std::string field, bool named, std::vec
     const std::string ending = endingOf(path);
     if (isLfsPointer(File(path)))
         rejectStandIn(File(path));
-    bool structured = true;
-    if (isParquet(path)) {
-        openParquet(path);
-    } else {
+    std::string foreign = foreignFormat(path);
+    bool structured = false;
+    if (foreign.empty() && containerOf(path) != Container::Text) {
+        openColumns(path);
+    } else if (foreign.empty()) {
         TextReader::checkPacking(path, limits::textBytes);
         m_text.emplace(openText(path));
-        structured = isJsonLines(ending) || startsLikeJson(m_text->peek());
-        if (structured && openJson(path, isJsonLines(ending), named && ending == ".json"))
+        const std::string_view start = m_text->peek();
+        const std::string_view json = jsonIn(start);
+        structured = !json.empty() && !isRemark(text::withoutLeadingSpace(start));
+        const bool certain = isJsonLines(ending);
+        if (isTable(ending))
+            openTable(path);
+        else if ((certain || !json.empty() || (named && ending == ".json")) &&
+                 openJson(path, certain, named && ending == ".json"))
             m_text.reset();
+        else if (ending == ".json")
+            foreign = "JSON with no records of text. Name the field that holds the text, or name the file "
+                      ".txt to measure its markup too";
     }
-
-    constexpr std::array others{".json", ".csv", ".tsv", ".xml", ".html", ".yaml", ".yml"};
     const std::string name = path.filename();
-    if (m_text && (structured || std::ranges::count(others, ending) > 0))
-        notes.push_back(formatted("{} is structured, but is not a data set of JSON or Parquet with text in "
-                                  "it. It was measured as raw text, with its markup.",
-                                  name));
-    else if (m_text && !m_field.empty())
+    if (!foreign.empty() && named)
+        fail("{}: this is {}.", path.string(), foreign);
+    if (!foreign.empty()) {
+        notes.push_back(
+            formatted("{} was left out, as it is {}.", name, foreign.substr(0, foreign.find(". "))));
+        m_text.reset();
+        m_records.reset();
+        m_waiting.clear();
+    } else if (m_text && structured) {
+        notes.push_back(
+            formatted("{} looks like JSON, but has no records of text. It was measured as it stands.", name));
+    } else if (m_text && !m_field.empty()) {
         notes.push_back(formatted("{} is plain text, so it has no text field to choose.", name));
-    else if (const std::string remark = m_layout.describe(); m_field.empty() && !remark.empty())
+    } else if (const std::string remark = m_layout.describe(); m_field.empty() && !remark.empty()) {
         notes.push_back(remark);
+    }
 }
 
-void DataFile::openParquet(const fs::path& path)
+void DataFile::openColumns(const fs::path& path)
 {
-    auto& open = pluginFunction<decltype(gammaAtlasParquetRecords)>("parquet", "gammaAtlasParquetRecords",
-                                                                    "a Parquet file needs Arrow");
+    auto& open = ofArrow<decltype(gammaAtlasParquetRecords)>(
+        containerOf(path) == Container::Parquet ? "gammaAtlasParquetRecords" : "gammaAtlasArrowRecords");
     m_records.reset(open(path, [&](const json::value& example) {
         const std::optional<Layout> layout = layoutOf(example, m_field, true);
         if (!layout)
             failWithoutLayout(example, m_field, path);
         m_layout = *layout;
-        return m_layout.columns();
+        return m_layout.columns(example.as_object());
     }));
+}
+
+void DataFile::openTable(const fs::path& path)
+{
+    const TableForm form = tableFormOf(m_text->peek(), m_field, path);
+    for (int line = 0; line < form.linesAbove; ++line)
+        m_text->line();
+    m_layout = layoutOf(exampleOf(form), m_field, true).value();
+    m_records.reset(ofArrow<decltype(gammaAtlasTableRecords)>("gammaAtlasTableRecords")(*m_text, path, form));
+    m_text.reset();
 }
 
 bool DataFile::openJson(const fs::path& path, bool certain, bool named)
 {
-    const bool list = text::withoutLeadingSpace(m_text->peek()).starts_with('[');
+    const bool list = jsonIn(m_text->peek()).starts_with('[');
     m_records = jsonRecords(openText(path), path);
     std::optional<json::value> first;
     try {
@@ -152,7 +167,7 @@ bool DataFile::openJson(const fs::path& path, bool certain, bool named)
 std::optional<json::value> DataFile::nextRecord()
 {
     if (m_waiting.empty())
-        return m_records->next();
+        return m_records ? m_records->next() : std::nullopt;
     json::value record = std::move(m_waiting.front());
     m_waiting.pop_front();
     return record;

@@ -11,8 +11,8 @@ namespace ga {
 /// The documents of one file: the file itself if it is plain text, and otherwise what its records hold.
 class DataFile {
 public:
-    /// `field` may be empty. A JSON file that is not a data set is read as plain text, with a note; `named`
-    /// says that the user chose this file itself, and so a list of records with no clear text is an error.
+    /// `field` may be empty. `named` says that the user chose this file itself. Then it is an error if it is
+    /// in a format that is not read, or has no clear text. Otherwise such a file gives nothing, and a note.
     DataFile(const std::filesystem::path& path, std::string field, bool named,
              std::vector<std::string>& notes);
 
@@ -23,10 +23,14 @@ public:
     TextReader* text() { return m_text ? &*m_text : nullptr; }
     /// Nothing after the last one. A record that holds no text gives an empty text.
     std::optional<Document> next();
-    std::uint64_t bytesRead() const { return m_text ? m_text->bytesRead() : m_records->bytesRead(); }
+    std::uint64_t bytesRead() const
+    {
+        return m_text ? m_text->bytesRead() : m_records ? m_records->bytesRead() : 0;
+    }
 
 private:
-    void openParquet(const std::filesystem::path& path);
+    void openColumns(const std::filesystem::path& path);
+    void openTable(const std::filesystem::path& path);
     /// Returns false if it is not a data set after all.
     bool openJson(const std::filesystem::path& path, bool certain, bool named);
     std::optional<json::value> nextRecord();

@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/tokenizer/unicode.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -41,12 +43,18 @@ std::vector<fs::path> filesIn(const fs::path& folder, const Job& job)
     return files;
 }
 
-/// What the Hub and `datasets` keep beside a data set's records.
-bool isAboutTheData(const fs::path& file)
+/// Cards and licences, and with `records` also what the Hub and `datasets` keep beside those.
+bool isAboutTheData(const fs::path& file, bool records)
 {
-    constexpr std::array names{"readme.md", "dataset_info.json", "dataset_infos.json", "dataset_dict.json",
-                               "state.json"};
-    return std::ranges::count(names, text::lowercase(file.filename().string())) > 0;
+    constexpr auto anyCase = QRegularExpression::CaseInsensitiveOption;
+    static const QRegularExpression card(
+        R"(\A(readme|licen[cs]e|copying|notice|citation|(dataset|data|model)[-_ ]?card)([-_.](txt|md|rst|cff|bib|en|zh|mit|apache|data|code))*\z)",
+        anyCase);
+    static const QRegularExpression state(
+        R"(\A(dataset_(infos?|dict)\.json|state\.json|cache-\w+\.arrow|_SUCCESS|_(common_)?metadata|.*\.(py|sh|lock|crc|md5|sha256))\z)",
+        anyCase);
+    const QString name = QString::fromStdString(file.filename());
+    return name.contains(card) || (records && name.contains(state));
 }
 
 } // namespace
@@ -58,10 +66,11 @@ DocumentReader::DocumentReader(const std::vector<fs::path>& paths, Job job, std:
     std::uint64_t bytes = 0;
     for (const fs::path& path : paths) {
         const std::size_t first = m_files.size();
+        const auto origin = static_cast<std::size_t>(&path - paths.data());
         if (std::error_code problem; is_directory(path, problem)) // opening the file will name any problem
-            addFolder(path);
+            addFolder(path, origin);
         else
-            m_files.push_back({path, true});
+            m_files.push_back({path, true, origin});
         for (std::size_t index = first; index < m_files.size(); ++index)
             bytes += DataFile::isDataSet(m_files[index].path) ? 0 : File(m_files[index].path).size();
         if (bytes > limits::textBytes)
@@ -70,18 +79,20 @@ DocumentReader::DocumentReader(const std::vector<fs::path>& paths, Job job, std:
     }
 }
 
-void DocumentReader::addFolder(const fs::path& folder)
+void DocumentReader::addFolder(const fs::path& folder, std::size_t origin)
 {
     const std::vector<fs::path> files = filesIn(folder, m_job);
-    const bool packed = std::ranges::any_of(files, [](const fs::path& file) {
-        return file.extension() == ".parquet" || TextReader::isCompressed(file);
-    });
+    const bool records = std::ranges::any_of(files, DataFile::isDataSet);
+    const auto isAbout = [&](const fs::path& file) { return isAboutTheData(file, records); };
+    if (std::ranges::all_of(files, isAbout))
+        fail("{}: the folder has only files about data, such as {}. Give the data, or name the file itself.",
+             folder.string(), files[0].filename().string());
     for (const fs::path& file : files) {
-        if (packed && isAboutTheData(file))
+        if (!isAbout(file))
+            m_files.push_back({file, false, origin});
+        else if (isAboutTheData(file, false))
             m_notes.push_back(
-                formatted("{} describes the data set, and was left out.", file.filename().string()));
-        else
-            m_files.push_back({file, false});
+                formatted("{} describes the data, and was left out.", file.filename().string()));
     }
 }
 
@@ -103,6 +114,7 @@ bool DocumentReader::nextDocument()
         } else if (m_opened < m_files.size()) {
             m_bytesBefore += m_file ? m_file->bytesRead() : 0;
             const Entry& entry = m_files[m_opened++];
+            m_pathStarts.resize(entry.origin + 1, m_given);
             m_file.emplace(entry.path, m_field, entry.named, m_notes);
             fresh = true;
         } else {
@@ -123,12 +135,14 @@ bool DocumentReader::appendPiece(std::string& text)
 
 bool DocumentReader::appendTo(std::string& text)
 {
-    if (m_anyText && appendPiece(text))
-        return true;
-    if (!nextDocument())
-        return false;
-    text += std::exchange(m_anyText, true) ? "\n\n" : "";
-    appendPiece(text);
+    const std::size_t before = text.size();
+    if (m_given == 0 || !appendPiece(text)) {
+        if (!nextDocument())
+            return false;
+        text += m_given > 0 ? "\n\n" : "";
+        appendPiece(text);
+    }
+    m_given += text.size() - before;
     return true;
 }
 

@@ -7,9 +7,9 @@
 
 namespace ga {
 
-/// The documents of these files and folders. A folder gives all its files but the hidden ones, at any depth,
-/// in order of their paths. They are read only as far as they are asked for, and no further than
-/// limits::textBytes.
+/// The documents of these files and folders. A folder gives all its files but the hidden ones and those about
+/// the data, at any depth, in order of their paths. They are read only as far as they are asked for, and no
+/// further than limits::textBytes.
 class DocumentReader {
 public:
     /// Fails at once if a file cannot be opened, or if the plain text among them is past the limit.
@@ -29,6 +29,8 @@ public:
     {
         return m_bytesBefore + (m_file ? m_file->bytesRead() : 0) > limits::textBytes;
     }
+    /// For each of the paths that has been opened, how much text appendTo() had given before it.
+    const std::vector<std::size_t>& pathStarts() const { return m_pathStarts; }
     /// On how the documents so far were read.
     std::vector<std::string> notes() const;
 
@@ -36,9 +38,10 @@ private:
     struct Entry {
         std::filesystem::path path;
         bool named = false;
+        std::size_t origin = 0; ///< which of the paths it is, or is in
     };
 
-    void addFolder(const std::filesystem::path& folder);
+    void addFolder(const std::filesystem::path& folder, std::size_t origin);
 
     Job m_job;
     std::string m_field;
@@ -49,7 +52,8 @@ private:
     std::string m_record; ///< what is left of the document, if it is a record's
     std::uint64_t m_bytesBefore = 0;
     std::int64_t m_emptyRecords = 0;
-    bool m_anyText = false;
+    std::size_t m_given = 0;
+    std::vector<std::size_t> m_pathStarts;
     std::vector<std::string> m_notes;
 };
 
@@ -59,6 +63,6 @@ std::string readDocuments(const std::vector<std::filesystem::path>& paths, const
 
 /// The usual names of text and of data sets.
 constexpr const char* textPatterns =
-    "*.txt *.md *.json *.jsonl *.ndjson *.parquet *.gz *.zst *.xz *.bz2 *.lz4";
+    "*.txt *.md *.json *.jsonl *.ndjson *.csv *.tsv *.parquet *.arrow *.gz *.zst *.xz *.bz2 *.lz4";
 
 } // namespace ga

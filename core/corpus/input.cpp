@@ -97,7 +97,11 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
              "the built-in text is read in one way; only a text of your own can be read in another.");
     const TextFormat& format = source.textFormat(job);
     const Tokenizer& tokenizer = *format.tokenizer;
-    DocumentReader documents(request.files, job, request.textField, ChatWriter(format));
+    const bool borrows = request.chatLender && format.chatTemplate.empty() && format.templateObstacle.empty();
+    DocumentReader documents(request.files, job, request.textField,
+                             request.plainChat ? ChatWriter::plain()
+                             : borrows         ? ChatWriter(*request.chatLender, "the other model's")
+                                               : ChatWriter(format));
     notes.insert(notes.end(), format.notes.begin(), format.notes.end());
     const bool needsBos = request.bos != Bos::Auto || format.asksForBos;
     const Frame frame = frameOf(format, request.bos, model.encoder,
@@ -105,13 +109,20 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     if (std::ssize(frame.prefix) + std::ssize(tokenizer.suffix()) >= shape.length)
         fail("{}: the model has only {} positions, too few for any text.", source.config().origin(),
              shape.length);
-    Input input{.description = builtIn ? std::string(builtInDescription) : describeFiles(request.files)};
+    Input input{.description = std::string(builtInDescription)};
+    std::size_t used = 0; // of the files and folders
     if (builtIn)
         input.ids = builtInSequences(tokenizer, shape, frame);
     else if (request.perDocument)
         input.ids = documentStarts(documents, tokenizer, shape, frame, notes);
     else
-        input.ids = joinedSequences({}, documents, tokenizer, shape, frame);
+        input.ids = joinedSequences({}, documents, tokenizer, shape, frame, &used);
+    if (!builtIn) {
+        used = request.perDocument ? documents.pathStarts().size() : used;
+        input.description = describeFiles(
+            {request.files.begin(),
+             request.files.begin() + static_cast<std::ptrdiff_t>(std::max<std::size_t>(used, 1))});
+    }
     std::ranges::move(documents.notes(), std::back_inserter(notes));
 
     const auto count = static_cast<int>(input.ids.size());
@@ -213,6 +224,32 @@ Input idInput(const InputRequest& request, const ModelFacts& model, std::vector<
     return input;
 }
 
+/// A run of the padding token at either end of a sequence would be measured as if it were text.
+void refusePadding(const Input& input, const fs::path& file, ModelSource& source, const Job& job)
+{
+    for (int sequence = 0; sequence < input.sequences; ++sequence) {
+        const auto ids = std::span(input.ids).subspan(std::size_t{1} * sequence * input.length, input.length);
+        const auto runOf = [](auto first, auto last) {
+            return std::find_if(first, last, [&](std::int32_t id) { return id != *first; }) - first;
+        };
+        const std::ptrdiff_t start = runOf(ids.begin(), ids.end());
+        const std::ptrdiff_t end = runOf(ids.rbegin(), ids.rend());
+        // Two BOS tokens are a mistake that people study.
+        for (const auto& [id, count, least] :
+             {std::tuple(ids.back(), end, 2), std::tuple(ids.front(), start, 3)}) {
+            if (count < least || count == input.length)
+                continue;
+            const Tokenizer* tokenizer = source.tokenizerIfAny(job);
+            if (std::ranges::count(idsOfConfig(source, {"pad_token_id", "eos_token_id"}), id) > 0 ||
+                (tokenizer && id < tokenizer->size() && tokenizer->isSpecial(id)) ||
+                (id == 0 && count >= shortestSequence))
+                fail("{}: sequence {} {} with the id {} {} times over, which is padding. Save the ids "
+                     "without it, and set a length that all reach.",
+                     file.string(), sequence + 1, least == 2 ? "ends" : "starts", id, count);
+        }
+    }
+}
+
 std::string digestOf(const TokenIds& ids)
 {
     QByteArray bytes(std::ssize(ids) * qsizetype{sizeof(std::int32_t)}, Qt::Uninitialized);
@@ -282,6 +319,7 @@ Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSo
     Input input;
     if (request.kind == InputKind::TokenIds) {
         input = idInput(request, model, notes);
+        refusePadding(input, request.files[0], source, job);
     } else {
         const InputShape shape = plannedShape(request, model);
         if (shape.length < asked.length && request.length)
@@ -294,6 +332,10 @@ Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSo
     if (model.contextLimit > 0 && input.length > model.contextLimit)
         notes.push_back(formatted("Sequences of {} tokens run past the model's training length of {}.",
                                   input.length, model.contextLimit));
+    for (const auto& [length, note] : source.config().notesPast) {
+        if (input.length > length)
+            notes.push_back(note);
+    }
     input.kind = request.kind;
     input.seed = request.seed;
     input.digest = digestOf(input.ids);

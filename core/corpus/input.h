@@ -5,12 +5,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ga {
+
+struct TextFormat;
 
 enum class InputKind { Text, Random, TokenIds };
 /// `Atlas` is the open protocol. It fixes the text, the seed and the shape, and a run's precision too.
@@ -30,9 +33,12 @@ struct InputRequest {
     std::optional<int> length;    ///< replaces the preset's
     std::optional<int> sequences; ///< replaces the preset's
     std::uint64_t seed = 0;
-    std::string textField = {}; ///< of JSON or Parquet records; empty means the obvious one
+    std::string textField = {}; ///< of a data set's records; empty means the obvious one
     bool perDocument = false;   ///< each sequence is the start of one document, with no joins
     Bos bos = Bos::Auto;
+    bool plainChat = false; ///< conversations become "role: text" lines, whatever template the model has
+    /// Its chat template serves a model that has none, so that the two read the same text. May be null.
+    std::shared_ptr<const TextFormat> chatLender = {};
 };
 
 /// The tokens that a model reads.

@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/corpus/file_kinds.h"
 #include "core/corpus/layout.h"
 #include "core/corpus/records.h"
 #include "core/io/text_reader.h"
@@ -41,7 +42,7 @@ private:
         m_reader.skip(count);
     }
 
-    /// Steps over white space, and over the byte-order marks of files that were joined.
+    /// Steps over white space, remarks, and the byte-order marks of files that were joined.
     std::optional<char> nextMark()
     {
         constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
@@ -49,9 +50,14 @@ private:
             const std::size_t space = text.starts_with(byteOrderMark)
                                           ? byteOrderMark.size()
                                           : text.size() - text::withoutLeadingSpace(text).size();
-            if (space == 0)
+            if (space > 0) {
+                skip(space);
+            } else if (isRemark(text)) {
+                m_reader.line();
+                ++m_line;
+            } else {
                 return text[0];
-            skip(space);
+            }
         }
         return std::nullopt;
     }

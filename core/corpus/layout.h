@@ -1,33 +1,25 @@
 #pragma once
 
-#include "core/base/json.h"
+#include "core/corpus/conversation.h"
 
 #include <variant>
 
 /// Where in a data set's records the text is.
 namespace ga {
 
-/// An object with "messages", each of which has a "role" and a "content", and perhaps with "tools".
-struct Conversation {
-    json::object value;
-};
-
 using Document = std::variant<std::string, Conversation>;
 
 /// The fields that are read of each record. With none, the record itself is a text or a list of messages.
 struct Layout {
-    std::string field;   ///< holds texts or a conversation; dots lead into nested objects
-    std::string prompt;  ///< or these three make a conversation of two turns
-    std::string context; ///< may be empty
+    std::string field;  ///< holds texts or a conversation; dots lead into nested objects
+    std::string prompt; ///< or these two make a turn and its answer
     std::string answer;
 
-    /// Those of the record's own fields that are needed.
-    std::vector<std::string> columns() const;
+    /// Those of a record's own fields that are needed.
+    std::vector<std::string> columns(const json::object& record) const;
     /// For a note; empty where it goes without saying.
     std::string describe() const;
 };
-
-bool isMessage(const json::value& value);
 
 /// That of the field `wanted`, or if it is empty the obvious one. Nothing if there is none.
 /// With `guess`, a record's only text is obvious whatever its name.

@@ -98,10 +98,23 @@ Frame frameOf(const TextFormat& format, Bos bos, bool encoder, std::optional<std
 }
 
 TokenIds joinedSequences(std::string start, DocumentReader& documents, const Tokenizer& tokenizer,
-                         InputShape shape, const Frame& frame)
+                         InputShape shape, const Frame& frame, std::size_t* paths)
 {
-    return sequencesOfText(
+    const std::size_t before = start.size();
+    TokenIds ids = sequencesOfText(
         start, [&](std::string& text) { return documents.appendTo(text); }, tokenizer, shape, frame);
+    if (paths) {
+        // More was read than was used.
+        const auto isNeeded = [&](std::size_t place) {
+            return place == 0 ||
+                   cutSequences(tokenizer.encode(std::string_view(start).substr(0, before + place)), shape,
+                                frame)
+                           .size() < ids.size();
+        };
+        const std::vector<std::size_t>& starts = documents.pathStarts();
+        *paths = std::ranges::partition_point(starts, isNeeded) - starts.begin();
+    }
+    return ids;
 }
 
 TokenIds documentStarts(DocumentReader& documents, const Tokenizer& tokenizer, InputShape shape,

@@ -18,8 +18,9 @@ Frame frameOf(const TextFormat& format, Bos bos, bool encoder, std::optional<std
               std::vector<std::string>& notes);
 
 /// Up to `shape.sequences` sequences in a row, from `start` and then the documents. The last may be short.
+/// `paths` gets how many of the reader's files and folders they took.
 TokenIds joinedSequences(std::string start, DocumentReader& documents, const Tokenizer& tokenizer,
-                         InputShape shape, const Frame& frame);
+                         InputShape shape, const Frame& frame, std::size_t* paths = nullptr);
 
 /// One from the start of each document that is long enough. Fails if none is.
 TokenIds documentStarts(DocumentReader& documents, const Tokenizer& tokenizer, InputShape shape,

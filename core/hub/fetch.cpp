@@ -145,6 +145,10 @@ std::string fetchSmallFiles(Fetcher& fetcher, const Pin& pin, Need need, const J
     if (need == Need::Weights && pin.kind == ModelKind::Folder &&
         fetcher.want(adapterConfigName, limits::configBytes) && !fetcher.want(adapterNames[0]))
         fetcher.want(adapterNames[1]);
+    if (need == Need::Weights && pin.kind == ModelKind::Adapter) {
+        for (const char* name : trainedBesideNames)
+            fetcher.want(name);
+    }
     fetcher.downloadPlanned(job);
     return need == Need::Weights ? fetcher.findWeights(pin, job.step(1, 1)) : "";
 }

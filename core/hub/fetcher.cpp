@@ -62,7 +62,7 @@ void Fetcher::wantTokenizer()
     if (vocabulary == vocabularyNames.end())
         return;
     for (const char* name : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
-                             "chat_template.jinja", "chat_template.json"})
+                             "chat_template.jinja", "chat_template.json", toolTemplateName})
         wantSmall(name);
     if (std::string_view(*vocabulary) == "vocab.json")
         wantSmall("merges.txt");

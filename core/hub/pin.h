@@ -10,6 +10,8 @@ enum class ModelKind { Folder, Adapter, Gguf };
 
 constexpr const char* adapterConfigName = "adapter_config.json";
 constexpr std::array<const char*, 2> adapterNames{"adapter_model.safetensors", "adapter_model.bin"};
+/// LongLoRA and LLaVA keep the embeddings and norms that they trained whole beside the adapter.
+constexpr std::array trainedBesideNames{"trainable_params.bin", "non_lora_trainables.bin"};
 
 /// A model whose place is settled.
 struct Pin {

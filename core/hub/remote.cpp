@@ -55,7 +55,8 @@ bool RemoteModel::dropsToken(const HttpResponse& response)
 {
     if (response.status != 401 || !response.tokenSent)
         return false;
-    m_tokenRefused = response.header("x-error-code").empty();
+    m_tokenRefused = response.header("x-error-code").empty() ||
+                     response.header("x-error-message").find("expired") != std::string::npos;
     m_http.forgetToken();
     return true;
 }
@@ -111,7 +112,7 @@ Lookup RemoteModel::find(const std::string& revision, const std::string& name, R
         throw RemoteError(formatted("{}: {} gave no valid commit, checksum and size for {}, so it does not "
                                     "seem to be a Hugging Face Hub. Check HF_ENDPOINT and your proxy.",
                                     m_id, shown(m_settings.endpoint), name));
-    return {RemoteFile{name, commit, etagIn(etag), static_cast<std::uint64_t>(bytes)}};
+    return {RemoteFile{name, commit, etagIn(etag), static_cast<std::uint64_t>(bytes), url}};
 }
 
 std::optional<Listing> RemoteModel::list(const std::string& revision, Retry retry)
@@ -184,11 +185,17 @@ void RemoteModel::read(const RemoteFile& file, std::uint64_t from, const Receive
     std::uint64_t place = from;
     std::uint64_t furthest = from;
     bool restarted = false;
+    std::uint64_t piece = 0; // the storage answers 400 if it is asked for too much at once
     for (int failures = 0; place < file.size;) {
         std::string url = urlOf(file.commit, file.name);
-        HttpResponse response = readOnce(file, url, place, 0, receive);
-        if (place == file.size)
-            return;
+        const std::uint64_t end = piece == 0 ? 0 : std::min(file.size, place + piece);
+        HttpResponse response = readOnce(file, url, place, end, receive);
+        if (place == file.size || (end > 0 && place == end))
+            continue;
+        if (response.status == 400 && piece == 0) {
+            piece = 1'000'000'000;
+            continue;
+        }
         if (response.status / 100 == 2 && response.problem.empty())
             response.problem = "the connection closed early";
         failures = place > furthest ? 1 : failures + 1;
@@ -226,8 +233,12 @@ void RemoteModel::readRange(const RemoteFile& file, std::uint64_t from, std::uin
     };
     while (from < end) {
         const std::string atHub = urlOf(file.commit, file.name);
-        std::string& url = m_storage.try_emplace(file.name, atHub).first->second;
-        const bool direct = url != atHub;
+        std::string& url =
+            m_storage.try_emplace(file.name, file.storage.empty() ? atHub : file.storage).first->second;
+        if (url.empty()) {
+            const std::string storage = head(atHub, Retry::No).redirect;
+            url = storage.empty() ? atHub : storage;
+        }
         HttpResponse response;
         try {
             std::uint64_t place = from;
@@ -237,12 +248,12 @@ void RemoteModel::readRange(const RemoteFile& file, std::uint64_t from, std::uin
         }
         if (from == end)
             return;
-        const bool atStorage = std::exchange(url, atHub) != atHub;
+        const bool atStorage = std::exchange(url, {}) != atHub;
         if (response.status / 100 == 2 && response.problem.empty())
             response.problem = "the connection closed early";
         // The storage's address is signed, and expires. A new one is given two more chances.
         const bool expired =
-            direct ? response.status / 100 == 4 : atStorage && response.status == 403 && ++refusals <= 2;
+            atStorage && response.status / 100 == 4 && response.status != 429 && ++refusals <= 3;
         if (++failures; dropsToken(response) || expired || waitsToRetry(response, failures))
             continue;
         if (response.problem.empty() || Clock::now() - heard > m_settings.downloadTimeout)
@@ -262,7 +273,7 @@ void RemoteModel::failMissing() const
     if (m_tokenRefused)
         throw RemoteError(
             formatted("{}: {} refuses your token, which may have expired, and without one it shows "
-                      "no such model. Set HF_TOKEN to a new token, or check the spelling.",
+                      "no such model. Log in again, set HF_TOKEN to a new token, or check the spelling.",
                       m_id, shown(m_settings.endpoint)));
     throw RemoteError(formatted("{}: there is no such folder here, and {} has no such model{}. Check the "
                                 "spelling; a private model needs HF_TOKEN set to a token that may read it.",

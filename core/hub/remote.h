@@ -13,6 +13,7 @@ struct RemoteFile {
     std::string commit;
     std::string etag; ///< on the Hub itself, the SHA-256 of a large file, or git's SHA-1 of a small one
     std::uint64_t size = 0;
+    std::string storage = {}; ///< where a request for no range was sent on to; may be empty
 };
 
 struct Lookup {
@@ -70,6 +71,7 @@ private:
     Job m_job;
     HttpClient m_http;
     /// Where each file's ranges were last served. Asking there spares the Hub, which counts its requests.
+    /// The Hub may sign an address for the one range that was asked, so these come from HEAD requests.
     std::map<std::string, std::string> m_storage;
 };
 

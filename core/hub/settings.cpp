@@ -20,6 +20,12 @@ QString variable(std::initializer_list<const char*> names)
     return {};
 }
 
+bool isSet(std::initializer_list<const char*> names)
+{
+    const QString value = variable(names).toUpper();
+    return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
+}
+
 fs::path pathOr(std::initializer_list<const char*> names, const fs::path& fallback)
 {
     const QString value = variable(names);
@@ -45,15 +51,17 @@ HubSettings hubSettings()
     QString endpoint = variable({"HF_ENDPOINT"});
     while (endpoint.endsWith('/'))
         endpoint.chop(1);
-    const QString offline = variable({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).toUpper();
+
     return {pathOr({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, hubHome() / "hub"),
             endpoint.isEmpty() ? "https://huggingface.co" : endpoint.toStdString(),
-            offline == "1" || offline == "ON" || offline == "YES" || offline == "TRUE",
-            secondsOr("HF_HUB_ETAG_TIMEOUT", 10), secondsOr("HF_HUB_DOWNLOAD_TIMEOUT", 30)};
+            isSet({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}), secondsOr("HF_HUB_ETAG_TIMEOUT", 10),
+            secondsOr("HF_HUB_DOWNLOAD_TIMEOUT", 30)};
 }
 
 std::string hubToken()
 {
+    if (isSet({"HF_HUB_DISABLE_IMPLICIT_TOKEN"}))
+        return {};
     QString token = variable({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"});
     const fs::path file = pathOr({"HF_TOKEN_PATH"}, hubHome() / "token");
     std::error_code unreadable;

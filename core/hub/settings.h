@@ -18,7 +18,7 @@ struct HubSettings {
 
 HubSettings hubSettings();
 
-/// From HF_TOKEN or the token file; empty if there is none.
+/// From HF_TOKEN or the token file; empty if there is none, or if it is not to be sent.
 std::string hubToken();
 
 /// Puts the home folder in place of a leading "~".

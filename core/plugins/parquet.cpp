@@ -1,13 +1,18 @@
-#include "core/corpus/parquet_plugin.h"
+// Parquet, and Arrow's own format.
+#include "core/corpus/arrow_plugin.h"
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
 
+#include <QByteArray>
+
 #include <arrow/array.h>
 #include <arrow/extension_type.h>
 #include <arrow/io/file.h>
+#include <arrow/ipc/reader.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
+#include <arrow/scalar.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
@@ -20,6 +25,13 @@ namespace ga {
 namespace {
 
 using Type = arrow::Type;
+
+/// Never destroyed: Arrow's threads may free a buffer after its reader is gone.
+arrow::MemoryPool* cappedPool()
+{
+    static auto* const pool = new arrow::CappedMemoryPool(arrow::system_memory_pool(), limits::parquetBytes);
+    return pool;
+}
 
 bool isText(Type::type type)
 {
@@ -51,17 +63,18 @@ void addLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& leave
         addLeaves(child, leaves);
 }
 
-class ParquetRecords : public Records {
+class BatchRecords : public Records {
 public:
-    ParquetRecords(const std::filesystem::path& file, const ColumnChooser& choose) : m_name(file)
+    BatchRecords(const std::filesystem::path& file, const ColumnChooser& choose, bool parquet)
+        : m_name(file), m_format(parquet ? "Parquet" : "Arrow")
     {
-        guarded([&] { open(choose); });
+        guarded([&] { parquet ? openParquet(choose) : openArrow(choose); });
     }
 
     std::optional<json::value> next() override
     {
         while (!m_batch || m_rowInBatch == m_batch->num_rows()) {
-            guarded([&] { check(m_batches->ReadNext(&m_batch)); });
+            guarded([&] { m_batch = m_nextBatch(); });
             m_rowInBatch = 0;
             if (!m_batch)
                 return std::nullopt;
@@ -85,8 +98,8 @@ private:
             fail("{}: a few of its rows are past the limit of {} in memory.", m_name,
                  formatBytes(limits::parquetBytes));
         if (!status.ok())
-            fail("{}: this Parquet file is damaged or truncated ({:.200}). Copy or download it again.",
-                 m_name, status.message());
+            fail("{}: this {} file is damaged or truncated ({:.200}). Copy or download it again.", m_name,
+                 m_format, status.message());
     }
 
     /// Arrow reports some failures by status, and throws others.
@@ -107,10 +120,10 @@ private:
         return std::move(result).ValueUnsafe();
     }
 
-    void open(const ColumnChooser& choose)
+    void openParquet(const ColumnChooser& choose)
     {
         // A few rows at a time, through a small buffer, so that no more of a row group is read than is used.
-        parquet::ReaderProperties bytes(&m_pool);
+        parquet::ReaderProperties bytes(cappedPool());
         bytes.enable_buffered_stream();
         bytes.set_buffer_size(1 << 18);
         bytes.set_page_checksum_verification(true);
@@ -118,24 +131,62 @@ private:
         rows.set_batch_size(32);
         rows.set_pre_buffer(false);
         parquet::arrow::FileReaderBuilder builder;
-        check(builder.Open(checked(arrow::io::ReadableFile::Open(m_name, &m_pool)), bytes));
-        m_reader = checked(builder.memory_pool(&m_pool)->properties(rows)->Build());
+        check(builder.Open(checked(arrow::io::ReadableFile::Open(m_name, cappedPool())), bytes));
+        m_reader = checked(builder.memory_pool(cappedPool())->properties(rows)->Build());
 
         const std::vector<parquet::arrow::SchemaField>& fields = m_reader->manifest().schema_fields;
-        if (fields.size() > limits::dataColumns)
-            fail("{}: it is past the limit of {} columns.", m_name, limits::dataColumns);
-        json::object example;
+        arrow::FieldVector columns;
         for (const parquet::arrow::SchemaField& field : fields)
-            example[field.field->name()] = exampleOf(*field.field->type());
-        const std::vector<std::string> chosen = choose(example);
+            columns.push_back(field.field);
         std::vector<int> leaves;
-        for (const parquet::arrow::SchemaField& field : fields) {
-            if (std::ranges::count(chosen, field.field->name()) > 0)
-                addLeaves(field, leaves);
-        }
+        for (const int column : chosenAmong(columns, choose))
+            addLeaves(fields[column], leaves);
         std::vector<int> groups(m_reader->num_row_groups());
         std::iota(groups.begin(), groups.end(), 0);
-        m_batches = checked(m_reader->GetRecordBatchReader(groups, leaves));
+        readFrom(checked(m_reader->GetRecordBatchReader(groups, leaves)));
+    }
+
+    void openArrow(const ColumnChooser& choose)
+    {
+        arrow::ipc::IpcReadOptions options;
+        options.memory_pool = cappedPool();
+        options.use_threads = false;
+        const auto file = checked(arrow::io::ReadableFile::Open(m_name, cappedPool()));
+        // The columns are chosen on opening, so it is opened twice.
+        if (checked(file->ReadAt(0, 1))->ToString() != "A") {
+            const auto open = [&] {
+                check(file->Seek(0));
+                return checked(arrow::ipc::RecordBatchStreamReader::Open(file, options));
+            };
+            options.included_fields = chosenAmong(open()->schema()->fields(), choose);
+            return readFrom(open());
+        }
+        const auto open = [&] { return checked(arrow::ipc::RecordBatchFileReader::Open(file, options)); };
+        options.included_fields = chosenAmong(open()->schema()->fields(), choose);
+        m_nextBatch = [this, reader = open(), next = 0]() mutable {
+            return next < reader->num_record_batches() ? checked(reader->ReadRecordBatch(next++)) : nullptr;
+        };
+    }
+
+    void readFrom(std::shared_ptr<arrow::RecordBatchReader> reader)
+    {
+        m_nextBatch = [this, reader = std::move(reader)] { return checked(reader->Next()); };
+    }
+
+    std::vector<int> chosenAmong(const arrow::FieldVector& columns, const ColumnChooser& choose) const
+    {
+        if (columns.size() > limits::dataColumns)
+            fail("{}: it is past the limit of {} columns.", m_name, limits::dataColumns);
+        json::object example;
+        for (const auto& column : columns)
+            example[column->name()] = exampleOf(*column->type());
+        const std::vector<std::string> names = choose(example);
+        std::vector<int> chosen;
+        for (int column = 0; column < std::ssize(columns); ++column) {
+            if (std::ranges::count(names, columns[column]->name()) > 0)
+                chosen.push_back(column);
+        }
+        return chosen;
     }
 
     template <typename Texts>
@@ -182,10 +233,16 @@ private:
             return listAt<arrow::LargeListArray>(array, index);
         case Type::BOOL:
             return static_cast<const arrow::BooleanArray&>(array).Value(index);
+        case Type::INT8:
+        case Type::INT16:
         case Type::INT32:
-            return static_cast<const arrow::Int32Array&>(array).Value(index);
         case Type::INT64:
-            return static_cast<const arrow::Int64Array&>(array).Value(index);
+        case Type::UINT8:
+        case Type::UINT16:
+        case Type::UINT32:
+            return std::stoll(checked(array.GetScalar(index))->ToString());
+        case Type::FLOAT:
+            return QByteArray::fromStdString(checked(array.GetScalar(index))->ToString()).toDouble();
         case Type::DOUBLE:
             return static_cast<const arrow::DoubleArray&>(array).Value(index);
         case Type::EXTENSION:
@@ -211,9 +268,10 @@ private:
     }
 
     std::string m_name;
-    arrow::CappedMemoryPool m_pool{arrow::system_memory_pool(), limits::parquetBytes};
+    const char* m_format;
+
     std::unique_ptr<parquet::arrow::FileReader> m_reader;
-    std::unique_ptr<arrow::RecordBatchReader> m_batches;
+    std::function<std::shared_ptr<arrow::RecordBatch>()> m_nextBatch; ///< null after the last
     std::shared_ptr<arrow::RecordBatch> m_batch;
     std::int64_t m_rowInBatch = 0;
     std::int64_t m_row = 0;
@@ -225,5 +283,10 @@ private:
 
 ga::Records* gammaAtlasParquetRecords(const std::filesystem::path& file, const ga::ColumnChooser& choose)
 {
-    return new ga::ParquetRecords(file, choose);
+    return new ga::BatchRecords(file, choose, true);
+}
+
+ga::Records* gammaAtlasArrowRecords(const std::filesystem::path& file, const ga::ColumnChooser& choose)
+{
+    return new ga::BatchRecords(file, choose, false);
 }

@@ -123,7 +123,8 @@ std::string inputFlags(const InputRequest& input)
          shortened(input.kind == InputKind::Random ? std::vector<fs::path>() : input.files))
         flags += flag(input.kind == InputKind::Text ? "--text" : "--token-ids", file);
     if (input.kind == InputKind::Text && !input.files.empty())
-        flags += flag("--text-field", input.textField) + (input.perDocument ? " --per-document" : "");
+        flags += flag("--text-field", input.textField) + (input.perDocument ? " --per-document" : "") +
+                 (input.plainChat ? " --plain-chat" : "");
     if (input.bos != Bos::Auto && input.kind != InputKind::TokenIds)
         flags += flag("--bos", input.bos == Bos::On ? "on" : "off");
     constexpr std::string_view presets[] = {"quick", "", "thorough", "atlas"};

@@ -42,7 +42,8 @@ std::optional<InputRequest> requestOf(const Profile& saved, const InputRequest& 
                          .perDocument = had(" --per-document"),
                          .bos = had(" --bos on")    ? Bos::On
                                 : had(" --bos off") ? Bos::Off
-                                                    : Bos::Auto};
+                                                    : Bos::Auto,
+                         .plainChat = had(" --plain-chat")};
     if (isPrivate(input)) {
         const bool given = asked.kind == input.kind && !asked.files.empty();
         return given || recallOrigin(input, request) ? std::optional(request) : std::nullopt;

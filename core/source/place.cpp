@@ -1,6 +1,7 @@
 #include "core/source/place.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/checkpoint/checks.h"
 #include "core/checkpoint/folder.h"
 #include "core/checkpoint/gguf/gguf.h"
@@ -9,6 +10,8 @@
 #include "core/hub/settings.h"
 #include "core/hub/stream.h"
 #include "core/source/stores/ollama.h"
+
+#include <QRegularExpression>
 
 #include <algorithm>
 
@@ -40,6 +43,18 @@ ModelLocation locateFolder(const fs::path& folder)
     return {folder, folder.filename(), {}};
 }
 
+/// Early sentence-transformers kept the model itself in the folder of its first module.
+fs::path innerFolder(const fs::path& folder)
+{
+    const fs::path list = folder / "modules.json";
+    if (!isThere(list))
+        return folder;
+    const json::value modules = readJson(list, limits::configBytes);
+    const std::vector<JsonView> items = JsonView(modules, list).items();
+    const std::string first = items.empty() ? "" : items[0]["path"].textOr("");
+    return staysInside(first) && isThere(folder / first / "config.json") ? folder / first : folder;
+}
+
 /// Removes the mark and what follows it from `text`, and returns what followed.
 std::string cutAfter(std::string& text, char mark)
 {
@@ -64,8 +79,12 @@ ModelPlace::ModelPlace(const ModelReference& reference, Need need, const Job& jo
         const OllamaFiles files = filesOf(model);
         m_pin = {{files.model.parent_path(), model.name}, ModelKind::Gguf, files.model.filename()};
         m_adapter = files.adapter;
+        m_goTemplate = files.hasTemplate;
         m_address = model.name;
     } else {
+        static const QRegularExpression host(R"(\A(https?://)?(hf|huggingface)\.co/)",
+                                             QRegularExpression::CaseInsensitiveOption);
+        m_address = QString::fromStdString(m_address).remove(host).toStdString();
         if (const std::string after = cutAfter(m_address, '@'); m_askedRevision.empty())
             m_askedRevision = after;
         std::string id = m_address;
@@ -102,6 +121,7 @@ void ModelPlace::settlePath(const fs::path& given, const ModelReference& referen
         const fs::path typed = (given / "").lexically_normal().parent_path().filename();
         if (commit().empty() && !typed.empty() && typed != "..")
             m_pin.location.name = typed;
+        m_pin.location.folder = innerFolder(m_pin.location.folder);
         return settleKind(!reference.base.empty());
     }
 
@@ -129,7 +149,12 @@ void ModelPlace::settleKind(bool hasBase)
     const std::vector<std::string> names = fileNamesIn(folder());
     const std::vector<std::string> ggufs = ggufModelsAmong(names);
     const bool hasAdapter = std::ranges::count(names, adapterConfigName) > 0;
-    const bool hasWeights = std::ranges::count(names, "config.json") > 0 && !weightSetsAmong(names).empty();
+    // Beside an adapter, a file of another name holds something that was trained with it.
+    const auto isWhole = [&](const std::string& name) {
+        return !hasAdapter || name.starts_with("model.") || name.starts_with("pytorch_model");
+    };
+    const bool hasWeights =
+        std::ranges::count(names, "config.json") > 0 && std::ranges::any_of(weightSetsAmong(names), isWhole);
     if (hasAdapter && (hasBase || !hasWeights)) {
         m_pin.kind = ModelKind::Adapter;
     } else if (!hasWeights && !ggufs.empty()) {

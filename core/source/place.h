@@ -36,6 +36,8 @@ public:
     const std::string& file() const { return m_pin.file; }
     /// The GGUF adapter that a model of Ollama's comes with. May be empty.
     const std::filesystem::path& adapter() const { return m_adapter; }
+    /// It is a model of Ollama's, with a chat template that only Ollama can render.
+    bool hasGoTemplate() const { return m_goTemplate; }
     /// What else the folder holds that could have been meant.
     const std::vector<std::string>& notes() const { return m_notes; }
 
@@ -55,6 +57,7 @@ private:
     std::filesystem::path m_config;
     std::filesystem::path m_adapter;
     std::vector<std::string> m_notes;
+    bool m_goTemplate = false;
     bool m_streams = false;
     Need m_fetched = Need::Config;
     FileOpener m_remote;

@@ -13,22 +13,28 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A file may list several templates by name.
-std::string defaultTemplate(const JsonView& entry)
+void readTemplates(const JsonView& entry, TextFormat& format)
 {
-    if (!entry || !entry.raw().is_array())
-        return entry.textOr("");
-    for (const JsonView& item : entry.items()) {
-        if (item["name"].textOr("") == "default")
-            return item["template"].text();
+    if (!entry || !entry.raw().is_structured()) {
+        format.chatTemplate = entry.textOr("");
+        return;
     }
-    return {};
+    if (entry.raw().is_object()) {
+        format.chatTemplate = entry["default"].textOr("");
+        format.toolTemplate = entry["tool_use"].textOr("");
+    }
+    for (const JsonView& item : entry.raw().is_array() ? entry.items() : std::vector<JsonView>()) {
+        if (const std::string name = item["name"].textOr(""); name == "default" || name == "tool_use")
+            (name == "default" ? format.chatTemplate : format.toolTemplate) = item["template"].text();
+    }
+    if (format.chatTemplate.empty() && entry.isOn())
+        format.templateObstacle = "comes in several forms, none of which is named \"default\"";
 }
 
 void readCompanions(const fs::path& folder, TextFormat& format)
 {
     const text::TokenizerConfig config(folder);
-    for (const char* key :
-         {"bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"}) {
+    for (const std::string& key : config.specialKeys()) {
         if (const std::optional<text::AddedToken> token = config.special(key, {}))
             format.specialTokens[key] = token->content;
     }
@@ -46,9 +52,11 @@ void readCompanions(const fs::path& folder, TextFormat& format)
     if (const fs::path file = folder / "chat_template.jinja"; fs::exists(file))
         format.chatTemplate = readText(file, limits::configBytes);
     else
-        format.chatTemplate = defaultTemplate(config["chat_template"]);
-    if (const fs::path file = folder / "chat_template.json"; format.chatTemplate.empty())
-        format.chatTemplate = defaultTemplate(JsonView(text::readOptionalJson(file), file)["chat_template"]);
+        readTemplates(config["chat_template"], format);
+    if (const fs::path file = folder / "chat_template.json"; format.chatTemplate.empty() && fs::exists(file))
+        readTemplates(JsonView(text::readOptionalJson(file), file)["chat_template"], format);
+    if (const fs::path file = folder / toolTemplateName; fs::exists(file))
+        format.toolTemplate = readText(file, limits::configBytes);
 }
 
 } // namespace

@@ -43,7 +43,7 @@ def llama(folder, ids):
     from llama_cpp import Llama
 
     model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-    write_gguf(folder.parent / "F16.gguf", model, matrix_type="<f2")
+    write_gguf(folder.parent / "F16.gguf", model, kind="MOSTLY_F16")
     for kind in ("Q8_0", "Q4_0"):
         subprocess.run(
             ["llama-quantize", "F16.gguf", f"{kind}.gguf", kind],

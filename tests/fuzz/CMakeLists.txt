@@ -24,7 +24,7 @@ link_libraries(PkgConfig::Libraries Qt6::Core Eigen3::Eigen ${SENTENCEPIECE_LIBR
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/core/*.cpp")
 list(FILTER sources EXCLUDE REGEX "/core/(compare|experiments|plugins|outputs|model/(cpu|mixers|torch)|attention/cpu)/")
 list(FILTER sources EXCLUDE REGEX "/(pipeline|profile_run|collector|attention_map|batch|task|intake|library|index|entry_file|measured|standing)\\.cpp$")
-list(FILTER sources EXCLUDE REGEX "/model/(backend|cost|embedding|engine|experts|language_head|layer_inputs|layers|memory|mlp|model|rates|router|self_check|weights|torch_plugin)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/model/(backend|cost|embedding|engine|experts|language_head|layer_inputs|layers|mlp|model|rates|router|self_check|weights|torch_plugin)\\.cpp$")
 add_library(gamma-atlas-core SHARED ${sources})
 target_link_libraries(gamma-atlas-core PUBLIC CURL::libcurl)
 set(GAMMA_ATLAS_QUICK_BUILD ON)

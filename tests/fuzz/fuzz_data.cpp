@@ -4,11 +4,11 @@
 
 #include <array>
 
-// The first byte chooses the file's name, and whether a field is named. Compression and Parquet go by
+// The first byte chooses the file's name, and whether a field is named. Compression, Parquet and Arrow go by
 // content.
 void ga::fuzz::parse(std::string_view input)
 {
-    constexpr std::array names{"a.jsonl", "a.json", "a.txt", "a.jsonl"};
+    constexpr std::array names{"a.jsonl", "a.json", "a.txt", "a.jsonl", "a.csv", "a.tsv"};
     const std::size_t choice = input.empty() ? 0 : static_cast<unsigned char>(input[0]) % names.size();
     DocumentReader reader({write(names[choice], input.substr(input.empty() ? 0 : 1))}, {},
                           choice == 3 ? "meta.page" : "");

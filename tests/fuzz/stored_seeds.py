@@ -7,7 +7,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import gguf
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
@@ -18,6 +17,7 @@ import data_cases
 import gguf_cases
 import gguf_writing
 import quantised_cases
+from llama_source import gguf
 from random_models import random_model
 
 SEPARATOR = b"\n@@@@\n"
@@ -29,7 +29,7 @@ TINY = {
     "pad_token_id": 0,
 }
 GEMMA4 = {"vocab_size_per_layer_input": 8, "global_head_dim": 8}
-MAMBA = {"mamba_num_heads": 2, "mamba_head_dim": 4, "ssm_state_size": 2}
+MAMBA = {"mamba_num_heads": 2, "mamba_head_dim": 32, "ssm_state_size": 2}
 # What some families need beyond TINY, to stay small and keep each kind of layer.
 OWN_SIZES = {
     "gemma4_text": GEMMA4
@@ -65,7 +65,9 @@ def gguf_seeds(oracle):
             )
             sizes = {key: value for key, value in settings.items() if not key.startswith(("n_", "dim"))}
             with torch.no_grad():
-                gguf_writing.write_gguf(path, random_model(sizes | small | TINY | OWN_SIZES.get(name, {})))
+                gguf_cases.write_family(
+                    path, name, random_model(sizes | small | TINY | OWN_SIZES.get(name, {}))
+                )
             yield path.read_bytes()
 
 
@@ -137,6 +139,14 @@ def data_seeds(_):
             table.getvalue().to_pybytes(),
         ]:
             yield from (bytes([choice]) + form for choice in range(4))
+        columns = pa.Table.from_pylist(records)
+        for start in (pa.ipc.new_stream, pa.ipc.new_file):
+            with start(table := pa.BufferOutputStream(), columns.schema) as writer:
+                writer.write_table(columns)
+            yield b"\0" + table.getvalue().to_pybytes()
+        rows = [["A title"], [*records[0]], *([*map(json.dumps, record.values())] for record in records)]
+        yield b"\4" + data_cases.table_of(rows).encode()
+        yield b"\5" + data_cases.table_of(rows, delimiter="\t").encode()
 
 
 def template_seeds(_):

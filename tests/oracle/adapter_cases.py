@@ -3,7 +3,7 @@
 import json
 
 import torch
-from family_cases import BARE
+from family_cases import BARE, bare
 from gguf_writing import write_gguf
 from peft import LoraConfig, get_peft_model
 from random_models import random_model, write_expected
@@ -40,6 +40,17 @@ CASES = {
     "bias of B": (BIASED, {"lora_bias": True}),
     "encoder": ({"model_type": "distilbert"} | BARE["distilbert"], {"target_modules": ["q_lin", "lin1"]}),
     "tower": (TOWERS["llava"], {}),
+    "experts": (bare("qwen3_moe"), {"target_modules": "all-linear"}),
+    "experts of mixtral": (
+        bare("mixtral"),
+        {"target_parameters": ["mlp.experts.down_proj"], "target_modules": []},
+    ),
+    "experts turned": (
+        bare("gpt_oss"),
+        {"target_parameters": ["gate_up_proj", "down_proj"], "target_modules": []},
+    ),
+    "own config": (LLAMA, {}),
+    "trained beside": (LLAMA, {}),
 }
 
 
@@ -51,7 +62,17 @@ def write_case(folder, settings, options):
     vocabulary = 310 if folder.name == "new tokens" else 300
     if vocabulary > 300:
         base.resize_token_embeddings(vocabulary, mean_resizing=False)
+    if folder.name == "own config":
+        base = random_model(settings | {"rope_scaling": {"rope_type": "linear", "factor": 4.0}})
+        base.config.save_pretrained(folder)
     model = get_peft_model(base, LoraConfig(**USUAL | options)).eval()
+    if folder.name == "trained beside":  # as LongLoRA does
+        whole = {
+            name: tensor for name, tensor in model.state_dict().items() if "embed" in name or "norm" in name
+        }
+        torch.save(
+            {name: tensor.mul_(1.3) for name, tensor in whole.items()}, folder / "trainable_params.bin"
+        )
     for parameter in model.parameters():
         if parameter.requires_grad:
             parameter += torch.randn_like(parameter) * 0.12

@@ -5,11 +5,14 @@ The templates use Jinja as published ones do.
 """
 
 import bz2
+import csv
 import gzip
+import io
 import json
 import lzma
 
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet as pq
 from random_models import LICENSE
 from transformers.utils.chat_template_utils import render_jinja_template
@@ -106,6 +109,41 @@ def rendered(template, conversation):
     return texts[0]
 
 
+def table_of(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def tables():
+    """As spreadsheets and libraries save them."""
+    rows = [("id", "text", "label"), *((number, text, "a;b") for number, text in enumerate(TEXTS))]
+    return {
+        "plain.csv": table_of(rows, lineterminator="\n").encode(),
+        "excel.CSV": table_of(rows).encode("utf-8-sig"),
+        "semicolons.csv": table_of([("sep=;",), *rows, ("", "", "")], delimiter=";").encode(),
+        "titled.csv": table_of([("Terms, in 60 parts", "", ""), (), ("", "", ""), *rows]).encode(),
+        "titled text.csv": table_of([("Text",), *rows]).encode(),
+        "quoted.csv": table_of(rows, quoting=csv.QUOTE_ALL).rstrip().encode(),
+        "indexed.csv": table_of([("", "Text"), *enumerate(TEXTS)]).encode(),
+        "trailing.csv": table_of([(*row, "") for row in rows]).encode(),
+        "one column.csv": table_of([("text",), *zip(TEXTS)], delimiter=";").encode(),
+        "plain.tsv": table_of(rows, delimiter="\t").encode(),
+        "unicode text.tsv": table_of(rows, delimiter="\t").encode("utf-16"),
+        "tabs.csv.gz": gzip.compress(table_of(rows, delimiter="\t").encode()),
+    }
+
+
+def write_arrow(forms, table):
+    """The folder is laid out as by save_to_disk() of `datasets`."""
+    (forms / "saved").mkdir()
+    with pa.ipc.new_stream(forms / "saved" / "data-00000-of-00001.arrow", table.schema) as stream:
+        stream.write_table(table, max_chunksize=25)
+    for name in ("dataset_info.json", "state.json"):
+        (forms / "saved" / name).write_text('{"description": "Terms"}')
+    pyarrow.feather.write_feather(table, forms / "table.feather", chunksize=25)
+
+
 def write_all(out):
     out.mkdir(parents=True)
     (out / "joined.txt").write_text("\n\n".join(TEXTS))
@@ -133,7 +171,13 @@ def write_all(out):
         "pandas.json": json.dumps({"text": dict(enumerate(TEXTS))}).encode(),
         "printed.json": "\n".join(json.dumps(record, indent=2) for record in records).encode(),
     }
-    for name, content in files.items():
+    files |= {
+        "fenced.json": b"```json\n" + files["list.json"] + b"\n```\n",
+        "fenced.md": b"# Terms\n\n```jsonl\n" + lines + b"```",
+        "commented.jsonl": b"// exported by hand\n" + lines,
+    }
+    write_arrow(forms, table)
+    for name, content in (files | tables()).items():
         (forms / name).write_bytes(content)
     for codec in ("snappy", "zstd", "gzip", "brotli", "none"):
         pq.write_table(table, forms / f"{codec}.parquet", compression=codec, row_group_size=25)

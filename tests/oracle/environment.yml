@@ -11,6 +11,7 @@ dependencies:
   - protobuf
   - ruff
   - mypy
+  - ollama=0.24.*=cpu*
   # A browser for the report's test, and the libraries that it expects of a desktop.
   - selenium=4.*
   - geckodriver

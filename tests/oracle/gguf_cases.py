@@ -2,14 +2,13 @@
 
 import json
 
-import gguf
 import numpy as np
 import sentencepiece
 import torch
 from answers import write_tensors
 from family_cases import BARE, GRANITE, LONGROPE, SHORT, VARIANTS, YARN, bare
-from gguf_tensors import ARCHITECTURES, converted
 from gguf_writing import add_byte_pairs, finish, write_gguf
+from llama_source import conversion, gguf
 from make_tiny import train_tokenizer
 from random_models import LICENSE, random_model, write_expected
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
@@ -18,6 +17,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 # What GGUF cannot hold is left at what llama.cpp takes it to be.
 GEMMA = {"num_key_value_heads": 2, "head_dim": 24, "query_pre_attn_scalar": 24, "sliding_window": 40}
 SCALED = {"rope_theta": 500.0, "max_position_embeddings": 256, "num_key_value_heads": 2}
+WIDE_STATE = {"mamba_head_dim": 16}
 SETTINGS = {
     "gpt_neox sequential": {"use_parallel_residual": False, "rotary_pct": 0.5},
     "falcon two norms": {"new_decoder_architecture": True, "num_kv_heads": 2},
@@ -42,39 +42,61 @@ SETTINGS = {
     "granite": GRANITE,
     "cohere2": {"sliding_window": 40},
     "glm4": {"head_dim": 24},
-    "gpt_oss": VARIANTS["gpt_oss window"],
+    "gpt_oss": VARIANTS["gpt_oss window"] | {"rope_scaling": YARN | {"truncate": False}},
     "deepseek_v3": VARIANTS["deepseek_v3 yarn"] | {"attention_bias": False, "rms_norm_eps": 1e-6},
     "llama4_text": {"head_dim": 24, "interleave_moe_layer_step": 2},
-    # llama.cpp takes the shared keys from the last two layers that have their own.
     "gemma4_text": VARIANTS["gemma4_text shared"] | {"num_kv_shared_layers": 4},
-    # It caps logits at 30 unless it is told another cap. Its GELU would change the choice of experts.
-    "gemma4_text experts": VARIANTS["gemma4_text experts"]
-    | {"num_hidden_layers": 3, "final_logit_softcapping": 30.0, "top_k_experts": 12},
+    "gemma4_text experts": VARIANTS["gemma4_text experts"] | {"num_hidden_layers": 3},
     "lfm2": VARIANTS["lfm2 hybrid"],
-    "nemotron_h": {"head_dim": 24, "n_groups": 2, "hybrid_override_pattern": "M-*M-M*-"},
-    "nemotron_h experts": VARIANTS["nemotron_h stacked"],
+    "nemotron_h": VARIANTS["nemotron_h dense"] | WIDE_STATE | {"use_bias": False, "time_step_min": 0.001},
+    "nemotron_h experts": VARIANTS["nemotron_h stacked"] | WIDE_STATE,
     "modernbert": {"local_attention": 40},
     "t5 gated": {"feed_forward_proj": "gated-gelu"},
-    # llama.cpp takes only states that are square.
-    **{
-        family: {"linear_value_head_dim": 12} for family in ("qwen3_5_text", "qwen3_5_moe_text", "qwen3_next")
-    },
+    "qwen2 fused": {},
+    "bert fused": {},
+    "phi fused": {},
+    "llama fused": {"num_key_value_heads": 2, "head_dim": 24},
+    "qwen3_5_moe_text fused": {},
+    "gemma3_text fused": GEMMA,
+    "qwen3 attn_factor": VARIANTS["qwen3 attn_factor"],
+    "llama4_text pattern": {"head_dim": 24, "no_rope_layers": [0, 1, 1, 0, 1]},
 }
+# The converter has no class for these.
+UNCONVERTED = ("gptj", "opt", "bart", "ministral")
+PUBLISHED = {
+    "gpt2": {"n_ctx": 1024},
+    "gpt_neox": {"rotary_pct": 0.25},
+    "gpt_neox sequential": {"rotary_pct": 0.5},
+    "cohere2": {"rotary_pct": 1.0},
+    "falcon": {"num_kv_heads": 1},
+    "t5": {"decoder_start_token_id": 0},
+    "t5 gated": {"decoder_start_token_id": 0},
+}
+# It takes no head of these for filling in masks.
+HEADLESS = ("roberta", "xlm-roberta", "modernbert")
 TEXT = "The  licence's 12345 terms,\n\n(and conditions) for naïve copying: 世界 ½.\t<|endoftext|>End"
 
 
 def family_settings():
-    for name in {*ARCHITECTURES, *SETTINGS}:
+    for name in sorted({*BARE, *SETTINGS} - {*UNCONVERTED}):
         yield name, bare(name.split()[0]) | SETTINGS.get(name, {})
+
+
+def write_family(path, name, model, **options):
+    if name.endswith("fused"):
+        options |= {"fuse_qkv": True, "fuse_gate_up_exps": "moe" in name}
+    write_gguf(
+        path, model.base_model if name in HEADLESS else model, published=PUBLISHED.get(name), **options
+    )
 
 
 def write_families(out):
     for name, settings in family_settings():
         model = random_model(settings)
         write_expected(out / name, model)
-        write_gguf(out / name / "model.gguf", model)
+        write_family(out / name / "model.gguf", name, model)
         if name == "mixtral":
-            write_gguf(out / name / "split.gguf", model, split_max_tensors=12)
+            write_family(out / name / "split.gguf", name, model, split_max_tensors=12)
 
 
 def write_adapter(folder):
@@ -91,7 +113,10 @@ def write_adapter(folder):
         if name.endswith(("q_proj.weight", "k_proj.weight", "up_proj.weight", "embed_tokens.weight")):
             up, down = torch.randn(len(weight), 4) * 0.15, torch.randn(4, weight.shape[1]) * 0.15
             weight += 6 / 4 * up @ down
-            pair = (up, down.T) if "embed" in name else (down, converted(name, up, model.config)[name])
+            if "q_proj" in name or "k_proj" in name:
+                heads = len(up) // model.config.head_dim
+                up = conversion.get_model_class("LlamaForCausalLM").permute(up, heads, heads)
+            pair = (up, down.T) if "embed" in name else (down, up)
             for part, tensor in zip("ab", pair, strict=True):
                 writer.add_tensor(
                     f"{names.get_name(name, ('.weight',))}.lora_{part}", tensor.contiguous().numpy()
@@ -117,6 +142,8 @@ def write_types(out):
     writer = gguf.GGUFWriter(out / "types.gguf", "llama")
     expected = {}
     for kind, (elements, size) in gguf.GGML_QUANT_SIZES.items():
+        if kind > gguf.GGMLQuantizationType.Q1_0:  # newer than the llama.cpp that decodes ours
+            continue
         if kind.name in ("F32", "F16", "F64", "I8", "I16", "I32", "I64"):
             values = random.uniform(-100, 100, (3, 8)).astype(f"<{kind.name[0].lower()}{size}")
             writer.add_tensor(kind.name, values)

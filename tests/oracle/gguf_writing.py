@@ -1,13 +1,17 @@
-"""Writes a model of transformers as GGUF, in the layout that llama.cpp reads.
+"""Makes GGUF files with llama.cpp's own converter."""
 
-The names of keys and tensors come from the `gguf` package. test_gguf has llama.cpp itself run each file, and
-so holds this writer to the format before it holds our reader to the writer.
-"""
+import contextlib
+import io
+import json
+import logging
+import tempfile
+from pathlib import Path
 
-import gguf
-import numpy as np
-from gguf_settings import add_settings
-from gguf_tensors import architecture_of, tensors_of
+from llama_source import conversion, gguf
+from tokenizers import Tokenizer, models
+
+logging.getLogger("hf-to-gguf").setLevel(logging.ERROR)
+logging.getLogger("gguf").setLevel(logging.ERROR)
 
 
 def finish(writer):
@@ -32,16 +36,39 @@ def add_byte_pairs(writer, folder, tokenizer, rule):
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
 
 
-def write_gguf(path, model, add_tokenizer=None, matrix_type=np.float32, **splitting):
-    name = gguf.MODEL_ARCH_NAMES[architecture_of(model.config)]
-    writer = gguf.GGUFWriter(path, name, **splitting)
-    tensors = dict(tensors_of(model))
-    add_settings(writer, model, tensors)
+def no_tokenizer(writer):
+    writer.add_tokenizer_model("none")
+
+
+def convert(folder, path, add_tokenizer=None, kind="ALL_F32", **options):
+    """As convert_hf_to_gguf.py does. It knows only published tokenizers, so another must be added by hand."""
+    settings = conversion.ModelBase.load_hparams(folder, False)
+    name = conversion.get_model_architecture(settings, conversion.ModelType.TEXT)
+    kind_of_model = conversion.get_model_class(name)
+    kind_of_model.no_mtp = True
+    converter = kind_of_model(folder, gguf.LlamaFileType[kind], path, eager=True, **options)
+    writing = getattr(converter, "impl", converter)
+    # Loading a config drops some old keys, which the converter still wants.
+    writing.hparams = json.loads((folder / "config.json").read_text()) | writing.hparams
     if add_tokenizer:
-        add_tokenizer(writer)
-    else:
-        writer.add_tokenizer_model("none")
-        writer.add_vocab_size(model.config.vocab_size)
-    for name, tensor in tensors.items():
-        writer.add_tensor(name, tensor.astype(matrix_type if tensor.ndim > 1 else np.float32))
-    finish(writer)
+        writing.set_vocab = lambda: add_tokenizer(writing.gguf_writer)
+    with contextlib.redirect_stderr(io.StringIO()):
+        converter.write()
+
+
+def save_as_published(folder, model, keys):
+    """The converters were written for published configs, which have keys that transformers 5 leaves out."""
+    model.save_pretrained(folder)
+    config = json.loads((folder / "config.json").read_text())
+    text = config.get("text_config", config)
+    text |= keys
+    (folder / "config.json").write_text(json.dumps(config))
+    words = Tokenizer(models.BPE({f"w{number}": number for number in range(text["vocab_size"])}, []))
+    words.save(str(folder / "tokenizer.json"))
+
+
+def write_gguf(path, model, add_tokenizer=no_tokenizer, published=None, **options):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "model")
+        save_as_published(folder, model, published or {})
+        convert(folder, path, add_tokenizer, **options)

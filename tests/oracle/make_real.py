@@ -13,7 +13,7 @@ import torch
 import transformers
 from answers import write_answers, write_ids
 from attention_reference import measured_part
-from gguf_writing import add_byte_pairs, write_gguf
+from gguf_writing import convert
 from hub_files import fetch, is_reachable
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
@@ -41,11 +41,7 @@ def write_ggufs(folder, ids):
     """The model in F16, and as llama-quantize makes it, with transformers' answers on each file."""
     out = folder.parent / "gguf"
     out.mkdir()
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-    write_gguf(
-        out / "F16.gguf", model, lambda writer: add_byte_pairs(writer, folder, tokenizer, "smollm"), "<f2"
-    )
+    convert(folder, out / "F16.gguf", kind="MOSTLY_F16")
     for kind in ("Q8_0", "Q4_K_M"):
         subprocess.run(
             ["llama-quantize", out / "F16.gguf", out / f"{kind}.gguf", kind], check=True, capture_output=True

@@ -6,9 +6,11 @@ import warnings
 from pathlib import Path
 
 import adapter_cases
+import companion_cases
 import data_cases
 import gguf_cases
 import quantised_cases
+import template_cases
 import torch
 import trainer_cases
 import transformers
@@ -22,6 +24,8 @@ def main(out):
     torch.set_num_threads(1)
     shutil.rmtree(out, ignore_errors=True)
     data_cases.write_all(out / "data")
+    template_cases.write_all(out / "templates.json")
+    companion_cases.write_all(out / "companions")
     gguf_cases.write_all(out / "gguf")
     quantised_cases.write_all(out / "quantised")
     adapter_cases.write_all(out / "adapters")

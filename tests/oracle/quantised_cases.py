@@ -217,10 +217,12 @@ def write_case(folder, model, settings, pack):
     save(folder, model, settings, tensors)
 
 
-def write_mxfp4(folder, family):
-    """gpt-oss has its stacks the other way round once they are decoded."""
-    sizes = {"num_local_experts": 3, "num_experts_per_tok": 2, "intermediate_size": 64}
-    model = random_model(LLAMA | sizes | {"model_type": family})
+def with_mxfp4(model):
+    """Gives the experts new weights, and returns all tensors as they are stored.
+
+    gpt-oss has its stacks the other way round once they are decoded.
+    """
+    family = model.config.model_type
     tensors = dict(model.named_parameters())
     for name in [name for name in tensors if ".experts." in name and not name.endswith("bias")]:
         stack = tensors.pop(name).mT if family == "gpt_oss" else tensors.pop(name)
@@ -228,7 +230,13 @@ def write_mxfp4(folder, family):
         scales = torch.randint(120, 124, blocks.shape[:3], dtype=torch.uint8)
         stack.copy_(convert_moe_packed_tensors(blocks, scales, dtype=torch.float32).transpose(1, 2))
         tensors |= {f"{name}_blocks": blocks, f"{name}_scales": scales}
-    save(folder, model, {"quant_method": "mxfp4"}, tensors)
+    return tensors
+
+
+def write_mxfp4(folder, family):
+    sizes = {"num_local_experts": 3, "num_experts_per_tok": 2, "intermediate_size": 64}
+    model = random_model(LLAMA | sizes | {"model_type": family})
+    save(folder, model, {"quant_method": "mxfp4"}, with_mxfp4(model))
 
 
 def write_all(out):

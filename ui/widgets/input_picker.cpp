@@ -39,11 +39,13 @@ InputPicker::InputPicker(Theta theta)
       m_device(choice("Device", {"Automatic", "CPU", "CUDA"})),
       m_thetaScale(decimalBox("θ scale", 3, {0.001, 1000}, 1)),
       m_field(textBox("Text field", "The obvious one")),
-      m_perDocument(new QCheckBox("One for each sequence")),
+      m_perDocument(new QCheckBox("One for each sequence")), m_plainChat(new QCheckBox("As plain lines")),
       m_bos(new Segmented("BOS", {"Auto", "On", "Off"}))
 {
-    m_field->setToolTip(
-        "The field of each record of JSON or Parquet that holds its text or its conversation");
+    m_field->setToolTip("The field of each record of a data set that holds its text or its conversation");
+    m_plainChat->setAccessibleName("Plain chat");
+    m_plainChat->setToolTip(
+        "Writes conversations as “role: text” lines, and not with the model's chat template");
     m_perDocument->setAccessibleName("Per document");
     m_perDocument->setToolTip("Each sequence is the start of one document or conversation, with no joins");
     m_bos->option(0)->setToolTip("Starts each sequence with the BOS token if the model's files ask for it");
@@ -66,6 +68,7 @@ InputPicker::InputPicker(Theta theta)
                    {"Source", m_sourceRow},
                    {"Text field", m_field},
                    {"Documents", m_perDocument},
+                   {"Chats", m_plainChat},
                    {"Seed", m_seed},
                    {"Preset", m_preset},
                    {"Precision", row({m_precision, stretch, more})}});
@@ -90,7 +93,8 @@ InputPicker::InputPicker(Theta theta)
         connect(box, &QSpinBox::valueChanged, this, &InputPicker::refresh);
     connect(m_thetaScale, &QDoubleSpinBox::valueChanged, this, &InputPicker::refresh);
     connect(m_field, &QLineEdit::editingFinished, this, &InputPicker::refresh);
-    connect(m_perDocument, &QCheckBox::toggled, this, &InputPicker::refresh);
+    for (QCheckBox* box : {m_perDocument, m_plainChat})
+        connect(box, &QCheckBox::toggled, this, &InputPicker::refresh);
     connect(m_device, &QComboBox::currentIndexChanged, this, &InputPicker::refresh);
     refresh();
 }
@@ -127,6 +131,7 @@ ProfileRequest InputPicker::request(const ModelReference& model) const
     if (kind() == InputKind::Text && !m_textFiles.empty()) {
         request.input.textField = m_field->text().trimmed().toStdString();
         request.input.perDocument = m_perDocument->isChecked();
+        request.input.plainChat = m_plainChat->isChecked();
     }
     if (kind() == InputKind::Random) {
         request.input.seed = m_seed->value();
@@ -175,7 +180,7 @@ void InputPicker::refresh()
     m_source->setText(names.empty() ? none : names.join(", "));
     m_forget->setVisible(!names.empty());
     m_form->setRowVisible(m_sourceRow, kind() != InputKind::Random);
-    for (QWidget* option : std::initializer_list<QWidget*>{m_field, m_perDocument})
+    for (QWidget* option : std::initializer_list<QWidget*>{m_field, m_perDocument, m_plainChat})
         m_form->setRowVisible(option, text && !names.empty());
     m_form->setRowVisible(m_seed, kind() == InputKind::Random);
     m_preset->setEnabled(kind() != InputKind::TokenIds);

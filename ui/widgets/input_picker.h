@@ -54,6 +54,7 @@ private:
     QDoubleSpinBox* m_thetaScale;
     QLineEdit* m_field;
     QCheckBox* m_perDocument;
+    QCheckBox* m_plainChat;
     Segmented* m_bos;
     QFormLayout* m_form;
     QStringList m_textFiles;

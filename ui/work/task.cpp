@@ -19,6 +19,8 @@ QString messageOf(const Error& error)
     const std::optional<Remedy> remedy = error.remedy();
     if (!remedy)
         return QString::fromUtf8(error.what());
+    if (remedy->setting == Remedy::Setting::PlainChat)
+        return QString::fromStdString(error.cause() + " To do without it, tick “As plain lines”.");
     constexpr std::string_view controls[] = {"Base", "Tokenizer", "Text field", "Documents",
                                              "BOS",  "Revisions", "Input",      "Input"};
     const std::string_view control = controls[static_cast<int>(remedy->setting)];

@@ -24,6 +24,7 @@ constexpr std::array otherKeys{"peft_type",
                                "revision",
                                "inference_mode",
                                "target_modules",
+                               "target_parameters",
                                "exclude_modules",
                                "layers_to_transform",
                                "layers_pattern",
@@ -84,6 +85,11 @@ AdapterSettings::AdapterSettings(const std::filesystem::path& file) : m_file(fil
     rejectStandIn(File(file));
     m_value = readJson(file, limits::configBytes);
     const JsonView settings = view();
+    if (settings["lora_parameters"] || settings["fine_tune_type"] ||
+        (!settings["peft_type"] && settings["rank"]))
+        fail("{}: this is an adapter of MLX, which is not supported. Merge it with `mlx_lm.fuse "
+             "--dequantize`, and load the result.",
+             m_file);
     if (settings["peft_type"].text() != "LORA")
         refuse(settings["peft_type"]);
     for (const auto& member : settings.object()) {
@@ -126,6 +132,12 @@ bool AdapterSettings::selects(const std::string& module, int layer) const
     const std::vector<JsonView> numbers = layers.raw().is_array() ? layers.items() : std::vector{layers};
     return numbers.empty() ||
            std::ranges::any_of(numbers, [&](const JsonView& number) { return number.integer() == layer; });
+}
+
+bool AdapterSettings::selectsParameter(const std::string& name) const
+{
+    const JsonView targets = view()["target_parameters"];
+    return targets && isAmong(targets, name);
 }
 
 int AdapterSettings::rank(const std::string& module) const

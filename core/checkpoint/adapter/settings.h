@@ -21,6 +21,9 @@ public:
 
     /// Whether the settings select this module of this layer. PEFT does not load the tensors of others.
     bool selects(const std::string& module, int layer) const;
+    /// The same for a tensor that is no module's weight, such as a stack of experts. It has a rank as one
+    /// does.
+    bool selectsParameter(const std::string& name) const;
     int rank(const std::string& module) const;
     /// What multiplies the module's product BA.
     double scale(const std::string& module) const;

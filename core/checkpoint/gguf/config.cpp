@@ -26,6 +26,9 @@ ConfigFile ConfigWriter::write()
     std::string list;
     for (const std::string& assumption : m_assumed)
         list += (list.empty() ? "" : "; ") + assumption;
+    for (const auto& [length, assumption] : m_assumedPast)
+        config.notesPast.emplace_back(
+            length, formatted("GGUF does not store every setting, and {} was assumed.", assumption));
     if (!list.empty())
         config.notes.push_back(formatted("GGUF does not store every setting. These were assumed: {}.", list));
     return config;
@@ -176,12 +179,14 @@ json::object ConfigWriter::scaling()
         type = "llama3";
         scaling["frequency_divisors"] = factors("rope_freqs.weight");
     } else if (type == "yarn") {
-        copy("rope.scaling.yarn_attn_factor", "attention_factor", scaling);
+        key("rope.scaling.yarn_attn_factor"); // llama.cpp reads it for Grok alone
         copy("rope.scaling.yarn_beta_fast", "beta_fast", scaling);
         copy("rope.scaling.yarn_beta_slow", "beta_slow", scaling);
         copy("rope.scaling.yarn_truncate", "truncate", scaling);
     }
-    if (type != "longrope" && key("rope.scaling.attn_factor").finiteOr(1) != 1)
+    if (is("olmo2") && type == "yarn") // Ollama keeps the whole amplitude there
+        copy("rope.scaling.attn_factor", "attention_factor", scaling);
+    else if (type != "longrope" && key("rope.scaling.attn_factor").finiteOr(1) != 1)
         m_used.erase(m_prefix + "rope.scaling.attn_factor");
     scaling["rope_type"] = type;
     return scaling;
@@ -190,9 +195,14 @@ json::object ConfigWriter::scaling()
 void ConfigWriter::addRotary()
 {
     // The three positions of Qwen's vision models are all the same on text.
-    if (m_family.architecture.find("vl") != std::string::npos || m_family.architecture.starts_with("qwen35"))
+    if (m_family.architecture.find("vl") != std::string::npos ||
+        m_family.architecture.starts_with("qwen35")) {
         key("rope.dimension_sections");
-    copy("rope.global.freq_base", "rope_theta", m_config);
+        key("rope.mrope_interleaved");
+    }
+    if (const JsonView theta = key("rope.freq_base"); theta && !theta.isOn())
+        theta.reject("is 0, as Ollama writes it when it cannot read a config of transformers 5. Give the "
+                     "original folder");
     copy("rope.freq_base", "rope_theta", m_config);
     if (m_config.emplace("rope_theta", is("gemma3") ? 1e6 : 1e4).second)
         m_assumed.push_back(formatted("θ = {:.0f}", m_config["rope_theta"].get_double()));
@@ -201,6 +211,8 @@ void ConfigWriter::addRotary()
     m_config["partial_rotary_factor"] =
         dimensions == m_headSize ? 1 : std::nextafter(dimensions / m_headSize, 2.0);
     m_config["rope_scaling"] = scaling();
+    if (is("llama") && m_config["rope_scaling"].at("rope_type") == "default" && key("context_length").isOn())
+        m_assumedPast.emplace_back(key("context_length").integer(), "no dynamic rotary scaling");
 }
 
 void ConfigWriter::refuseUnused()

@@ -37,6 +37,7 @@ private:
 
     void addOwnSettings();
     void addWindow();
+    void addRotatingLayers();
     /// Without a pattern in the file, one layer in `period` is global: the last of them, or the first.
     void addSlidingLayers(int period, bool globalFirst = false);
     /// The layers without attention are of the type `other`.
@@ -55,6 +56,7 @@ private:
     std::string m_prefix;
     std::set<std::string> m_used;
     std::vector<std::string> m_assumed;
+    std::vector<std::pair<int, std::string>> m_assumedPast; ///< each bears only on longer sequences
     json::object m_config;
     int m_layers = 0;
     int m_width = 0;

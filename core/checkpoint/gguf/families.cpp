@@ -7,7 +7,6 @@
 namespace ga {
 namespace {
 
-constexpr std::string_view noWindow = "no sliding window";
 constexpr std::string_view laterGemma =
     R"(blk.#.post_attention_norm=layers.#.post_attention_layernorm blk.#.ffn_norm=layers.#.pre_feedforward_layernorm
        blk.#.post_ffw_norm=layers.#.post_feedforward_layernorm)";
@@ -47,8 +46,7 @@ constexpr std::string_view t5 =
 constexpr std::string_view farthestBucket = "distances from 128 on share a bucket";
 
 constexpr auto families = std::to_array<GgufFamily>({
-    {"llama", "llama", "",
-     "no sliding window (Mistral 7B v0.1 has one of 4096) and no dynamic rotary scaling", true},
+    {"llama", "llama", "", "", true},
     {"mistral3", "ministral3", "", "", true},
     {"granite", "granite", "", "", true},
     {"cohere2", "cohere2"},
@@ -72,8 +70,7 @@ constexpr auto families = std::to_array<GgufFamily>({
         blk.#.ffn_gate_shexp=layers.#.feed_forward.shared_expert.gate_proj
         blk.#.ffn_up_shexp=layers.#.feed_forward.shared_expert.up_proj
         blk.#.ffn_down_shexp=layers.#.feed_forward.shared_expert.down_proj)",
-     "queries and keys are normed unless there are 128 experts, as in the published models", false, false,
-     feedForward},
+     "", false, false, feedForward},
     {"gemma4", "gemma4_text",
      R"(per_layer_token_embd=embed_tokens_per_layer per_layer_model_proj=per_layer_model_projection
         per_layer_proj_norm=per_layer_projection_norm blk.#.inp_gate=layers.#.per_layer_input_gate
@@ -85,7 +82,7 @@ constexpr auto families = std::to_array<GgufFamily>({
         blk.#.pre_ffw_norm_2=layers.#.pre_feedforward_layernorm_2 blk.#.post_ffw_norm_1=layers.#.post_feedforward_layernorm_1
         blk.#.post_ffw_norm_2=layers.#.post_feedforward_layernorm_2)",
      "", false, false, laterGemma},
-    {"qwen2moe", "qwen2_moe", qwenShared, noWindow},
+    {"qwen2moe", "qwen2_moe", qwenShared},
     {"qwen35", "qwen3_5_text", deltaRule, "", false, true},
     {"qwen35moe", "qwen3_5_moe_text", deltaRule, "", false, true, qwenShared},
     {"qwen3next", "qwen3_next", deltaRule, "", false, true, qwenShared},
@@ -104,16 +101,16 @@ constexpr auto families = std::to_array<GgufFamily>({
      R"(token_embd=embeddings.tok_embeddings token_embd_norm=embeddings.norm output_norm=final_norm
         blk.#.attn_norm=layers.#.attn_norm blk.#.attn_qkv=layers.#.attn.Wqkv blk.#.attn_output=layers.#.attn.Wo
         blk.#.ffn_norm=layers.#.mlp_norm blk.#.ffn_up=layers.#.mlp.Wi blk.#.ffn_down=layers.#.mlp.Wo)"},
-    {"smollm3", "smollm3", "", noWindow, true},
+    {"smollm3", "smollm3", "", "", true},
     {"olmo", "olmo", "", "", true},
     {"olmo2", "olmo2", laterGemma},
     {"olmoe", "olmoe"},
-    {"qwen2", "qwen2", "", noWindow},
-    {"qwen2vl", "qwen2", "", noWindow},
-    {"qwen3", "qwen3", "", noWindow},
-    {"qwen3vl", "qwen3", "", noWindow},
-    {"qwen3moe", "qwen3_moe", "", noWindow},
-    {"qwen3vlmoe", "qwen3_moe", "", noWindow},
+    {"qwen2", "qwen2"},
+    {"qwen2vl", "qwen2"},
+    {"qwen3", "qwen3"},
+    {"qwen3vl", "qwen3"},
+    {"qwen3moe", "qwen3_moe"},
+    {"qwen3vlmoe", "qwen3_moe"},
     {"gemma", "gemma", "", "", false, true},
     {"gemma2", "gemma2", laterGemma, "", false, true},
     {"gemma3", "gemma3_text", laterGemma, "", false, true},

@@ -52,7 +52,8 @@ std::string ggufStem(const std::string& name)
 
 std::vector<std::string> ggufModelsAmong(const std::vector<std::string>& names)
 {
-    static const QRegularExpression other(R"(mmproj|imatrix\z)", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression other(R"(mmproj|imatrix\z|\A(imatrix|mtp)[-_.])",
+                                          QRegularExpression::CaseInsensitiveOption);
     std::vector<std::string> models;
     for (const std::string& name : names) {
         if (hasEnding(name, ".gguf") && ggufParts(name).front() == name &&

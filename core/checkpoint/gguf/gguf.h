@@ -24,7 +24,8 @@ Gguf openGguf(const std::string& name, const FileOpener& open);
 std::vector<std::string> ggufParts(const std::string& name);
 /// Without its folders, its ending and the number of its part.
 std::string ggufStem(const std::string& name);
-/// The files among `names` that each start a model: no later part, image encoder or importance matrix.
+/// The files among `names` that each start a model: no later part, image encoder, importance matrix, or
+/// layers that predict further tokens.
 std::vector<std::string> ggufModelsAmong(const std::vector<std::string>& names);
 
 /// Such as "Q4_K_M"; empty if all the tensors are plain floats.

@@ -121,7 +121,9 @@ TensorRecord readRecord(HeaderReader& in, const ByteSource& file)
         fail("{}: the tensor \"{}\" has type {}, which ggml has retired or added since. Choose another "
              "quantisation of the model.",
              file.name(), record.name, id);
-    if (elements == 0 || record.shape.back() % record.type->blockElements != 0)
+    // Ollama writes empty tables for a Phi-3 that has no LongRoPE.
+    if ((elements == 0 && !record.name.starts_with("rope_factors_")) ||
+        record.shape.back() % record.type->blockElements != 0)
         failDamaged(
             file, formatted("the rows of \"{}\" are not whole blocks of {}", record.name, record.type->name));
     record.offset = in.number<std::uint64_t>();
@@ -132,6 +134,7 @@ TensorRecord readRecord(HeaderReader& in, const ByteSource& file)
 void placeTensors(Gguf& gguf, std::vector<TensorRecord> records,
                   const std::shared_ptr<const ByteSource>& file, std::uint64_t headerEnd)
 {
+    std::erase_if(records, [](const TensorRecord& record) { return record.bytes == 0; });
     const JsonView stated = gguf["general.alignment"];
     const auto alignment = static_cast<std::uint64_t>(stated ? stated.integer(1) : 32);
     if (!std::has_single_bit(alignment))

@@ -22,9 +22,10 @@ void ConfigWriter::addSlidingLayers(int period, bool globalFirst)
     } else {
         if (pattern)
             period = pattern.integer(1);
-        else
-            m_assumed.push_back(period == 1 ? "no sliding window"
-                                            : formatted("one layer in {} is global", period));
+        else if (period > 1)
+            m_assumedPast.emplace_back(std::min(key("attention.sliding_window").finiteOr(4096), 1e9) /
+                                           (globalFirst ? 2 : 1),
+                                       formatted("one global layer in {}", period));
         for (int layer = 0; layer < m_layers; ++layer)
             add((layer + (globalFirst ? 0 : 1)) % period != 0);
     }
@@ -53,24 +54,14 @@ void ConfigWriter::addLaterGemma()
     const bool stated = key("attention.sliding_window").isOn();
     const int period = is("gemma2") ? 2 : stated ? 6 : 1;
     if (!stated && period > 1)
-        m_assumed.emplace_back("a window of 4096");
+        m_assumedPast.emplace_back(4096, "a window of 4096");
     addSlidingLayers(period);
     if (!is("gemma3"))
         return;
 
-    copy("rope.local.freq_base", "rope_local_base_freq", m_config);
     copy("rope.freq_base_swa", "rope_local_base_freq", m_config);
     if (!m_config.contains("rope_local_base_freq") && period > 1)
         m_assumed.emplace_back("θ = 10000 in the layers with a window");
-    // Ollama's own conversions have the image encoder inside, and leave out the scaling of the 4B model and
-    // larger ones.
-    const bool ollamas =
-        key("rope.global.freq_base") || key("mm.tokens_per_image") || key("vision.block_count");
-    if (ollamas && !key("rope.scaling.type") && !key("rope.scaling.factor") &&
-        key("context_length").finiteOr(0) >= 131'072) {
-        m_config["rope_scaling"] = {{"rope_type", "linear"}, {"factor", 8}};
-        m_assumed.emplace_back("linear rotary scaling by 8 in the global layers");
-    }
 }
 
 void ConfigWriter::addGemma4()
@@ -125,8 +116,10 @@ void ConfigWriter::addGemma4()
 void ConfigWriter::addGroupedExperts()
 {
     constexpr int sigmoid = 2;
+    // DeepSeek-V2's router has no bias.
+    const bool softmaxByDefault = is("deepseek2") && !has(formatted("blk.{}.exp_probs_b.bias", m_layers - 1));
     if (const JsonView gating = key("expert_gating_func");
-        gating.finiteOr(is("deepseek2") ? 1 : sigmoid) != sigmoid)
+        gating.finiteOr(softmaxByDefault ? 1 : sigmoid) != sigmoid)
         gating.reject("must be 2, a sigmoid. The softmax of DeepSeek-V2's router is not implemented");
     m_config["routed_scaling_factor"] = key("expert_weights_scale").finiteOr(1);
     const bool stated = key("expert_group_count").isOn();
@@ -166,18 +159,42 @@ void ConfigWriter::addDeepseek()
 void ConfigWriter::addLlama4()
 {
     copyInputs("ffn_down", "intermediate_size_mlp");
-    m_config["use_qk_norm"] = key("expert_count").finiteOr(0) != 128;
+    m_config["use_qk_norm"] = key("use_qk_norm").flagOr(key("expert_count").finiteOr(0) != 128);
+    if (!key("use_qk_norm"))
+        m_assumed.emplace_back(
+            "queries and keys are normed unless there are 128 experts, as in the published models");
     if (const JsonView window = key("attention.sliding_window"); window && !window.isOn()) {
         m_config["attention_chunk_size"] = nullptr;
-        m_config["no_rope_layer_interval"] = m_layers + 1;
+        if (!key("attention.rope_pattern")) {
+            m_config["no_rope_layer_interval"] = m_layers + 1;
+            return;
+        }
+    } else if (key("attention.chunk_size").isOn()) {
+        copy({{"attention.chunk_size", "attention_chunk_size"}});
     } else {
-        m_assumed.emplace_back("chunks of 8192, and no rotation in every 4th layer");
+        m_assumedPast.emplace_back(8192, "a chunk of 8192");
+    }
+    addRotatingLayers();
+}
+
+void ConfigWriter::addRotatingLayers()
+{
+    if (const JsonView rotates = key("attention.rope_pattern")) {
+        json::array layers;
+        for (const JsonView& layer : rotates.items())
+            layers.emplace_back(layer.isOn() ? 1 : 0);
+        m_config["no_rope_layers"] = std::move(layers);
+    } else {
+        m_assumed.emplace_back("no rotation in every 4th layer");
     }
 }
 
 void ConfigWriter::addDeltaRule()
 {
     addHybridLayers("linear_attention");
+    key("attention.recurrent_layers"); // the tensors say the same
+    if (const JsonView reordered = key("ssm.v_head_reordered"); !is("qwen3next") && !reordered.flagOr(true))
+        reordered.reject("is false, which is not implemented");
     const int heads = size("ssm.time_step_rank", limits::heads);
     m_config["linear_num_value_heads"] = heads;
     m_config["linear_value_head_dim"] = size("ssm.inner_size", limits::mlpSize) / heads;
@@ -207,6 +224,8 @@ void ConfigWriter::addNemotron()
           {"moe_latent_size", "moe_latent_size"},
           {"attention.layer_norm_rms_epsilon", "layer_norm_epsilon"}});
     copyInputs("ffn_down_shexp", "moe_shared_expert_intermediate_size");
+    copyInputs("ffn_latent_up", "moe_latent_size");
+    m_config["mlp_bias"] = has(formatted("blk.{}.ffn_up.bias", pattern.find('-')));
     addGroupedExperts();
     // The converter writes these, though nothing is rotated.
     for (const char* name : {"rope.dimension_count", "rope.freq_base", "rope.scaling.finetuned"})
@@ -251,13 +270,19 @@ void ConfigWriter::addWindow()
         const JsonView window = key("attention.sliding_window");
         m_config["sliding_window"] = window.isOn() ? window.raw() : nullptr;
         if (is("llama") && window.isOn()) {
-            m_assumed.front() = "no dynamic rotary scaling";
             m_config["model_type"] = m_config.contains("num_experts") ? "mixtral" : "mistral";
         } else if (is("starcoder2") && !window) {
             m_config["sliding_window"] = 4096;
-            m_assumed.emplace_back("a window of 4096, as in the published models");
+            m_assumedPast.emplace_back(4096, "a window of 4096");
         } else if (is("phi3") && !window) {
-            m_assumed.emplace_back("no sliding window");
+            m_assumedPast.emplace_back(2047, "no sliding window");
+        } else if (is("llama") && m_width == 4096 && m_config["num_key_value_heads"] == 8) {
+            // The converter drops the windows of these two, which are known by their shapes.
+            const double theta = key("rope.freq_base").finiteOr(1e4);
+            if (theta == 1e4 && key("context_length").finiteOr(0) == 32'768)
+                m_assumedPast.emplace_back(4096, "no sliding window, though Mistral 7B v0.1 has one,");
+            if (theta == 1e8)
+                m_assumedPast.emplace_back(32'768, "no sliding window, though Ministral 8B has one,");
         }
     }
 }
@@ -287,7 +312,7 @@ void ConfigWriter::addOwnSettings()
         json::object& scaling = m_config["rope_scaling"].as_object();
         copy("attention.temperature_scale", "llama_4_scaling_beta", scaling);
         copy("rope.scaling.yarn_log_multiplier", "mscale_all_dim", scaling);
-        scaling["mscale"] = 1;
+        scaling["mscale"] = key("rope.scaling.mscale").finiteOr(1);
     }
     if (is("gpt-oss") && m_config["rope_scaling"].as_object().emplace("truncate", false).second)
         m_assumed.emplace_back("YaRN's blend does not end at whole pairs, as in the published models");
@@ -315,16 +340,8 @@ void ConfigWriter::addOwnSettings()
         m_config["num_ln_in_parallel_attn"] = has("blk.0.attn_norm_2.weight") ? 2 : 1;
         m_config["bias"] = has("blk.0.attn_qkv.bias");
     }
-    if (is("smollm3")) {
-        if (const JsonView rotates = key("attention.rope_pattern")) {
-            json::array layers;
-            for (const JsonView& layer : rotates.items())
-                layers.emplace_back(layer.isOn() ? 1 : 0);
-            m_config["no_rope_layers"] = std::move(layers);
-        } else {
-            m_assumed.emplace_back("no rotation in every 4th layer");
-        }
-    }
+    if (is("smollm3"))
+        addRotatingLayers();
 }
 
 } // namespace ga

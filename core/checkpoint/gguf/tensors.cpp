@@ -34,7 +34,8 @@ std::map<QString, QString> namesOf(const GgufFamily& family)
 /// The rotary factors are in the config by now, and the rest is not of the text model's layers.
 bool isLeftOut(const std::string& name)
 {
-    constexpr std::array starts{"rope_freqs.", "rope_factors_", "v.", "a.", "mm.", "cls.", "dec."};
+    constexpr std::array starts{"rope_freqs.", "rope_factors_",      "v.", "a.", "mm.", "cls.", "dec.",
+                                "mtp.",        "model.vision_tower."};
     return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
 }
 

@@ -1,11 +1,18 @@
 #include "core/corpus/chat/builtins.h"
 
+#include "core/corpus/chat/operators.h"
+#include "core/corpus/chat/printing.h"
 #include "core/tokenizer/unicode.h"
 
+#include <QString>
+#include <QStringList>
+
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <ctime>
 #include <iomanip>
+#include <numeric>
 #include <sstream>
 
 namespace ga::jinja {
@@ -62,23 +69,106 @@ Value joined(const std::vector<Value>& items, const std::string& mark)
     return textValue(std::move(whole));
 }
 
-/// Python's rules for other letters depend on their neighbours.
-Value recased(const std::string& name, std::string text)
+/// Python's rules for other letters in titles, and for a final sigma, depend on their neighbours.
+Value recased(const std::string& name, const std::string& text)
 {
+    const QString whole = QString::fromStdString(text);
     const auto isLetter = [](char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; };
-    if (std::ranges::any_of(
-            text, [&](char byte) { return (byte & 0x80) != 0 || (name == "title" && !isLetter(byte)); }))
+    if (whole.contains(u'Σ') || (name == "title" && !std::ranges::all_of(text, isLetter)) ||
+        (name == "capitalize" && !text.empty() && (text[0] & 0x80) != 0))
         unsupported(name + " on other than plain letters");
-    for (char& byte : text) {
-        const bool upper = name == "upper" || (name != "lower" && &byte == text.data());
-        if (isLetter(byte))
-            byte = static_cast<char>(upper ? byte & ~0x20 : byte | 0x20);
+    return textValue((name == "upper"   ? whole.toUpper()
+                      : name == "lower" ? whole.toLower()
+                                        : whole.left(1).toUpper() + whole.mid(1).toLower())
+                         .toStdString());
+}
+
+std::vector<Value> words(std::string_view text)
+{
+    std::vector<Value> words;
+    for (const QString& word : QString::fromUtf8(text).simplified().split(' ', Qt::SkipEmptyParts)) {
+        words.push_back(textValue(word.toStdString()));
+        checkGrowth(words.size() * sizeof(Value));
     }
-    return textValue(std::move(text));
+    return words;
+}
+
+/// As str.format(), for fields with no options.
+Value withBraces(std::string_view pattern, const Arguments& arguments)
+{
+    std::string out;
+    std::size_t next = 0;
+    for (std::size_t at = 0; (at = pattern.find_first_of("{}")) != std::string_view::npos;) {
+        out += pattern.substr(0, at);
+        const bool doubled = at + 1 < pattern.size() && pattern[at + 1] == pattern[at];
+        const std::size_t end = doubled ? at + 1 : pattern.find('}', at + 1);
+        const std::string field(pattern.substr(at + 1, end - at - 1));
+        const std::size_t index = field.empty()                          ? next
+                                  : field.size() == 1 && field[0] <= '9' ? field[0] - '0'
+                                                                         : SIZE_MAX;
+        if (!doubled && (end == std::string_view::npos ||
+                         (index >= arguments.positional.size() && !arguments.named.contains(field))))
+            unsupported("a format with options, or with no value for a field");
+        next += !doubled && field.empty() ? 1 : 0;
+        checkGrowth(
+            out.append(doubled ? std::string(1, pattern[at]) : printed(arguments.at(index, field))).size());
+        pattern.remove_prefix(end + 1);
+    }
+    return textValue(out.append(pattern));
+}
+
+Value indented(const std::string& text, const Arguments& arguments)
+{
+    arguments.allow(3, {"width", "first", "blank"});
+    const Value width = arguments.at(0, "width");
+    const std::string indent =
+        width.is(Value::Kind::Text)
+            ? width.text()
+            : operate("*", textValue(" "), width.isWhole() ? width : wholeValue(4)).text();
+    std::string out;
+    const std::vector<Value> lines = split(text, "\n", -1);
+    for (const Value& line : lines) {
+        const bool first = &line == lines.data();
+        const bool indents = first ? isTrue(arguments.at(1, "first"))
+                                   : !line.text().empty() || isTrue(arguments.at(2, "blank"));
+        checkGrowth(out.append(first ? "" : "\n").append(indents ? indent : "").append(line.text()).size());
+    }
+    return textValue(std::move(out));
+}
+
+Value asJson(const Value& value, const Arguments& arguments)
+{
+    arguments.allow(0, {"indent", "ensure_ascii", "separators", "sort_keys"});
+    JsonStyle style{.sorted = isTrue(arguments.at(0, "sort_keys")),
+                    .ascii = isTrue(arguments.at(0, "ensure_ascii"))};
+    if (const Value indent = arguments.at(0, "indent"); indent.isWhole()) {
+        style.indent = std::max<std::int64_t>(indent.whole(), 0);
+        style.comma = ",";
+    }
+    if (const Value separators = arguments.at(0, "separators"); isTrue(separators)) {
+        style.comma = itemOf(separators, wholeValue(0)).text();
+        style.colon = itemOf(separators, wholeValue(1)).text();
+    }
+    return textValue(dumped(value, style));
+}
+
+/// What cannot be read as a number is 0.
+Value asNumber(const std::string& name, const Value& value)
+{
+    if (name == "abs")
+        return value.real() < 0 ? operate("-", wholeValue(0), value) : value;
+    const double number = value.isNumber()              ? value.real()
+                          : value.is(Value::Kind::Text) ? QByteArray::fromStdString(value.text()).toDouble()
+                                                        : 0;
+    if (!(std::abs(number) < 1e15))
+        unsupported("numbers so large");
+    return name == "int" ? wholeValue(static_cast<std::int64_t>(number)) : realValue(number);
 }
 
 Value textMethod(const std::string& name, const std::string& text, const Arguments& arguments)
 {
+    if (name == "format")
+        return withBraces(text, arguments);
     arguments.allow(name == "replace" ? 3 : name == "split" ? 2 : 1);
     const Value first = arguments.at(0);
     const auto countAt = [&](std::size_t index) {
@@ -92,7 +182,7 @@ Value textMethod(const std::string& name, const std::string& text, const Argumen
                 return name == "startswith" ? text.starts_with(part.text()) : text.ends_with(part.text());
             }));
     if (name == "split")
-        return listValue(split(text, first.text(), countAt(1)));
+        return listValue(arguments.positional.empty() ? words(text) : split(text, first.text(), countAt(1)));
     if (name == "replace")
         return joined(split(text, first.text(), countAt(2)), arguments.at(1).text());
     if (name == "join")
@@ -100,6 +190,54 @@ Value textMethod(const std::string& name, const std::string& text, const Argumen
     if (!isOneOf(name, {"lower", "upper", "capitalize", "title"}))
         unsupported("the method " + name);
     return recased(name, text);
+}
+
+/// `path` has dots between its keys. An undefined one gives the item itself.
+Value attributeOf(Value item, const Value& path)
+{
+    if (!path.is(Value::Kind::Text))
+        return path.is(Value::Kind::Undefined) ? item : itemOf(item, path);
+    for (const Value& key : split(path.text(), ".", -1)) {
+        bool isIndex = false;
+        const int index = QByteArray::fromStdString(key.text()).toInt(&isIndex);
+        item = itemOf(item, isIndex ? wholeValue(index) : key);
+    }
+    return item;
+}
+
+/// sort, dictsort, unique, min, max and sum.
+Value ordered(const std::string& name, const Value& value, const Arguments& arguments)
+{
+    arguments.allow(0, {"attribute", "reverse", "case_sensitive"});
+    const Value attribute = name == "dictsort" ? wholeValue(0) : arguments.at(0, "attribute");
+    std::vector<std::pair<Value, Value>> keyed;
+    for (const Value& item : itemsOf(name == "dictsort" ? callMethod("items", value, {}) : value)) {
+        const Value key = attributeOf(item, attribute);
+        keyed.emplace_back(key.is(Value::Kind::Text) && !isTrue(arguments.at(0, "case_sensitive"))
+                               ? recased("lower", key.text())
+                               : key,
+                           item);
+    }
+    if (name == "sum")
+        return std::accumulate(
+            keyed.begin(), keyed.end(), wholeValue(0),
+            [](const Value& sum, const auto& each) { return operate("+", sum, each.first); });
+    const bool falling = name == "max" || isTrue(arguments.at(0, "reverse"));
+    if (name != "unique")
+        std::ranges::stable_sort(keyed, [&](const auto& one, const auto& other) {
+            return falling ? isLess(other.first, one.first) : isLess(one.first, other.first);
+        });
+    if (name == "min" || name == "max")
+        return keyed.empty() ? Value() : keyed[0].second;
+    checkGrowth(name == "unique" ? keyed.size() * value.weight / 100 : 0);
+    std::vector<Value> items;
+    for (auto each = keyed.begin(); each != keyed.end(); ++each) {
+        if (name != "unique" || std::none_of(keyed.begin(), each, [&](const auto& earlier) {
+                return areEqual(earlier.first, each->first);
+            }))
+            items.push_back(each->second);
+    }
+    return listValue(std::move(items));
 }
 
 /// select, reject, selectattr, rejectattr and map.
@@ -111,16 +249,17 @@ Value generated(const std::string& name, const Value& value, Arguments arguments
         rest.erase(rest.begin(), rest.begin() + (rest.empty() ? 0 : 1));
         return first;
     };
-    arguments.allow(3, {"attribute"});
+    arguments.allow(3, {"attribute", "default"});
+    const Value fallback = arguments.named["default"];
     const Value attribute = name.ends_with("attr") ? takeFirst() : arguments.named["attribute"];
     arguments.named.clear();
     const Value action = takeFirst();
-    if (attribute.is(Value::Kind::Text) && attribute.text().find('.') != std::string::npos)
-        unsupported("a path of attributes");
+
     std::vector<Value> items;
     for (const Value& item : isTrue(value) ? itemsOf(value) : std::vector<Value>()) {
         checkGrowth((items.size() + 1) * (arguments.at(0).weight + arguments.at(1).weight) / 100);
-        const Value subject = attribute.is(Value::Kind::Undefined) ? item : itemOf(item, attribute);
+        const Value found = attributeOf(item, attribute);
+        const Value& subject = found.is(Value::Kind::Undefined) ? fallback : found;
         if (name == "map")
             items.push_back(
                 action.is(Value::Kind::Undefined) ? subject : applyFilter(action.text(), subject, arguments));
@@ -136,8 +275,7 @@ Value generated(const std::string& name, const Value& value, Arguments arguments
 
 Value listFilter(const std::string& name, const Value& value, const Arguments& arguments)
 {
-    if (!isOneOf(name, {"join", "length", "count", "first", "last", "list", "reverse"}) ||
-        (name == "reverse" && value.is(Value::Kind::Text)))
+    if (!isOneOf(name, {"join", "length", "count", "first", "last", "list", "reverse"}))
         unsupported("the filter " + name);
     arguments.allow(name == "join" ? 1 : 0);
     if (name == "length" || name == "count")
@@ -152,7 +290,7 @@ Value listFilter(const std::string& name, const Value& value, const Arguments& a
         return items.empty() ? Value() : name == "first" ? items.front() : items.back();
     if (name == "reverse")
         std::ranges::reverse(items);
-    return listValue(std::move(items));
+    return name == "reverse" && value.is(Value::Kind::Text) ? joined(items, "") : listValue(std::move(items));
 }
 
 } // namespace
@@ -172,8 +310,13 @@ void Arguments::allow(std::size_t most, std::initializer_list<std::string_view> 
 
 Value callMethod(const std::string& name, const Value& value, const Arguments& arguments)
 {
-    if (value.is(Value::Kind::Text))
-        return textMethod(name, value.text(), arguments);
+    if (value.is(Value::Kind::Text)) {
+        Value result = textMethod(name, value.text(), arguments);
+        if (value.odd && isOneOf(name, {"split", "replace", "join", "format"}))
+            unsupported(name + " on safe text");
+        result.odd = value.odd && result.is(Value::Kind::Text);
+        return result;
+    }
     if (!value.is(Value::Kind::Dictionary) || !isOneOf(name, {"get", "items", "keys", "values"}))
         unsupported("the method " + name);
     arguments.allow(name == "get" ? 2 : 0);
@@ -183,14 +326,22 @@ Value callMethod(const std::string& name, const Value& value, const Arguments& a
     }
     std::vector<Value> items;
     for (auto part = value.parts->begin(); part != value.parts->end(); part += 2)
-        items.push_back(name == "items" ? listValue({part[0], part[1]}) : part[name == "keys" ? 0 : 1]);
+        items.push_back(name == "items" ? tupleValue({part[0], part[1]}) : part[name == "keys" ? 0 : 1]);
     return listValue(std::move(items));
 }
 
 Value applyFilter(const std::string& name, const Value& value, const Arguments& arguments)
 {
     if (isOneOf(name, {"trim", "replace", "lower", "upper", "capitalize", "title"}))
-        return textMethod(name == "trim" ? "strip" : name, printed(value), arguments);
+        return callMethod(
+            name == "trim" ? "strip" : name,
+            value.is(Value::Kind::Text) && name != "replace" ? value : textValue(printed(value)), arguments);
+    if (isOneOf(name, {"sort", "dictsort", "unique", "min", "max", "sum"}))
+        return ordered(name, value, arguments);
+    if (name == "format")
+        return operate("%", value, tupleValue(arguments.positional));
+    if (name == "indent" && !value.odd)
+        return indented(value.text(), arguments);
     if (isOneOf(name, {"select", "reject", "selectattr", "rejectattr", "map"}))
         return generated(name, value, arguments);
     if (name == "default" || name == "d") {
@@ -199,20 +350,17 @@ Value applyFilter(const std::string& name, const Value& value, const Arguments& 
             value.is(Value::Kind::Undefined) || (isTrue(arguments.at(1, "boolean")) && !isTrue(value));
         return !replaced ? value : arguments.positional.empty() ? textValue({}) : arguments.at(0);
     }
-    if (name == "tojson") {
-        arguments.allow(0, {"indent", "ensure_ascii"});
-        if (isTrue(arguments.at(0, "ensure_ascii")))
-            unsupported("ensure_ascii");
-        const Value indent = arguments.at(0, "indent");
-        return textValue(dumped(value, indent.isWhole() ? indent.whole() : -1));
-    }
+    if (name == "tojson")
+        return asJson(value, arguments);
     if (name == "string" || name == "safe") {
         Value text = textValue(printed(value));
         text.odd = value.odd || name == "safe";
         return text;
     }
-    if (name == "int")
-        return wholeValue(value.whole());
+    if (isOneOf(name, {"int", "float", "abs"})) {
+        arguments.allow(0);
+        return asNumber(name, value);
+    }
     if (name == "items")
         return value.is(Value::Kind::Undefined) ? listValue({}) : callMethod(name, value, arguments);
     return listFilter(name, value, arguments);
@@ -231,7 +379,10 @@ bool passesTest(const std::string& name, const Value& value, const Arguments& ar
     if (name == "defined")
         return !value.is(Value::Kind::Undefined);
     if (name == "number")
-        return value.isWhole() || value.is(Value::Kind::Real);
+        return value.isNumber();
+    if (const Value other = arguments.at(0);
+        name == "sameas" && (other.is(Value::Kind::Flag) || other.is(Value::Kind::None)))
+        return value.kind == other.kind && value.number == other.number;
     if (name == "true" || name == "false")
         return value.is(Value::Kind::Flag) && isTrue(value) == (name == "true");
     if (name == "iterable" || name == "sequence")
@@ -240,6 +391,8 @@ bool passesTest(const std::string& name, const Value& value, const Arguments& ar
                (value.is(Value::Kind::List) && (!value.odd || name == "iterable"));
     if (name == "odd" || name == "even")
         return (value.whole() % 2 != 0) == (name == "odd");
+    if (name == "divisibleby")
+        return !isTrue(operate("%", wholeValue(value.whole()), arguments.at(0)));
     if (!isOneOf(name, {"equalto", "eq", "==", "ne", "!=", "in"}))
         unsupported("the test " + name);
     return isTrue(operate(name == "in"                   ? name

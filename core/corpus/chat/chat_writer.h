@@ -1,7 +1,9 @@
 #pragma once
 
-#include "core/corpus/layout.h"
+#include "core/corpus/conversation.h"
 #include "core/tokenizer/text_format.h"
+
+#include <set>
 
 namespace ga {
 
@@ -9,25 +11,42 @@ namespace jinja {
 struct Node;
 }
 
-/// Writes conversations as text: with the model's chat template where that can be followed exactly, and
-/// otherwise as "role: text" lines.
+/// Writes conversations as text: with the model's chat template, or if it has none as "role: text" lines.
 class ChatWriter {
 public:
     /// With no template.
     ChatWriter() = default;
-    explicit ChatWriter(const TextFormat& format);
+    /// `owner` is for messages.
+    explicit ChatWriter(const TextFormat& format, std::string owner = "the model's");
+    /// As the user asked for.
+    static ChatWriter plain();
 
+    /// Fails if the template cannot be followed exactly, refuses the conversation, or leaves out a turn.
     std::string write(const Conversation& conversation);
-    /// Which of the two it was, for the conversations so far.
+    /// On how the conversations so far were written.
     std::vector<std::string> notes() const;
 
 private:
-    std::string m_source; ///< parsed at the first conversation
-    std::shared_ptr<const jinja::Node> m_template;
+    struct Template {
+        std::string source;
+        std::shared_ptr<const jinja::Node> parsed = {}; ///< at its first use
+        std::set<std::string> kept = {};                ///< the kinds of turn that it was seen to write
+    };
+
+    std::string render(Template& chosen, json::object variables) const;
+    std::string withTemplate(Template& chosen, json::object variables);
+    void checkAllIsKept(Template& chosen, const json::object& variables, const std::string& text);
+
+    Template m_usual;
+    Template m_forTools;
+    std::string m_obstacle;
+    std::string m_owner;
     json::object m_tokens;
-    std::string m_obstacle; ///< the first reason for plain lines
-    std::int64_t m_rendered = 0;
-    std::int64_t m_plain = 0;
+    bool m_askedForPlain = false;
+    bool m_rendered = false;
+    bool m_plain = false;
+    bool m_toolsUnused = false;
+    std::int64_t m_media = 0;
 };
 
 } // namespace ga

@@ -4,6 +4,7 @@
 #include "core/base/limits.h"
 #include "core/tokenizer/unicode.h"
 
+#include <QRegularExpression>
 #include <QString>
 
 #include <algorithm>
@@ -106,13 +107,22 @@ private:
             add(Token::Kind::Close, {});
     }
 
+    /// After a dot, digits are an index and never have a fraction.
+    std::size_t numberLength() const
+    {
+        static const QRegularExpression number(R"(\A\d+(\.\d+)?([eE][-+]?\d+)?)");
+        return m_tokens.back().kind == Token::Kind::Symbol && m_tokens.back().text == "."
+                   ? m_rest.find_first_not_of(digits)
+                   : number.match(QString::fromLatin1(m_rest.substr(0, 40))).capturedLength();
+    }
+
     void readWord()
     {
         const char first = m_rest[0];
         if (first == '"' || first == '\'')
             add(Token::Kind::String, readString());
         else if (digits.find(first) != std::string_view::npos)
-            add(Token::Kind::Number, take(m_rest.find_first_not_of(digits)));
+            add(Token::Kind::Number, take(numberLength()));
         else if (letters.find(first) != std::string_view::npos)
             add(Token::Kind::Name, take(m_rest.find_first_not_of(letters)));
         else

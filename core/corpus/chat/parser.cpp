@@ -3,6 +3,8 @@
 #include "core/corpus/chat/template.h"
 #include "core/tokenizer/unicode.h"
 
+#include <QByteArray>
+
 #include <algorithm>
 #include <array>
 
@@ -130,10 +132,22 @@ private:
             return body("endgeneration");
         if (takes("set")) {
             Node target = postfix(node(Kind::Name, expect(Token::Kind::Name)));
-            Node value = takes("=") ? expression() : body("endset");
+            if (atOneOf({","})) {
+                target = node(Kind::List, {}, std::move(target));
+                while (takes(","))
+                    target.parts.push_back(node(Kind::Name, expect(Token::Kind::Name)));
+            }
+            Node value = takes("=") ? tuple() : body("endset");
             if (value.kind != Kind::Block)
                 expect(Token::Kind::Close);
             return node(Kind::Set, {}, std::move(target), std::move(value));
+        }
+        if (takes("filter")) {
+            Node filter = node(Kind::Filter, expect(Token::Kind::Name), Node());
+            if (atOneOf({"("}))
+                arguments(filter);
+            filter.parts[0] = body("endfilter");
+            return node(Kind::Print, {}, std::move(filter));
         }
         if (takes("macro")) {
             Node macro = node(Kind::Macro, expect(Token::Kind::Name));
@@ -186,6 +200,15 @@ private:
         return loop;
     }
 
+    /// An expression, or several with commas between them.
+    Node tuple()
+    {
+        Node items = node(Kind::List, "(", expression());
+        while (takes(","))
+            items.parts.push_back(expression());
+        return items.parts.size() == 1 ? std::move(items.parts[0]) : std::move(items);
+    }
+
     Node expression()
     {
         Level level(*this);
@@ -202,7 +225,12 @@ private:
     Node binary(int rank)
     {
         static const std::array<std::vector<std::string_view>, 6> ranks{
-            {{"or"}, {"and"}, {"==", "!=", "<", "<=", ">", ">=", "in"}, {"+", "-"}, {"~"}, {"*", "//", "%"}}};
+            {{"or"},
+             {"and"},
+             {"==", "!=", "<", "<=", ">", ">=", "in"},
+             {"+", "-"},
+             {"~"},
+             {"*", "/", "//", "%"}}};
         constexpr int comparing = 2;
         if (rank == std::ssize(ranks))
             return filtered(unary());
@@ -241,8 +269,12 @@ private:
                 text += expect(Token::Kind::String);
             return constant(json::value(text));
         }
-        if (at(Token::Kind::Number) && token().text.size() <= 9)
-            return constant(std::stoi(expect(Token::Kind::Number)));
+        if (at(Token::Kind::Number)) {
+            const QByteArray digits = QByteArray::fromStdString(expect(Token::Kind::Number));
+            bool whole = false;
+            const std::int64_t number = digits.toLongLong(&whole);
+            return constant(whole ? json::value(number) : json::value(digits.toDouble()));
+        }
         if (atOneOf({"true", "True", "false", "False", "none", "None"})) {
             const std::string word = text::lowercase(expect(Token::Kind::Name));
             return constant(word == "none" ? json::value() : json::value(word == "true"));
@@ -252,7 +284,7 @@ private:
 
         const std::string opening = expect(Token::Kind::Symbol);
         const char* closing = opening == "(" ? ")" : opening == "[" ? "]" : "}";
-        Node list{opening == "{" ? Kind::Dictionary : Kind::List};
+        Node list{opening == "{" ? Kind::Dictionary : Kind::List, opening};
         bool comma = true;
         while (comma && !atOneOf({closing})) {
             list.parts.push_back(expression());

@@ -1,4 +1,6 @@
 #include "core/corpus/chat/builtins.h"
+#include "core/corpus/chat/operators.h"
+#include "core/corpus/chat/printing.h"
 
 #include <algorithm>
 #include <array>
@@ -163,7 +165,7 @@ private:
     /// A macro sees its arguments and the top of the template, and not its caller's loops.
     Value callMacro(const Node& macro, const Arguments& arguments)
     {
-        constexpr int deepest = 10;
+        constexpr int deepest = 40;
         if (++m_calls > deepest)
             throw TooMuchWork();
         const std::vector<Scope> callers(std::make_move_iterator(m_scopes.begin() + 1),
@@ -242,6 +244,8 @@ private:
             parts.reserve(node.parts.size());
             for (const Node& each : node.parts)
                 parts.push_back(evaluate(each));
+            if (node.text == "(")
+                return tupleValue(std::move(parts));
             return containerValue(node.kind == Kind::List ? Value::Kind::List : Value::Kind::Dictionary,
                                   std::move(parts));
         }

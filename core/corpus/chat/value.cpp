@@ -3,8 +3,6 @@
 #include "core/base/limits.h"
 #include "core/tokenizer/unicode.h"
 
-#include <boost/json/serialize.hpp>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -12,32 +10,6 @@
 #include <cstring>
 
 namespace ga::jinja {
-namespace {
-
-Value repeated(const Value& text, std::int64_t times)
-{
-    checkGrowth(text.weight * std::clamp<std::int64_t>(times, 0, limits::textBytes));
-    std::string whole;
-    for (std::int64_t count = 0; count < times; ++count)
-        whole += text.text();
-    return textValue(std::move(whole));
-}
-
-Value sumOf(const Value& left, const Value& right)
-{
-    if (left.odd || right.odd)
-        unsupported("+ on a generator or on safe text");
-    if (left.is(Value::Kind::Text))
-        return textValue(left.text() + right.text());
-    if (!left.is(Value::Kind::List) || !right.is(Value::Kind::List))
-        return wholeValue(left.whole() + right.whole());
-    std::vector<Value> items = *left.parts;
-    items.insert(items.end(), right.parts->begin(), right.parts->end());
-    return listValue(std::move(items));
-}
-
-} // namespace
-
 void checkGrowth(std::uint64_t bytes)
 {
     if (bytes > limits::conversationBytes)
@@ -58,10 +30,16 @@ const std::string& Value::text() const
 
 std::int64_t Value::whole() const
 {
-    // Small enough that no sum or product overflows.
-    if (!isWhole() || number > std::numeric_limits<int>::max() || number < std::numeric_limits<int>::min())
-        unsupported("arithmetic on other than small whole numbers");
+    // Small enough that no sum overflows.
+    constexpr std::int64_t largest = 2'000'000'000'000'000'000;
+    if (!isWhole() || number > largest || number < -largest)
+        fail("takes something else for a whole number");
     return number;
+}
+
+double Value::real() const
+{
+    return is(Kind::Real) ? fraction : static_cast<double>(whole());
 }
 
 Value* Value::find(const Value& key) const
@@ -81,6 +59,22 @@ Value flagValue(bool flag)
 Value wholeValue(std::int64_t number)
 {
     return {Value::Kind::Integer, number};
+}
+
+Value realValue(double number)
+{
+    // Python writes a real number with an exponent only far from 1, and never without a point.
+    const bool near = number == 0 || (std::abs(number) >= 1e-4 && std::abs(number) < 1e16);
+    std::array<char, 64> digits{};
+    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                    near ? std::chars_format::fixed : std::chars_format::scientific)
+                          .ptr;
+    const std::string written =
+        std::string(digits.cbegin(), end) + (near && number == std::floor(number) ? ".0" : "");
+    return {.kind = Value::Kind::Real,
+            .number = number != 0 ? 1 : 0,
+            .bytes = std::make_shared<const std::string>(written),
+            .fraction = number};
 }
 
 Value textValue(std::string text)
@@ -112,6 +106,13 @@ Value listValue(std::vector<Value> items)
     return containerValue(Value::Kind::List, std::move(items));
 }
 
+Value tupleValue(std::vector<Value> items)
+{
+    Value tuple = listValue(std::move(items));
+    tuple.tuple = true;
+    return tuple;
+}
+
 Value valueOf(const json::value& value)
 {
     std::vector<Value> parts;
@@ -130,17 +131,10 @@ Value valueOf(const json::value& value)
         return value.is_bool() ? flagValue(value.get_bool()) : wholeValue(value.get_int64());
     if (value.is_null())
         return {Value::Kind::None};
-    // Python writes a real number with an exponent only far from 1, and never without a point.
-    const auto real = value.to_number<double>();
-    const bool near = real == 0 || (std::abs(real) >= 1e-4 && std::abs(real) < 1e16);
-    std::array<char, 64> digits{};
-    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), real,
-                                    near ? std::chars_format::fixed : std::chars_format::scientific)
-                          .ptr;
-    std::string written =
-        value.is_uint64() ? std::to_string(value.get_uint64()) : std::string(digits.cbegin(), end);
-    written += near && real == std::floor(real) ? ".0" : "";
-    return {Value::Kind::Real, real != 0 ? 1 : 0, std::make_shared<const std::string>(written)};
+    Value real = realValue(value.to_number<double>());
+    if (value.is_uint64())
+        real.bytes = std::make_shared<const std::string>(std::to_string(value.get_uint64()));
+    return real;
 }
 
 bool isTrue(const Value& value)
@@ -155,7 +149,9 @@ bool areEqual(const Value& one, const Value& other)
 {
     if (one.isWhole() && other.isWhole())
         return one.number == other.number;
-    if (one.kind != other.kind || one.weight != other.weight)
+    if (one.isNumber() && other.isNumber())
+        return one.real() == other.real();
+    if (one.kind != other.kind || one.weight != other.weight || one.tuple != other.tuple)
         return false;
     if (one.is(Value::Kind::List))
         return std::ranges::equal(*one.parts, *other.parts, areEqual);
@@ -217,7 +213,7 @@ Value sliceOf(const Value& value, const Value& start, const Value& stop, const V
         fail("takes a slice of a value that has no order");
     const std::vector<Value> items = itemsOf(value);
     const std::int64_t size = std::ssize(items);
-    const std::int64_t stride = step.isWhole() ? step.whole() : 1;
+    const std::int64_t stride = step.isWhole() ? std::clamp(step.whole(), -size - 1, size + 1) : 1;
     const std::int64_t low = stride > 0 ? 0 : -1;
     const auto bound = [&](const Value& given, bool first) {
         if (!given.isWhole())
@@ -234,66 +230,6 @@ Value sliceOf(const Value& value, const Value& start, const Value& stop, const V
             taken.push_back(items[index]);
     }
     return value.is(Value::Kind::Text) ? textValue(std::move(joined)) : listValue(std::move(taken));
-}
-
-Value operate(const std::string& operation, const Value& left, const Value& right)
-{
-    if (operation == "==" || operation == "!=")
-        return flagValue(areEqual(left, right) == (operation == "=="));
-    if (operation == "in" || operation == "not in")
-        return flagValue(contains(right, left) == (operation == "in"));
-    if (operation == "~" || operation == "+")
-        return operation == "~" ? textValue(printed(left) + printed(right)) : sumOf(left, right);
-    if (operation == "*")
-        return left.is(Value::Kind::Text) ? repeated(left, right.whole())
-                                          : wholeValue(left.whole() * right.whole());
-    const std::int64_t one = left.whole();
-    const std::int64_t other = right.whole();
-    if (operation == "-")
-        return wholeValue(one - other);
-    if (operation[0] == '<' || operation[0] == '>')
-        return flagValue(one == other ? operation.ends_with('=') : (one < other) == (operation[0] == '<'));
-    if (other == 0)
-        fail("divides by zero");
-    const std::int64_t rest = (one % other + other) % other;
-    return wholeValue(operation == "%" ? rest : (one - rest) / other);
-}
-
-std::string printed(const Value& value)
-{
-    if (value.parts)
-        unsupported("a list or a dictionary as text");
-    if (value.bytes)
-        return *value.bytes;
-    if (value.is(Value::Kind::Flag))
-        return value.number != 0 ? "True" : "False";
-    return value.is(Value::Kind::Integer) ? std::to_string(value.number)
-           : value.is(Value::Kind::None)  ? "None"
-                                          : "";
-}
-
-std::string dumped(const Value& value, std::int64_t indent, int depth)
-{
-    if (value.is(Value::Kind::Undefined) || value.is(Value::Kind::Namespace) ||
-        indent > limits::chatTemplateDepth)
-        fail("writes a value as JSON that has no such form");
-    if (value.is(Value::Kind::Text))
-        return json::serialize(json::string_view(value.text()));
-    if (!value.parts)
-        return value.is(Value::Kind::None) ? "null" : text::lowercase(printed(value));
-    const auto lineAt = [&](std::int64_t level) {
-        return indent < 0 ? "" : '\n' + std::string(indent * level, ' ');
-    };
-    std::string inside;
-    for (std::size_t index = 0; index < value.parts->size(); ++index) {
-        const bool afterKey = value.hasKeys() && index % 2 == 1;
-        const Value& part = (*value.parts)[index];
-        inside += afterKey ? ": " : (index == 0 ? "" : indent < 0 ? ", " : ",") + lineAt(depth + 1);
-        inside += dumped(value.hasKeys() && !afterKey ? textValue(part.text()) : part, indent, depth + 1);
-        checkGrowth(inside.size());
-    }
-    inside += inside.empty() ? "" : lineAt(depth);
-    return value.hasKeys() ? '{' + inside + '}' : '[' + inside + ']';
 }
 
 } // namespace ga::jinja

@@ -18,22 +18,28 @@ struct Value {
     int depth = 0;
     /// A generator, which is true even when empty, or text marked safe, which escapes what is added to it.
     bool odd = false;
+    bool tuple = false;
+    double fraction = 0; ///< of a real number
 
     bool is(Kind other) const { return kind == other; }
     bool isWhole() const { return is(Kind::Integer) || is(Kind::Flag); }
+    bool isNumber() const { return isWhole() || is(Kind::Real); }
     bool hasKeys() const { return is(Kind::Dictionary) || is(Kind::Namespace); }
     /// These fail on a value of another kind.
     const std::string& text() const;
     std::int64_t whole() const;
+    double real() const;
     /// Null if there is no such key.
     Value* find(const Value& key) const;
 };
 
 Value flagValue(bool flag);
 Value wholeValue(std::int64_t number);
+Value realValue(double number);
 Value textValue(std::string text);
 Value containerValue(Value::Kind kind, std::vector<Value> parts);
 Value listValue(std::vector<Value> items);
+Value tupleValue(std::vector<Value> items);
 Value valueOf(const json::value& value);
 
 bool isTrue(const Value& value);
@@ -44,13 +50,6 @@ std::vector<Value> itemsOf(const Value& value);
 /// `value[key]`, which is undefined if there is no such item.
 Value itemOf(const Value& value, const Value& key);
 Value sliceOf(const Value& value, const Value& start, const Value& stop, const Value& step);
-/// A comparison, or arithmetic.
-Value operate(const std::string& operation, const Value& left, const Value& right);
-/// As Python's str().
-std::string printed(const Value& value);
-/// As Python's json.dumps(); an `indent` below 0 gives one line.
-std::string dumped(const Value& value, std::int64_t indent, int depth = 0);
-
 /// Fails if a text of this size would be past the limit.
 void checkGrowth(std::uint64_t bytes);
 [[noreturn]] void unsupported(std::string_view what);

@@ -32,10 +32,18 @@ public:
     const Profile& profile() const { return m_profile; }
     double seconds() const { return m_run ? m_run->plan().estimate.seconds : 0; }
 
-    void measure(const Job& job)
+    /// Null unless it is a model with a chat template.
+    std::shared_ptr<const TextFormat> chatFormat(const Job& job)
+    {
+        const bool chats =
+            m_source && m_source->tokenizerIfAny(job) && !m_source->textFormat(job).chatTemplate.empty();
+        return chats ? std::make_shared<const TextFormat>(m_source->textFormat(job)) : nullptr;
+    }
+
+    void measure(const ProfileRequest& request, const Job& job)
     {
         if (m_run)
-            m_profile = m_run->profile(job);
+            m_profile = m_run.emplace(*m_source, request, job).profile(job);
     }
 
     /// On the other's tokens, or else on the same text.
@@ -47,7 +55,7 @@ public:
         Reading reading = readLike(first, text, *m_source, job);
         request.anchorWidth = first.run.anchorWidth;
         m_run.emplace(*m_source, request, job).useInput(std::move(reading.input));
-        measure(job);
+        m_profile = m_run->profile(job);
         m_profile.run.inputFlags = first.run.inputFlags;
         std::ranges::copy(reading.shared && other.isModel() ? other.m_run->inputNotes() : reading.notes,
                           std::back_inserter(m_profile.notes));
@@ -112,9 +120,14 @@ DiffResult runDiff(const DiffRequest& request, const Job& job)
     Operand& follower = bLeads ? a : b;
     const double half = leader.isModel() ? 0.49 : 0;
     const double whole = follower.isModel() ? 0.98 : 0;
-    leader.measure(job.step(0, half, "A: "));
+    ProfileRequest settings = request.profile;
+    if (leader.isModel() && settings.input.kind == InputKind::Text && !settings.input.files.empty()) {
+        const auto first = a.chatFormat(job);
+        settings.input.chatLender = first ? first : b.chatFormat(job);
+    }
+    leader.measure(settings, job.step(0, half, "A: "));
     if (follower.isModel())
-        follower.measureLike(leader, request.profile, job.step(half, whole, bLeads ? "A: " : "B: "));
+        follower.measureLike(leader, settings, job.step(half, whole, bLeads ? "A: " : "B: "));
 
     DiffResult result = resultOf(a.profile(), b.profile(), request.profile.fitRange, job.step(whole, 1));
     if (!leader.isModel() &&

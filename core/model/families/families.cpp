@@ -126,6 +126,7 @@ Architecture describeModel(const ConfigFile& file)
     json::object text = textSettings(whole);
     const Family family = familyOf(std::string(text["model_type"].as_string()), whole, source);
 
+    reconcileRotary(text, source);
     const json::value settings = completed(std::move(text), family);
     const JsonView config(settings, source);
     Architecture model;
@@ -135,6 +136,7 @@ Architecture describeModel(const ConfigFile& file)
     model.head.tied = config["tie_word_embeddings"].flagOr(false);
     family.map(config, model);
     refuseUnimplemented(config, model, family.implements);
+    checkIsStockModel(whole, model.notes);
     noteIgnoredScaling(config, model.notes);
     deriveFacts(model);
     if (headCount(model.facts) == 0)

@@ -16,4 +16,8 @@ void refuseUnimplemented(const JsonView& config, const Architecture& model, std:
 /// Fails, naming `setting` and its value.
 [[noreturn]] void refuseSetting(const JsonView& setting);
 
+/// Fails if the config shows that a model's own code makes it another than the stock one of its type. Where
+/// there is such code and no sign of that, it adds a note.
+void checkIsStockModel(const JsonView& config, std::vector<std::string>& notes);
+
 } // namespace ga

@@ -140,6 +140,35 @@ Rotary readRotary(const JsonView& config, const JsonView& parameters, const Json
     return rotary;
 }
 
+void reconcileRotary(json::object& settings, const std::string& source)
+{
+    const json::value before = settings;
+    const JsonView config(before, source);
+    const JsonView current = config["rope_parameters"];
+    const JsonView legacy = config["rope_scaling"];
+    if (!current.isOn() || current["full_attention"] || current["sliding_attention"])
+        return;
+    const auto agree = [&](const JsonView& one, const char* key) {
+        const JsonView other = current[key];
+        if (one && other &&
+            (one.raw().is_number() ? one.number() != other.number() : one.raw() != other.raw()))
+            one.reject(formatted("is {:.100}, but \"rope_parameters\" has {:.100}. Keep one of the two",
+                                 toJsonText(one.raw()), toJsonText(other.raw())));
+    };
+    agree(config["rope_theta"], "rope_theta");
+    if (!legacy.isOn())
+        return;
+    if (current["rope_type"].textOr("default") != "default")
+        agree(either(legacy["rope_type"], legacy["type"]), "rope_type");
+    for (const auto& member : current.object()) {
+        const std::string key = member.key();
+        if (key != "rope_type" && key != "type") {
+            agree(legacy[key], key.c_str());
+            settings["rope_scaling"].as_object().emplace(key, member.value());
+        }
+    }
+}
+
 JsonView rotaryParameters(const JsonView& config)
 {
     const JsonView legacy = config["rope_scaling"];

@@ -24,4 +24,8 @@ double yarnGain(const Rotary& rotary, double weight);
 /// Says what was made of a key on which runtimes disagree.
 void noteIgnoredScaling(const JsonView& config, std::vector<std::string>& notes);
 
+/// People add "rope_scaling" or "rope_theta" by hand beside "rope_parameters". This gives the first what only
+/// the last states, and fails where they contradict each other.
+void reconcileRotary(json::object& settings, const std::string& source);
+
 } // namespace ga

@@ -50,7 +50,8 @@ JsonView towerOf(const JsonView& config)
 
 void useOnePosition(json::object& settings)
 {
-    settings.emplace("rope_theta", 1e6);
+    if (!JsonView(settings["rope_parameters"], "the config")["rope_theta"])
+        settings.emplace("rope_theta", 1e6);
     for (const char* key : {"rope_scaling", "rope_parameters"}) {
         json::object* rotary = settings[key].if_object();
         if (!rotary)

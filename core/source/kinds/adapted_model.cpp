@@ -1,11 +1,24 @@
 // A PEFT adapter on a base of any other kind.
 #include "core/base/error.h"
+#include "core/checkpoint/folder.h"
 #include "core/model/families/families.h"
 #include "core/source/kinds/lora.h"
 #include "core/source/kinds/stored_model.h"
 
+#include <algorithm>
+
 namespace ga {
 namespace {
+
+/// What a trainer saves in a config that says nothing of the forward pass, or that is the base's business.
+bool isIncidental(std::string_view key)
+{
+    constexpr std::array keys{
+        "architectures",       "dtype",      "torch_dtype",         "transformers_version", "use_cache",
+        "quantization_config", "vocab_size", "tie_word_embeddings", "pretraining_tp"};
+    return key.starts_with('_') || key.starts_with("unsloth") || key.ends_with("_token_id") ||
+           std::ranges::count(keys, key) > 0;
+}
 
 class AdaptedModel : public StoredModel {
 public:
@@ -28,6 +41,19 @@ public:
     ConfigFile config(const Job& job) override
     {
         ConfigFile config = baseModel(job).config(job);
+        if (const json::object own = ownSettings(job); !own.empty()) {
+            json::object& settings = config.value.as_object();
+            if (own.contains("rope_parameters") && !own.contains("rope_scaling")) {
+                settings.erase("rope_scaling");
+                settings.erase("rope_theta");
+            }
+            if (own.contains("rope_theta") && !own.contains("rope_parameters"))
+                settings.erase("rope_parameters");
+            for (const auto& member : own)
+                settings[member.key()] = member.value();
+            config.notes.emplace_back(
+                "The adapter's own config.json was followed where it differs from its base's.");
+        }
         std::vector<std::string> notes;
         const Architecture architecture = describeModel(config);
         if (const auto rows = vocabularyOf(ownTensors(notes, job), architecture);
@@ -59,17 +85,76 @@ public:
         const Checkpoint own = ownTensors(weights.notes, job);
         weights.tensors =
             withAdapter(weights.tensors, describeModel(m_base->config(job)), own, m_settings, weights.notes);
-        weights.contents.push_back({m_settings.forFingerprint(), own});
+        json::object settings = m_settings.forFingerprint();
+        if (const json::object changed = ownSettings(job); !changed.empty())
+            settings["config"] = changed;
+        weights.contents.push_back({settings, own});
         return weights;
     }
 
 private:
+    /// Those of the adapter's own config.json, if it has one, that differ from its base's.
+    json::object ownSettings(const Job& job)
+    {
+        if (!std::filesystem::exists(m_place.folder() / "config.json"))
+            return {};
+        const ConfigFile own = readConfig(m_place.folder());
+        const ConfigFile base = baseModel(job).config(job);
+        json::object changed;
+        for (const auto& member : own.value.as_object()) {
+            const JsonView before = JsonView(base.value, base.path)[member.key()];
+            if (!isIncidental(member.key()) && member.value() != (before ? before.raw() : json::value()))
+                changed[member.key()] = member.value();
+        }
+        return changed;
+    }
+
     Checkpoint ownTensors(std::vector<std::string>& notes, const Job& job)
     {
-        if (std::optional<Checkpoint> tensors = adapterIn(m_place, notes, job))
-            return std::move(*tensors);
-        fail("{}: this adapter has no adapter_model.safetensors or adapter_model.bin. Add it.",
-             m_place.folder().string());
+        std::optional<Checkpoint> tensors = adapterIn(m_place, notes, job);
+        if (!tensors)
+            fail("{}: this adapter has no adapter_model.safetensors or adapter_model.bin. Add it.",
+                 m_place.folder().string());
+        if (std::ranges::all_of(*tensors, [](const auto& entry) { return entry.second.elements() == 0; }))
+            fail("{}: this adapter is empty, as one is that was saved under ZeRO-3 without gathering its "
+                 "weights. Save it again with stage3_gather_16bit_weights_on_model_save, or rebuild it with "
+                 "zero_to_fp32.py.",
+                 m_place.folder().string());
+        const FileOpener open = m_place.opener(job);
+        for (const char* name : trainedBesideNames) {
+            if (open(name))
+                tensors->merge(openCheckpoint(m_place.folder() / name, open, notes));
+        }
+        if (baseModel(job).place().folder() != m_place.folder())
+            refuseOtherWeights(open);
+        return std::move(*tensors);
+    }
+
+    /// A trainer may have put more of what it trained into a file that we do not know.
+    void refuseOtherWeights(const FileOpener& open) const
+    {
+        for (const std::string& name : weightSetsAmong(fileNamesIn(m_place.folder()))) {
+            Checkpoint tensors;
+            try {
+                std::vector<std::string> notes;
+                if (std::ranges::count(trainedBesideNames, name) == 0)
+                    tensors = openCheckpoint(m_place.folder() / name, open, notes);
+            } catch (const Error&) {
+                continue; // it holds no weights
+            }
+            const auto holds = [&](const char* pattern) {
+                const QRegularExpression expression(pattern);
+                return std::ranges::any_of(tensors, [&](const auto& entry) {
+                    return QString::fromStdString(entry.first).contains(expression);
+                });
+            };
+            if (holds(R"((layers\.\d|\bh\.\d|embed_tokens|wte).*\.weight$)") && !holds("lora_") &&
+                m_baseName.empty())
+                fail({Remedy::Setting::Base, "the whole model that the adapter goes onto"},
+                     "{}: beside the adapter lie weights of the model, in {}, and what they are for is not "
+                     "known.",
+                     m_place.folder().string(), name);
+        }
     }
 
     StoredModel& baseModel(const Job& job)

@@ -11,6 +11,20 @@
 namespace ga {
 namespace {
 
+/// MLX stacks experts under another name, turns convolutions round, and changes the norms of their models.
+void refuseMlx(const Checkpoint& tensors)
+{
+    for (const auto& [name, tensor] : tensors) {
+        const bool convolution = name.ends_with("conv1d.weight") || name.ends_with("conv.conv.weight");
+        if (name.find(".switch_mlp.") != std::string::npos ||
+            (convolution && name.find("layers.") != std::string::npos && tensor.shape.size() == 3 &&
+             tensor.shape[1] > 1 && tensor.shape[2] == 1 && name.find("audio") == std::string::npos))
+            fail("{}: this is MLX's conversion of the model, which is not supported. Give the original, or a "
+                 "GGUF file of it.",
+                 tensor.source->name());
+    }
+}
+
 class FolderModel : public StoredModel {
 public:
     FolderModel(ModelPlace place, bool alone) : m_place(std::move(place)), m_alone(alone) {}
@@ -59,6 +73,7 @@ public:
             m_place.file().empty() ? weightSetIn(m_place.folder(), weights.notes) : m_place.file();
         weights.contents = {
             {settings.value, openCheckpoint(m_place.folder() / first, m_place.opener(job), weights.notes)}};
+        refuseMlx(weights.contents[0].tensors);
         // All that one commit holds is one model.
         const bool wholeFolder = m_place.file().empty() || m_place.isOnHub();
         if (wholeFolder && m_place.commit().empty())

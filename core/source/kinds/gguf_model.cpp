@@ -1,5 +1,6 @@
 // A GGUF file, with or without an adapter in GGUF.
 #include "core/base/error.h"
+#include "core/checkpoint/gguf/dialects.h"
 #include "core/checkpoint/gguf/families.h"
 #include "core/source/kinds/stored_model.h"
 #include "core/source/stores/ollama.h"
@@ -57,7 +58,12 @@ public:
     FoundTokenizer tokenizer(Search /*search*/, const Job& job) override
     {
         const bool found = hasTokenizer(model(job));
-        return {found, [gguf = m_model] { return textFormatOf(*gguf); }};
+        return {found, [gguf = m_model, inGo = m_named.hasGoTemplate()] {
+                    TextFormat format = textFormatOf(*gguf);
+                    if (inGo && format.chatTemplate.empty())
+                        format.templateObstacle = "is in Ollama's own language, and not in Jinja";
+                    return format;
+                }};
     }
 
     OpenWeights weights(const Job& job) override
@@ -68,7 +74,7 @@ public:
         if (wholePlace().isOnHub() && !wholePlace().streams())
             m_model.reset();
         const Gguf& stored = model(job);
-        OpenWeights weights{.contents = {contentsOf(stored)}};
+        OpenWeights weights{.contents = {m_contents}};
         const ConfigFile config = configOf(stored);
         if (!m_base && m_named.adapter().empty()) {
             weights.tensors = tensorsOf(stored, config);
@@ -91,8 +97,12 @@ private:
 
     const Gguf& model(const Job& job)
     {
-        if (!m_model)
-            m_model = std::make_shared<const Gguf>(openGguf(wholePlace().file(), wholePlace().opener(job)));
+        if (!m_model) {
+            Gguf file = openGguf(wholePlace().file(), wholePlace().opener(job));
+            m_contents = contentsOf(file);
+            toCommonLayout(file);
+            m_model = std::make_shared<const Gguf>(std::move(file));
+        }
         if (isAdapter(*m_model))
             fail("{}: this is an adapter, not a whole model. Give the GGUF file that it was made for with "
                  "--base.",
@@ -103,6 +113,7 @@ private:
     ModelPlace m_named;
     std::optional<ModelPlace> m_base;
     std::shared_ptr<const Gguf> m_model;
+    Contents m_contents;
 };
 
 } // namespace

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace ga {
 namespace {
@@ -26,9 +27,12 @@ std::map<std::string, Parts> modulesOf(const Checkpoint& adapter)
     for (const auto& [name, tensor] : adapter) {
         if (name.find(".original_module.") != std::string::npos)
             continue;
-        const QString own = QString::fromStdString(withoutWrappers(name))
-                                .remove(extra)
-                                .replace("magnitude_vector.weight", "magnitude_vector");
+        const QString own =
+            QString::fromStdString(withoutWrappers(QString::fromStdString(name)
+                                                       .replace(".experts.base_layer.", ".experts.inner.")
+                                                       .toStdString()))
+                .remove(extra)
+                .replace("magnitude_vector.weight", "magnitude_vector");
         const QRegularExpressionMatch match = split.match(own);
         modules[match.captured(1).toStdString()][match.captured(2).toStdString()] = tensor;
     }
@@ -60,6 +64,13 @@ public:
     /// Returns false if the module is not part of what we run.
     bool add(const std::string& module, Parts parts)
     {
+        if (const std::size_t end = (module + '.').find(".experts.");
+            end != std::string::npos && parts.contains("lora_A.weight")) {
+            // PEFT wraps the experts once for each of their stacks.
+            if (const std::string experts = module.substr(0, end) + ".experts";
+                module == experts || module == experts + ".inner")
+                return addStack(experts, parts);
+        }
         const std::string name = plainName(module, m_base);
         const bool inLayer = name.starts_with(m_base.layerPrefix);
         const StoredTensor first = parts.begin()->second;
@@ -76,13 +87,14 @@ public:
                 used = true;
             }
         }
+        const bool asParameter = m_settings.selectsParameter(module + ".weight");
         if (parts.empty() ||
-            (inLayer &&
+            (inLayer && !asParameter &&
              !m_settings.selects(
                  module,
                  QString::fromStdString(name.substr(m_base.layerPrefix.size())).section('.', 0, 0).toInt())))
             return used;
-        update(module, name, parts, inLayer && m_base.transposed);
+        update(asParameter ? module + ".weight" : module, name, parts, inLayer && m_base.transposed);
         if (!parts.empty())
             fail("{}: the tensor \"{}\" is of a kind that is not implemented. Merge the adapter with PEFT, "
                  "and load the result.",
@@ -98,6 +110,62 @@ private:
             fail("the adapter has no {} for {}, which its settings or its other tensors call for.", part,
                  module);
         return node.mapped();
+    }
+
+    /// A is [experts × rank, inputs], and B is [outputs, rank × experts]. Their shapes tell which stack it
+    /// is.
+    bool addStack(const std::string& experts, Parts& parts)
+    {
+        const StoredTensor down = take(parts, "lora_A.weight", experts);
+        const StoredTensor up = take(parts, "lora_B.weight", experts);
+        const std::string scope = plainName(experts, m_base);
+        const auto nameOf = [&](std::int64_t expert, const char* part) {
+            return formatted("{}{}.{}.weight", scope, expert, part);
+        };
+        std::int64_t count = 0;
+        while (m_tensors.contains(nameOf(count, "down_proj")))
+            ++count;
+        const bool sound = count > 0 && down.shape.size() == 2 && up.shape.size() == 2 && parts.empty();
+        const bool last =
+            sound && m_tensors.at(nameOf(0, "down_proj")).shape == std::vector{up.shape[0], down.shape[1]};
+        const std::string stack = experts + (last ? ".down_proj" : ".gate_up_proj");
+        const std::int64_t rank = m_settings.rank(stack);
+        if (!sound || !m_settings.selectsParameter(stack) || down.shape[0] != rank * count ||
+            up.shape[1] != rank * count ||
+            std::ranges::any_of(std::views::iota(std::int64_t{0}, count), [&](std::int64_t expert) {
+                return !m_tensors.contains(nameOf(expert, "gate_proj")) ||
+                       !m_tensors.contains(nameOf(expert, "up_proj"));
+            }))
+            fail({Remedy::Setting::Base, "the model that the adapter was trained on"},
+                 "{}: \"{}\" does not fit the base model's experts.", down.source->name(), down.name);
+
+        const std::vector<const char*> matrices =
+            last ? std::vector{"down_proj"} : std::vector{"gate_proj", "up_proj"};
+        const std::int64_t rows = up.shape[0] / std::ssize(matrices);
+        const bool alternating = !last && m_base.stacksInterleaved;
+        for (std::int64_t expert = 0; expert < count; ++expert) {
+            const StoredTensor ownDown = decodedTensor(
+                {down}, {rank, down.shape[1]}, [=](std::int64_t first, std::int64_t some, float* out) {
+                    readFloats(down, (expert * rank + first) * down.shape[1], some * down.shape[1], out);
+                });
+            for (std::int64_t half = 0; half < std::ssize(matrices); ++half) {
+                const StoredTensor ownUp =
+                    decodedTensor({up}, {rows, rank}, [=](std::int64_t first, std::int64_t some, float* out) {
+                        std::vector<float> all(rank * count);
+                        for (std::int64_t row = first; row < first + some; ++row) {
+                            readFloats(up, (alternating ? 2 * row + half : half * rows + row) * rank * count,
+                                       rank * count, all.data());
+                            for (std::int64_t column = 0; column < rank; ++column)
+                                *out++ = all[column * count + expert];
+                        }
+                    });
+                const std::string name = nameOf(expert, matrices[half]);
+                StoredTensor& matrix = m_tensors[name];
+                m_updated[name] = {matrix, m_merge(matrix, {ownUp, ownDown, m_settings.scale(stack)})};
+                matrix = m_updated[name].second;
+            }
+        }
+        return true;
     }
 
     /// An embedding, like GPT-2's matrices, is stored as [inputs, outputs].

@@ -22,22 +22,67 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view typePrefix = "application/vnd.ollama.image.";
 
-/// The last is that of the Linux service.
+/// After the user's own come those of the Linux services.
 std::vector<fs::path> stores()
 {
     if (const char* chosen = std::getenv("OLLAMA_MODELS"); chosen && *chosen)
         return {expandHome(chosen)};
-    return {expandHome("~/.ollama/models"), "/usr/share/ollama/.ollama/models"};
+    return {expandHome("~/.ollama/models"), "/usr/share/ollama/.ollama/models", "/var/lib/ollama",
+            "/var/lib/ollama/models", "/var/lib/ollama/.ollama/models"};
 }
 
 /// Leaves out Ollama's own host and namespace, as `ollama list` does.
 std::string nameOf(QStringList parts, const QString& tag)
 {
-    if (parts.size() == 3 && parts[0].endsWith(".ollama.ai", Qt::CaseInsensitive))
+    if (parts.size() == 3 && (parts[0].endsWith(".ollama.ai", Qt::CaseInsensitive) ||
+                              parts[0].compare("ollama.com", Qt::CaseInsensitive) == 0))
         parts.removeFirst();
     if (parts.size() == 2 && parts[0].compare("library", Qt::CaseInsensitive) == 0)
         parts.removeFirst();
     return std::string(ollamaPrefix) + (parts.join('/') + ':' + tag).toStdString();
+}
+
+/// The newer one comes first.
+constexpr std::array manifestFolders{"manifests-v2", "manifests"};
+
+void checkReadable(const std::string& name)
+{
+    for (const fs::path& store : stores()) {
+        for (const char* folder : manifestFolders) {
+            std::error_code problem;
+            for (fs::recursive_directory_iterator entry(store / folder, problem), end;
+                 !problem && entry != end;)
+                entry.increment(problem);
+            if (problem && problem != std::errc::no_such_file_or_directory)
+                fail("{}: Ollama's models in {} cannot be read ({}). If they are its service's, join the "
+                     "group \"ollama\".",
+                     name, store.string(), problem.message());
+        }
+    }
+}
+
+fs::path blobOf(const JsonView& entry, const OllamaModel& model)
+{
+    const std::string digest = entry["digest"].text();
+    if (!digest.starts_with("sha256:") || !isHex(digest.substr(digest.find(':') + 1), 64))
+        entry["digest"].reject("must be sha256: and 64 hexadecimal digits");
+    fs::path file = (model.manifest / "../../../../../blobs").lexically_normal() /
+                    ("sha256-" + digest.substr(digest.find(':') + 1));
+    if (std::error_code unreadable; !fs::exists(file, unreadable))
+        fail("{}: its file {} is missing. Run `ollama pull` again.", model.name, file.string());
+    return file;
+}
+
+/// A manifest may only list others, one for each format.
+json::value manifestOf(const OllamaModel& model)
+{
+    json::value value = readJson(model.manifest, limits::configBytes);
+    const JsonView others = JsonView(value, model.manifest)["manifests"];
+    for (const JsonView& other : others ? others.items() : std::vector<JsonView>()) {
+        if (other["format"].textOr("gguf") == "gguf")
+            return other["layers"] ? other.raw() : readJson(blobOf(other, model), limits::configBytes);
+    }
+    return value;
 }
 
 } // namespace
@@ -46,14 +91,16 @@ std::vector<OllamaModel> ollamaModels()
 {
     std::vector<OllamaModel> models;
     for (const fs::path& store : stores()) {
-        for (const std::string& path : pathsIn(store / "manifests")) {
-            // HOST/NAMESPACE/MODEL/TAG
-            const QStringList parts = QString::fromStdString(path).split('/');
-            if (parts.size() != 4)
-                continue;
-            if (std::string name = nameOf(parts.first(3), parts[3]);
-                std::ranges::count(models, name, &OllamaModel::name) == 0)
-                models.push_back({std::move(name), store / "manifests" / path});
+        for (const char* folder : manifestFolders) {
+            for (const std::string& path : pathsIn(store / folder)) {
+                // HOST/NAMESPACE/MODEL/TAG
+                const QStringList parts = QString::fromStdString(path).split('/');
+                if (parts.size() != 4)
+                    continue;
+                if (std::string name = nameOf(parts.first(3), parts[3]);
+                    std::ranges::count(models, name, &OllamaModel::name) == 0)
+                    models.push_back({std::move(name), store / folder / path});
+            }
         }
     }
     std::ranges::sort(models, {}, &OllamaModel::name);
@@ -72,6 +119,7 @@ OllamaModel findOllamaModel(const std::string& name)
             return model;
         names.push_back(std::move(model.name));
     }
+    checkReadable(name);
     if (names.empty())
         fail("{}: there are no models of Ollama's in {}. Run `ollama pull`, or set OLLAMA_MODELS to their "
              "folder.",
@@ -81,25 +129,21 @@ OllamaModel findOllamaModel(const std::string& name)
 
 OllamaFiles filesOf(const OllamaModel& model)
 {
-    const json::value value = readJson(model.manifest, limits::configBytes);
+    const json::value value = manifestOf(model);
     const JsonView layers = JsonView(value, model.manifest)["layers"];
-    const fs::path blobs = (model.manifest / "../../../../../blobs").lexically_normal();
+
     OllamaFiles files;
     for (const JsonView& layer : layers ? layers.items() : std::vector<JsonView>()) {
         const std::string type = layer["mediaType"].text();
         fs::path* file = type == formatted("{}model", typePrefix)     ? &files.model
                          : type == formatted("{}adapter", typePrefix) ? &files.adapter
                                                                       : nullptr;
+        files.hasTemplate |= type == formatted("{}template", typePrefix);
         if (!file)
             continue;
-        const std::string digest = layer["digest"].text();
-        if (!digest.starts_with("sha256:") || !isHex(digest.substr(digest.find(':') + 1), 64))
-            layer["digest"].reject("must be sha256: and 64 hexadecimal digits");
         if (!file->empty())
             fail("{}: it has several layers of the type {}, which is not supported.", model.name, type);
-        *file = blobs / ("sha256-" + digest.substr(digest.find(':') + 1));
-        if (std::error_code unreadable; !fs::exists(*file, unreadable))
-            fail("{}: its file {} is missing. Run `ollama pull` again.", model.name, file->string());
+        *file = blobOf(layer, model);
     }
     if (files.model.empty())
         fail("{}: it has no GGUF file here. It runs in Ollama's cloud, or is stored as separate tensors.",

@@ -19,6 +19,7 @@ struct OllamaModel {
 struct OllamaFiles {
     std::filesystem::path model;   ///< GGUF
     std::filesystem::path adapter; ///< empty for none
+    bool hasTemplate = false;      ///< for conversations, in Go's language
 };
 
 /// Of every store on this machine, by name.

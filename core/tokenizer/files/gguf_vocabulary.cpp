@@ -72,7 +72,12 @@ std::string assumedSplitting(const Gguf& gguf, const std::vector<std::string>& t
     if (std::ranges::count(tokens, "<|begin_of_text|>") > 0)
         return "llama-bpe";
     if (architecture.starts_with("qwen"))
-        return "qwen2";
+        return architecture.starts_with("qwen35") ? "qwen35" : "qwen2";
+    for (const auto& [family, rule] :
+         {std::pair("mistral3", "tekken"), {"gpt-oss", "gpt-4o"}, {"lfm2", "lfm2"}, {"olmo2", "dbrx"}}) {
+        if (architecture == family)
+            return rule;
+    }
     return architecture == "starcoder2"                          ? "starcoder"
            : architecture == "falcon" || architecture == "bloom" ? architecture
                                                                  : "gpt-2";
@@ -159,7 +164,8 @@ TextFormat textFormatOf(const Gguf& gguf)
         fail({Remedy::Setting::Tokenizer, "a model that has it"},
              "{}: there is no tokenizer in it, which only random tokens and token ids can do without.",
              gguf.name);
-    TextFormat format{.chatTemplate = gguf["tokenizer.chat_template"].textOr("")};
+    TextFormat format{.chatTemplate = gguf["tokenizer.chat_template"].textOr(""),
+                      .toolTemplate = gguf["tokenizer.chat_template.tool_use"].textOr("")};
     const GgufVocabulary vocabulary = checkedVocabulary(gguf, format.notes);
     auto& make = pluginFunction<decltype(gammaAtlasLlamaTokenizer)>(
         "llama", "gammaAtlasLlamaTokenizer", "a GGUF file's tokenizer needs llama.cpp");

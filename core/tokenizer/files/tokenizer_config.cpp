@@ -20,6 +20,8 @@ TokenizerConfig::TokenizerConfig(std::filesystem::path folder)
     // The two older files count only where the config does not list the added tokens itself.
     if (!(*this)["added_tokens_decoder"])
         m_specialTokens = readOptionalJson(m_folder / "special_tokens_map.json");
+    if (const JsonView split = (*this)["split_special_tokens"]; split.isOn())
+        split.reject("is set, which is not implemented");
 }
 
 JsonView TokenizerConfig::operator[](std::string_view key) const
@@ -45,6 +47,9 @@ void TokenizerConfig::requireClass(std::initializer_list<std::string_view> suppo
 JsonView TokenizerConfig::specialEntry(std::string_view key) const
 {
     const JsonView mapped = JsonView(m_specialTokens, m_folder / "special_tokens_map.json")[key];
+    const JsonView extras = (*this)["extra_special_tokens"];
+    if (extras && extras.raw().is_object() && extras[key])
+        return extras[key];
     return mapped.exists() ? mapped : (*this)[key];
 }
 
@@ -74,14 +79,32 @@ std::vector<AddedToken> TokenizerConfig::numberedTokens() const
         for (const auto& [content, id] : added.object())
             tokens.push_back({.content = content, .id = added[content].integer(), .normalized = true});
     }
+    std::ranges::stable_sort(tokens, {}, &AddedToken::id);
     return tokens;
 }
 
-void TokenizerConfig::addTokens(const Defaults& defaults, TokenizerParts& parts) const
+std::vector<std::string> TokenizerConfig::specialKeys() const
+{
+    std::vector<std::string> keys{"bos_token", "eos_token", "unk_token", "sep_token",
+                                  "pad_token", "cls_token", "mask_token"};
+    for (const json::value* holder :
+         {&m_config,
+          m_config.is_object() ? m_config.get_object().if_contains("extra_special_tokens") : nullptr}) {
+        if (!holder || !holder->is_object())
+            continue;
+        for (const auto& [key, value] : holder->get_object()) {
+            if (key.ends_with("_token") && value.is_string() &&
+                std::ranges::count(keys, std::string_view(key)) == 0)
+                keys.emplace_back(key);
+        }
+    }
+    return keys;
+}
+
+std::vector<AddedToken> TokenizerConfig::namedTokens(const Defaults& defaults) const
 {
     std::vector<AddedToken> named;
-    for (const std::string_view key :
-         {"bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"}) {
+    for (const std::string& key : specialKeys()) {
         if (std::optional<AddedToken> token = special(key, defaults))
             named.push_back(std::move(*token));
     }
@@ -93,6 +116,12 @@ void TokenizerConfig::addTokens(const Defaults& defaults, TokenizerParts& parts)
             named.push_back(readAddedToken(entry, true));
     }
 
+    return named;
+}
+
+void TokenizerConfig::addTokens(const Defaults& defaults, TokenizerParts& parts) const
+{
+    std::vector<AddedToken> named = namedTokens(defaults);
     std::vector<AddedToken> tokens = numberedTokens();
     Vocabulary added;
     std::unordered_map<std::string, std::size_t> positions;

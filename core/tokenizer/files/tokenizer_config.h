@@ -5,9 +5,8 @@
 
 namespace ga::text {
 
-/// The files that accompany a bare vocabulary: tokenizer_config.json, special_tokens_map.json and
-/// added_tokens.json, any of which may be absent. Beside a tokenizer.json they change no ids, and only
-/// give a TextFormat its BOS and its chat template.
+/// The files that accompany a vocabulary: tokenizer_config.json, special_tokens_map.json and
+/// added_tokens.json, any of which may be absent.
 class TokenizerConfig {
 public:
     /// Keys such as "bos_token", each with the token that it has unless the files say otherwise.
@@ -23,6 +22,12 @@ public:
     /// The special token under a key such as "bos_token", if there is one.
     std::optional<AddedToken> special(std::string_view key, const Defaults& defaults) const;
 
+    /// The usual keys of special tokens, and then any others that the config has.
+    std::vector<std::string> specialKeys() const;
+    /// The tokens that the files give an id, in the order of those. Only the config gives them options.
+    std::vector<AddedToken> numberedTokens() const;
+    /// Those that the files call special.
+    std::vector<AddedToken> namedTokens(const Defaults& defaults) const;
     /// Appends the added and special tokens to `parts`, whose vocabulary must be complete.
     void addTokens(const Defaults& defaults, TokenizerParts& parts) const;
     /// The id of a special token that addTokens has added; empty if the key has no token.
@@ -32,7 +37,6 @@ public:
 
 private:
     JsonView specialEntry(std::string_view key) const;
-    std::vector<AddedToken> numberedTokens() const;
 
     std::filesystem::path m_folder;
     json::value m_config;

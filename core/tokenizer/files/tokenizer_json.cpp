@@ -2,6 +2,7 @@
 #include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/tokenizer/encoders/word_encoders.h"
+#include "core/tokenizer/files/tokenizer_config.h"
 #include "core/tokenizer/parts.h"
 #include "core/tokenizer/steps/normalizers.h"
 #include "core/tokenizer/steps/pre_tokenizers.h"
@@ -98,20 +99,60 @@ void readModel(const JsonView& model, TokenizerParts& parts)
         refuseType(model);
 }
 
-/// The tokenizers library disregards the ids that the file states: a token has its id in the vocabulary, or
-/// else the next one.
-void readAddedTokens(const JsonView& list, TokenizerParts& parts)
+/// The tokenizers library disregards the ids that the files state: a token has its id in the vocabulary, or
+/// else the next one. transformers then adds those that only the other files have.
+void readAddedTokens(const JsonView& list, const TokenizerConfig& config, TokenizerParts& parts)
 {
-    Vocabulary added;
+    std::unordered_map<std::string, std::size_t> places;
     auto next = static_cast<std::int32_t>(parts.vocabulary->ids().size());
-    for (const JsonView& entry : list.items()) {
-        AddedToken token = readAddedToken(entry, false);
-        if (token.content.empty() || added.find(token.content))
-            continue;
-        token.id = parts.vocabulary->find(token.content).value_or(next);
-        next = std::max(next, token.id + 1);
-        added.add(token.content, token.id);
-        parts.addedTokens.push_back(std::move(token));
+    const auto add = [&](AddedToken token, bool hasOptions) {
+        if (token.content.empty())
+            return;
+        if (const auto [place, isNew] = places.emplace(token.content, parts.addedTokens.size()); isNew) {
+            token.id = parts.vocabulary->find(token.content).value_or(next);
+            next = std::max(next, token.id + 1);
+            parts.addedTokens.push_back(std::move(token));
+        } else if (hasOptions) {
+            token.id = parts.addedTokens[place->second].id;
+            parts.addedTokens[place->second] = std::move(token);
+        }
+    };
+    for (const JsonView& entry : list ? list.items() : std::vector<JsonView>())
+        add(readAddedToken(entry, false), false);
+    for (AddedToken& token : config.numberedTokens())
+        add(std::move(token), config["added_tokens_decoder"].exists());
+    for (AddedToken& token : config.namedTokens({}))
+        add(std::move(token), false);
+}
+
+/// These classes of transformers build some steps from their options, whatever tokenizer.json has.
+void applyOptions(const TokenizerConfig& config, json::object& file)
+{
+    const std::string name = config.className();
+    const json::value steps =
+        json::object{{"normalizer", file["normalizer"]}, {"pre", file["pre_tokenizer"]}};
+    const JsonView before(steps, "tokenizer.json");
+    if (const JsonView normalizer = before["normalizer"]; normalizer["type"].textOr("") == "BertNormalizer") {
+        for (const auto& [option, key] : {std::pair("do_lower_case", "lowercase"),
+                                          {"strip_accents", "strip_accents"},
+                                          {"tokenize_chinese_chars", "handle_chinese_chars"}}) {
+            if (config[option] && (name.empty() || name.ends_with("Bert")))
+                file["normalizer"].as_object()[key] = config[option].flag();
+        }
+    }
+    const std::string splitter = before["pre"]["type"].textOr("");
+    if (splitter == "ByteLevel" && config["add_prefix_space"] &&
+        (name == "GPT2" || name == "Roberta" || name == "GPTNeoX"))
+        file["pre_tokenizer"].as_object()["add_prefix_space"] = config["add_prefix_space"].flag();
+    const json::value* bytes =
+        file["model"].is_object() ? file["model"].get_object().if_contains("byte_fallback") : nullptr;
+    if (name == "Llama" && bytes && *bytes == true && (splitter.empty() || splitter == "Metaspace")) {
+        const char* scheme = !config["add_prefix_space"].flagOr(true) ? "never"
+                             : config["legacy"].flagOr(false)         ? "always"
+                                                                      : "first";
+        file["normalizer"] = nullptr;
+        file["pre_tokenizer"] = {
+            {"type", "Metaspace"}, {"replacement", "▁"}, {"prepend_scheme", scheme}, {"split", false}};
     }
 }
 
@@ -159,7 +200,10 @@ void readVocabulary(const JsonView& tokens, Vocabulary& vocabulary)
 
 TokenizerParts readTokenizerJson(const std::filesystem::path& file)
 {
-    const json::value value = readJson(file, limits::tokenizerBytes);
+    json::value value = readJson(file, limits::tokenizerBytes);
+    const TokenizerConfig config(file.parent_path());
+    if (value.is_object())
+        applyOptions(config, value.get_object());
     const JsonView root(value, file.string());
     TokenizerParts parts;
     parts.normalizers = readNormalizers(root["normalizer"]);
@@ -167,8 +211,7 @@ TokenizerParts readTokenizerJson(const std::filesystem::path& file)
     for (const JsonView& step : stepsOf(root["post_processor"], "processors"))
         readTemplate(step, parts);
     readModel(root["model"], parts);
-    if (root["added_tokens"])
-        readAddedTokens(root["added_tokens"], parts);
+    readAddedTokens(root["added_tokens"], config, parts);
     parts.spelling.byteLevel =
         std::ranges::any_of(stepsOf(root["pre_tokenizer"], "pretokenizers"),
                             [](const JsonView& step) { return step["type"].text() == "ByteLevel"; });

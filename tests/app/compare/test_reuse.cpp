@@ -200,6 +200,31 @@ private slots:
         QCOMPARE(readLibrary("out").entries.size(), 4U);
     }
 
+    void aBaseReadsConversationsWithItsFineTunesTemplate()
+    {
+        for (const char* name : {"base", "tuned"})
+            m_desk->copy(tiny(), name);
+        const json::object turn{{"role", "user"}, {"content", bytesOf(sourceFolder() / "LICENSE")}};
+        m_desk->write("chats.jsonl", toJsonText(json::object{{"messages", json::array(1, turn)}}));
+        m_desk->write("tuned/chat_template.jinja", "<{{ messages[0].role }}>{{ messages[0].content }}");
+        const QString input = " --text chats.jsonl --length 64";
+        const auto digestOf = [&](const QString& line) {
+            return printedBy(line + input).at_pointer("/input/digest");
+        };
+        QVERIFY(digestOf("profile tuned") != digestOf("profile base"));
+        for (const QString pair : {"base tuned", "tuned base"}) {
+            const json::value diff = printedBy("diff " + pair + input);
+            const std::string notes = toJsonText(diff.at("notes"));
+            QVERIFY(diff.at("paired").as_bool());
+            QVERIFY(notes.find("model's chat template") != std::string::npos &&
+                    notes.find("plain") == std::string::npos);
+        }
+
+        m_desk->write("tuned/chat_template.jinja", "{% include 'other' %}");
+        QVERIFY(refusalOf("profile tuned" + input).contains("lines with --plain-chat"));
+        QVERIFY(digestOf("profile tuned --plain-chat") == digestOf("profile base"));
+    }
+
     void aSeriesAndABatchSeeAnEditInTheCache()
     {
         const fs::path snapshot = m_desk->publish(tiny(), "lab", "m");

@@ -154,7 +154,7 @@ Reply FakeHub::resolve(const Request& request) const
 Reply FakeHub::content(const Request& request) const
 {
     const QString commit = request.path.section('/', 2, 2);
-    const QString name = decoded(request.path.section('/', 3));
+    const QString name = decoded(request.path.section('/', 3).section('?', 0, 0));
     const QByteArray& bytes = m_commits.at(commit).at(name);
     Reply reply{200, {{"X-Repo-Commit", commit}, {"ETag", "W/" + etagOf(name, bytes)}}, bytes};
     if (const auto range = request.headers.find("range"); range != request.headers.end()) {

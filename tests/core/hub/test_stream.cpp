@@ -126,6 +126,54 @@ private slots:
         QCOMPARE_LE(curveError(profileOf(streamed, folder, {{}, move}), folder), 1e-4);
     }
 
+    void resolvesEachFileOnceThoughAnAddressMayBeBoundToItsRange()
+    {
+        HubFixture f;
+        const std::string commit =
+            f.server.publish("main", {{"config.json", "{}"}, {"model.safetensors", f.counting(5'000'000)}});
+        f.server.tamper([](const Request& request, Reply& reply) {
+            const QString range = request.headers.contains("range") ? request.headers.at("range") : "";
+            if (reply.status == 307 && !range.isEmpty())
+                reply.headers["Location"] += "?" + range;
+            if (request.path.contains('?') && request.path.section('?', 1) != range)
+                reply = {403};
+        });
+        const auto file = streamedFiles("org/model", commit, {})("model.safetensors");
+        std::string bytes(100, 0);
+        for (std::uint64_t place = 0; place < 5'000'000; place += 500'000)
+            file->read(place, bytes.size(), bytes.data());
+        QCOMPARE_GE(f.server.storage().takeRequests().size(), 5U);
+        QCOMPARE(f.server.hub().takeRequests().size(), 1U);
+    }
+
+    void aFileTooLargeForOneRequestIsFetchedInRanges()
+    {
+        HubFixture f;
+        f.server.tamper([](const Request& request, Reply& reply) {
+            if (request.method == "GET" && request.path.endsWith(".safetensors") && reply.status == 200)
+                reply = {400};
+        });
+        QCOMPARE(f.bytesAt(f.locate().folder / "model.safetensors"), f.weights);
+    }
+
+    void followsTheHubsOwnClientOnNamesAndTokens()
+    {
+        HubFixture f;
+        qputenv("HF_TOKEN", "hf_oauth_old");
+        qputenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
+        f.server.publish("main", {{"Tiny-Q8_0.gguf", f.bytesAt(stored("gguf/reader.gguf"))}});
+        QCOMPARE(ModelSource({"hf.co/org/model:Q8_0"}).name(), "org/model:Q8_0");
+        for (const Request& request : f.server.hub().takeRequests())
+            QVERIFY(!request.headers.contains("authorization"));
+
+        qunsetenv("HF_HUB_DISABLE_IMPLICIT_TOKEN");
+        f.server.tamper([](const Request& request, Reply& reply) {
+            if (request.headers.contains("authorization"))
+                reply.headers["X-Error-Message"] = "OAuth token has expired";
+        });
+        VERIFY_ERROR(ModelSource({"org/private"}), "Log in again");
+    }
+
     void copesWithAServerThatSendsMoreThanWasAsked()
     {
         const fs::path folder = stored("trained/wrapped");

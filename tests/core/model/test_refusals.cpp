@@ -94,7 +94,7 @@ private slots:
                    {"partial_rotary_factor", 1.0},
                    {"eos_token_id", json::array{1, 2}},
                    {"time_step_limit", json::array{0, "Infinity"}},
-                   {"auto_map", json::object{{"AutoModel", "modeling.Model"}}}});
+                   {"auto_map", json::object{{"AutoModel", "modeling.LlamaModel"}}}});
         QCOMPARE_LE(curveError(model.profile(), model.folder()), 1e-4);
     }
 

@@ -1,4 +1,3 @@
-#include "core/corpus/chat/template.h"
 #include "core/corpus/documents.h"
 #include "core/corpus/input.h"
 #include "core/corpus/sequences.h"
@@ -17,34 +16,12 @@ struct Reading {
     std::vector<std::string> notes;
 };
 
-Reading readAll(const fs::path& path, const std::string& field = {}, const ChatWriter& chat = {})
+Reading readAll(const fs::path& path, const std::string& field = {})
 {
-    DocumentReader reader({path}, {}, field, chat);
+    DocumentReader reader({path}, {}, field);
     std::string text = readDocuments(reader);
     return {std::move(text), reader.notes()};
 }
-
-ChatWriter writerFor(std::string_view source)
-{
-    return ChatWriter({.chatTemplate = std::string(source),
-                       .specialTokens = {{"bos_token", "<s>"}, {"eos_token", "</s>"}}});
-}
-
-json::value chats()
-{
-    return parseJson(bytesOf(stored("data/chats.json")), "");
-}
-
-constexpr std::array layouts{
-    R"({"messages": [{"role": "user", "content": "Hi\n\nyou"}, {"role": "assistant", "content": "Ho"}]})",
-    R"({"conversations": [{"from": "human", "value": "Hi\r\n\r\nyou"}, {"from": "gpt", "value": "Ho"}]})",
-    R"([{"role": "User", "content": [{"type": "image"}, {"type": "text", "text": "Hi\n\nyou"}]}, {"role": "assistant", "content": "Ho"}])",
-    R"({"id": 1, "dialogue": [{"speaker": "user", "text": "Hi\n\nyou"}, {"speaker": "bot", "text": "Ho"}]})",
-    // moc cannot read escaped quotes in a raw string, so these are written by number.
-    R"({"messages": "[{\u0022role\u0022: \u0022user\u0022, \u0022content\u0022: \u0022Hi\\n\\nyou\u0022}, {\u0022role\u0022: \u0022assistant\u0022, \u0022content\u0022: \u0022Ho\u0022}]"})",
-    R"({"instruction": "Hi", "input": "you", "output": "Ho"})",
-    R"({"prompt": "Hi\n\nyou", "completion": "Ho"})",
-    R"({"prompt": [{"role": "user", "content": "Hi\n\nyou"}], "chosen": [{"role": "assistant", "content": "Ho"}], "rejected": []})"};
 
 } // namespace
 
@@ -76,8 +53,9 @@ private slots:
     {
         const Scratch scratch;
         Random random(5);
-        for (const char* name : {"corpus.jsonl.gz", "corpus.JSONL.BZ2", "corpus.json.xz", "corpus.jsonl.zst",
-                                 "corpus.jsonl.lz4", "plain.txt.gz", "list.json", "zstd.parquet"}) {
+        for (const char* name :
+             {"corpus.jsonl.gz", "corpus.JSONL.BZ2", "corpus.json.xz", "corpus.jsonl.zst", "corpus.jsonl.lz4",
+              "plain.txt.gz", "list.json", "zstd.parquet", "table.feather"}) {
             const std::string whole = bytesOf(stored("data/forms") / name);
             for (int trial = 0; trial < 15; ++trial) {
                 const int length = 20 + random.below(static_cast<int>(whole.size()) - 40);
@@ -132,24 +110,104 @@ private slots:
         QVERIFY(mentions(only.notes, "each record's \"story\""));
     }
 
-    void structuredDataIsNeverRawTextWithoutAWord()
+    void markupIsNeverMeasuredAsProse()
     {
         const Scratch scratch;
-        for (const auto& [name, bytes] :
-             std::map<std::string, std::string>{{"a.csv", "id,text\n1,a"},
-                                                {"b.json", R"({"name": "x"})"},
-                                                {"c.txt", "{\"a\": 1}\n{\"a\": 2}"},
-                                                {"d.json", "[1, 2]"}}) {
-            const Reading reading = readAll(scratch.write(name, bytes));
-            QCOMPARE(reading.text, bytes);
-            QVERIFY2(mentions(reading.notes, "raw text"), name.c_str());
+        for (const auto& [name, bytes, words] : std::vector<std::array<std::string, 3>>{
+                 {"a.rtf", "{\\rtf1\\ansi Hello}", "an RTF document"},
+                 {"rich.txt", "{\\rtf1\\ansi Hello}", "Save it as plain text"},
+                 {"a.pdf", "%PDF-1.7", "pdftotext"},
+                 {"a.xlsx", "PK\3\4", "Save it as CSV"},
+                 {"a.docx", "PK\3\4", "word processor"},
+                 {"page", "\n<!DOCTYPE html><p>Hello", "markup"},
+                 {"a.xml", "<p>Hello</p>", "markup"},
+                 {"a.json", R"({"name": "x"})", "JSON with no records"},
+                 {"b.json", "My records\n[]", "line 1"},
+                 {"a.parquet", "version https://git-lfs", "git lfs pull"}})
+            VERIFY_ERROR(readAll(scratch.write(name, bytes)), QString::fromStdString(words));
+        QVERIFY(mentions(readAll(scratch.write("c.txt", "{\"a\": 1}\n{\"a\": 2}")).notes, "as it stands"));
+        for (const char* prose :
+             {"[1] A footnote, {and} prose.", "<html> opens a page", "# Notes\n\n[1] One"}) {
+            const Reading reading = readAll(scratch.write("e.txt", prose));
+            QVERIFY(reading.text == prose && reading.notes.empty());
         }
-        QVERIFY(readAll(scratch.write("e.txt", "[1] A footnote, {and} prose.")).notes.empty());
-        VERIFY_ERROR(readAll(scratch.write("f.parquet", "version https://git-lfs")), "git lfs pull");
+    }
 
-        scratch.write("set/README.md", "About this data set");
-        fs::copy(stored("data/forms/zstd.parquet"), scratch / "set");
-        QCOMPARE(readAll(scratch / "set").text, bytesOf(stored("data/joined.txt")));
+    void cardsAndLicencesBesideTheDataAreLeftOut()
+    {
+        for (const char* data :
+             {"forms/zstd.parquet", "forms/commented.jsonl", "forms/plain.csv", "joined.txt"}) {
+            const Scratch scratch;
+            for (const char* name : {"README.md", "LICENSE", "Licence.txt", "index.html"})
+                scratch.write(name, "About this data set");
+            fs::copy(stored("data") / data, scratch.path());
+            const Reading reading = readAll(scratch.path());
+            QCOMPARE(reading.text, bytesOf(stored("data/joined.txt")));
+            QVERIFY(mentions(reading.notes, "README.md describes the data") &&
+                    mentions(reading.notes, "index.html was left out"));
+            QCOMPARE(readAll(scratch / "README.md").text, "About this data set");
+        }
+    }
+
+    void aTableThatIsAmbiguousNamesTheCause()
+    {
+        const Scratch scratch;
+        const auto read = [&](const char* name, const std::string& bytes, const std::string& field = {}) {
+            return readAll(scratch.write(name, bytes), field).text;
+        };
+        const std::string reviews = "Reviews of 2024\ntitle;review\nA;Good, in parts\nB;Bad\n";
+        VERIFY_ERROR(read("a.csv", reviews), R"(one of "title", "review")");
+        QCOMPARE(read("a.csv", reviews, "Review"), "Good, in parts\n\nBad");
+        QCOMPARE(read("a.csv", "kind,text\ntext,Hello\n"), "Hello");
+        QCOMPARE(read("a.csv", "text\nThe word, text\n"), "The word, text");
+        QCOMPARE(read("a.tsv", "id\ttext\n1\t\"No,\" she said\n2\t\"Yes\n"), "\"No,\" she said\n\n\"Yes");
+        QCOMPARE(read("a.csv", "Instruction,Input,Output\nHi,,Ho\n"), "user: Hi\nassistant: Ho");
+        VERIFY_ERROR(read("a.csv", "id,text\n1,One, two\n"), "does not fit the header");
+        VERIFY_ERROR(read("a.csv", "id,text\n1,\"One\n2,Two\n"), "never closed");
+        VERIFY_ERROR(read("a.csv", "text,text\na,b\n"), "two of its columns");
+        VERIFY_ERROR(read("a.csv", "text\n\"" + std::string(45'000'000, 'a')), "limit of 20");
+        VERIFY_ERROR(read("a.csv", "messages\n\"[{'role': 'user', 'content': 'Hi'}]\"\n"),
+                     "as Python prints it");
+    }
+
+    void onlyTheFilesThatWereUsedAreNamed()
+    {
+        const Scratch scratch;
+        const fs::path words = scratch.write("words.txt", "A few words.");
+        const fs::path joined = stored("data/joined.txt");
+        QCOMPARE(make({.files = {joined, words}, .length = 256, .sequences = 2}).description, "joined.txt");
+        QCOMPARE(make({.files = {words, joined, words}, .length = 256, .sequences = 2}).description,
+                 "words.txt, joined.txt");
+        QCOMPARE(make({.files = {joined, words}, .length = 256, .sequences = 500}).description,
+                 "joined.txt, words.txt");
+    }
+
+    void paddingIsRefusedByName()
+    {
+        const Scratch scratch;
+        const std::string ids = " 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 ";
+        const auto read = [&](const std::string& row, std::optional<int> length = {}) {
+            return make(
+                {.kind = InputKind::TokenIds, .files = {scratch.write("a.txt", row)}, .length = length});
+        };
+        VERIFY_ERROR(read(ids + "0 0 0"), "ends with the id 0 3 times over, which is padding");
+        VERIFY_ERROR(read("0 0 0" + ids), "starts with the id 0");
+        QCOMPARE(read(ids + "0 0 0", 18).length, 18);
+        QCOMPARE(read("0" + ids + "7 7 7 0").length, 23);
+    }
+
+    void theTokensAreThoseOfAutoTokenizer_data() { addRowsFor("companions"); }
+
+    void theTokensAreThoseOfAutoTokenizer()
+    {
+        QFETCH(const std::string, name);
+        const json::value expected = parseJson(bytesOf(stored("companions") / name / "expected.json"), "");
+        const TextFormat format = textFormatOf(stored("companions") / name);
+        const TokenIds ids = format.tokenizer->encode(expected.at("text").as_string());
+        QCOMPARE(toJsonText(json::array(ids.begin(), ids.end())), toJsonText(expected.at("ids")));
+        for (const json::value& chat : expected.at("chats").as_array())
+            QCOMPARE(ChatWriter(format).write({chat.at("conversation").as_object()}),
+                     std::string(chat.at("text").as_string()));
     }
 
     void readsOnlyAsMuchAsTheRunUses()
@@ -165,83 +223,6 @@ private slots:
             lines += "{\"text\": \"the terms and conditions\"}\n";
         fs::resize_file(scratch.write("huge.jsonl", lines), 50'000'000'000);
         QCOMPARE(make({.files = {scratch / "huge.jsonl"}, .length = 256, .sequences = 2}).sequences, 2);
-    }
-
-    void theCommonLayoutsAreOneConversation()
-    {
-        const Scratch scratch;
-        for (const char* record : layouts) {
-            const std::string plain = "user: Hi\n\nyou\nassistant: Ho";
-            const Reading reading = readAll(scratch.write("a.jsonl", formatted("{0}\n{0}\n", record)));
-            QCOMPARE(reading.text, formatted("{0}\n\n{0}", plain));
-            QVERIFY(mentions(reading.notes, "plain \"role: text\" lines, as the model has no chat template"));
-            QCOMPARE(readAll(scratch.write("a.json", formatted("[{}]", record))).text, plain);
-        }
-    }
-
-    void templatesRenderAsInTransformers()
-    {
-        const json::value all = chats();
-        for (std::size_t index = 0; index < all.at("templates").as_array().size(); ++index) {
-            for (std::size_t chat = 0; chat < all.at("conversations").as_array().size(); ++chat) {
-                ChatWriter writer = writerFor(all.at("templates").at(index).as_string());
-                const std::string text = writer.write({all.at("conversations").at(chat).as_object()});
-                const json::value& expected = all.at("texts").at(index).at(chat);
-                QCOMPARE(text, expected.is_null()
-                                   ? ChatWriter().write({all.at("conversations").at(chat).as_object()})
-                                   : std::string(expected.as_string()));
-                QVERIFY(mentions(writer.notes(), expected.is_null() ? "Roles must alternate"
-                                                                    : "with the model's chat template"));
-            }
-        }
-        const json::value& texts = all.at("texts").at(0);
-        QCOMPARE(
-            readAll(stored("data/chats.parquet"), {}, writerFor(all.at("templates").at(0).as_string())).text,
-            formatted("{}\n\n{}", texts.at(0).as_string().subview(), texts.at(1).as_string().subview()));
-    }
-
-    void aTemplateThatCannotBeFollowedGivesPlainLines()
-    {
-        const Conversation conversation{chats().at("conversations").at(0).as_object()};
-        for (const auto& [source, words] : std::map<std::string, std::string>{
-                 {"{{ messages | wordwrap }}", "the filter wordwrap"},
-                 {"{% include 'x' %}", "\"include\""},
-                 {"{{ messages }}", "a list or a dictionary as text"},
-                 {"{{ ''.__class__.mro() }}", "not supported"},
-                 {"{% for m in messages %}", "its end"},
-                 {"{{ " + std::string(5000, '(') + " }}", "limit of 100 levels"},
-                 {std::string(200'001, 'x'), "limit of 200"},
-                 {"{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "more work"},
-                 {"{{ 'x' * 999999999 }}", "more work"},
-                 {"{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}",
-                  "more work"},
-                 {"{% set n = namespace(x=[]) %}{% for a in range(99) %}{% set n.x = [n.x, n.x] %}{% endfor "
-                  "%}",
-                  "more work"}}) {
-            ChatWriter writer = writerFor(source);
-            QVERIFY(writer.write(conversation).starts_with("user: "));
-            QVERIFY2(mentions(writer.notes(), words), writer.notes().at(0).c_str());
-        }
-    }
-
-    void aDamagedTemplateGivesTextOrAnError()
-    {
-        const json::value all = chats();
-        Random random(11);
-        int rendered = 0;
-        for (int trial = 0; trial < 1500; ++trial) {
-            std::string source(all.at("templates").at(trial % 5).as_string());
-            const int size = static_cast<int>(source.size());
-            source.replace(random.below(size), random.below(6),
-                           source.substr(random.below(size), random.below(6)));
-            rendered +=
-                errorOf([&] {
-                    jinja::render(jinja::parse(source), all.at("conversations").at(trial % 3).as_object());
-                }).isEmpty()
-                    ? 1
-                    : 0;
-        }
-        QVERIFY(rendered > 100 && rendered < 1400);
     }
 
     void eachSequenceCanBeTheStartOfADocument()

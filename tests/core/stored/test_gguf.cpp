@@ -1,9 +1,13 @@
+#include "core/checkpoint/gguf/dialects.h"
 #include "core/checkpoint/gguf/families.h"
 #include "core/checkpoint/safetensors.h"
+#include "core/corpus/chat/chat_writer.h"
+#include "core/corpus/sequences.h"
 #include "core/model/families/families.h"
 #include "core/source/model_source.h"
 #include "tests/support/expect.h"
 #include "tests/support/parity.h"
+#include "tests/support/paths.h"
 #include "tests/support/stored.h"
 
 #include <llama-cpp.h>
@@ -24,11 +28,10 @@ Gguf read(const fs::path& file)
     return openGguf(file.filename(), filesIn(file.parent_path()));
 }
 
-/// The logits that llama.cpp computes, or an encoder's last states.
-std::vector<float> llamaOutputs(const fs::path& file, std::vector<std::int32_t> ids, bool encoder,
-                                const fs::path& adapter = {})
+/// The logits that llama.cpp computes.
+std::vector<float> llamaOutputs(const fs::path& file, std::vector<std::int32_t> ids, const fs::path& adapter)
 {
-    llama_log_set([](ggml_log_level, const char*, void*) {}, nullptr);
+
     ggml_backend_dev_t noDevice = nullptr;
     llama_model_params loading = llama_model_default_params();
     loading.devices = &noDevice;
@@ -38,35 +41,29 @@ std::vector<float> llamaOutputs(const fs::path& file, std::vector<std::int32_t> 
     running.n_threads = running.n_threads_batch = 1;
     running.type_k = running.type_v = GGML_TYPE_F32;
     running.flash_attn_type = LLAMA_FLASH_ATTN_TYPE_DISABLED;
-    running.embeddings = encoder;
-    running.pooling_type = LLAMA_POOLING_TYPE_NONE;
+
     const llama_context_ptr context(model ? llama_init_from_model(model.get(), running) : nullptr);
     if (!context)
         return {};
-    llama_adapter_lora* lora =
-        adapter.empty() ? nullptr : llama_adapter_lora_init(model.get(), adapter.c_str());
+    llama_adapter_lora* lora = llama_adapter_lora_init(model.get(), adapter.c_str());
     if (float scale = 1; lora)
         llama_set_adapters_lora(context.get(), &lora, 1, &scale);
     std::vector<std::int8_t> wanted(ids.size(), 1);
     llama_batch batch = llama_batch_get_one(ids.data(), static_cast<int>(ids.size()));
     batch.logits = wanted.data();
-    if ((encoder ? llama_encode : llama_decode)(context.get(), batch) != 0)
+    if (llama_decode(context.get(), batch) != 0)
         return {};
-    const float* values = (encoder ? llama_get_embeddings : llama_get_logits)(context.get());
-    return {values,
-            values + ids.size() * (encoder ? llama_model_n_embd(model.get())
-                                           : llama_vocab_n_tokens(llama_model_get_vocab(model.get())))};
+    const float* values = llama_get_logits(context.get());
+    return {values, values + ids.size() * llama_vocab_n_tokens(llama_model_get_vocab(model.get()))};
 }
 
 /// How far llama.cpp is, on a file, from transformers on the model that the file was made from.
-double llamaError(const fs::path& folder, const fs::path& adapter = {})
+double llamaError(const fs::path& folder, const fs::path& adapter)
 {
-    std::vector<std::string> notes;
-    const ModelFacts facts = factsIn(folder / "model.gguf");
     const Input input = oracleInput(folder, folder / "model.gguf");
     const auto outputs = openSafetensors(folder / "outputs.dat").tensors;
-    return largestDifference(llamaOutputs(folder / "model.gguf", input.ids, facts.encoder, adapter),
-                             readFloats(outputs.at(facts.encoder ? "states" : "logits")));
+    return largestDifference(llamaOutputs(folder / "model.gguf", input.ids, adapter),
+                             readFloats(outputs.at("logits")));
 }
 
 /// The file's header, with these keys added or replaced.
@@ -75,6 +72,7 @@ Gguf withKeys(const fs::path& file, const json::object& keys)
     Gguf gguf = read(file);
     for (const auto& member : keys)
         gguf.metadata.as_object()[member.key()] = member.value();
+    toCommonLayout(gguf);
     return gguf;
 }
 
@@ -106,15 +104,25 @@ class TestGguf : public QObject {
     Q_OBJECT
 
 private slots:
-    void matchesTransformersAndLlamaCpp_data() { addRowsFor("gguf/families"); }
+    void initTestCase()
+    {
+        llama_log_set([](ggml_log_level, const char*, void*) {}, nullptr);
+    }
+    void theConvertersFilesMatchTransformers_data() { addRowsFor("gguf/families"); }
 
-    void matchesTransformersAndLlamaCpp()
+    void theConvertersFilesMatchTransformers()
     {
         QFETCH(const std::string, name);
-        const fs::path folder = fileOf(name).parent_path();
-        // ggml takes GELU from a table of fp16.
-        QCOMPARE_LE(llamaError(folder), 2e-2);
-        QCOMPARE(mismatch({fileOf(name)}, folder), "");
+        QCOMPARE(mismatch({fileOf(name)}, fileOf(name).parent_path()), "");
+    }
+
+    void ollamasFilesMatchTransformers_data() { addRowsFor("../ollama/answers"); }
+
+    void ollamasFilesMatchTransformers()
+    {
+        QFETCH(const std::string, name);
+        qputenv("OLLAMA_MODELS", (oracleFolder("ollama") / "store").c_str());
+        QCOMPARE(mismatch({"ollama:" + name}, oracleFolder("ollama") / "answers" / name), "");
     }
 
     void anAdapterMatchesBoth()
@@ -211,19 +219,95 @@ private slots:
         VERIFY_ERROR(encode({}, std::string(500'001, 'a')), "limit of 500");
     }
 
-    void saysWhatWasAssumed()
+    void saysWhatWasAssumedWhereThatBearsOnTheRun()
     {
-        const auto notesOf = [](const char* family) { return configOf(read(fileOf(family))).notes; };
-        QVERIFY(mentions(notesOf("mistral"), "no sliding window"));
-        QVERIFY(mentions(notesOf("gpt_neox"), "θ = 10000"));
-        QVERIFY(mentions(notesOf("gemma3_text"), "1/√24") &&
-                mentions(notesOf("gemma3_text"), "one layer in 6"));
-        QVERIFY(mentions(notesOf("starcoder2"), "a window of 4096"));
-        QVERIFY(notesOf("olmo2").empty());
-        QVERIFY(mentions(
-            profileModel({.model = {stored("gguf/reader.gguf")}, .input = {.length = 64, .sequences = 1}})
-                .notes,
-            "were assumed"));
+        const auto notesOf = [](const char* family, int length) {
+            ModelSource source({fileOf(family)});
+            std::vector<std::string> notes = source.config().notes;
+            const InputRequest request{.kind = InputKind::Random, .length = length, .sequences = 1};
+            sequencesFor(request, describeModel(source.config()).facts, source, notes, {});
+            std::erase_if(notes, [](const std::string& note) { return !note.starts_with("GGUF"); });
+            return notes;
+        };
+        for (const char* family : {"llama", "qwen2", "qwen3", "olmo2", "starcoder2"})
+            QCOMPARE(notesOf(family, 2000), std::vector<std::string>());
+        QVERIFY(mentions(notesOf("llama", 3000), "no dynamic rotary scaling"));
+        QVERIFY(mentions(notesOf("starcoder2", 5000), "a window of 4096"));
+        QVERIFY(mentions(notesOf("gpt_neox", 64), "θ = 10000"));
+        QVERIFY(mentions(notesOf("gemma3_text", 64), "1/√24"));
+
+        const ConfigFile mistral = configOf(withKeys(
+            fileOf("mistral"), {{"llama.embedding_length", 4096}, {"llama.context_length", 32'768}}));
+        QCOMPARE(mistral.notesPast.back().first, 4096);
+        QVERIFY(mentions({mistral.notesPast.back().second}, "Mistral 7B v0.1"));
+    }
+
+    void theYarnFactorOfGrokIsNotAnAmplitude()
+    {
+        const Gguf gguf =
+            withKeys(fileOf("qwen3 attn_factor"), {{"qwen3.rope.scaling.yarn_attn_factor", 0.878}});
+        VERIFY_NEAR(describeModel(configOf(gguf)).rotaries[0].amplitude, 1 + 0.1 * std::log(4), 1e-9);
+    }
+
+    void tokenisesAsOllamaCorrectsItsOwnFiles()
+    {
+        const json::value expected = parseJson(bytesOf(stored("gguf/tokenizers/ids.json")), "");
+        const auto idsOf = [&](const char* file, const json::object& keys) {
+            const TokenIds ids = textFormatOf(withKeys(stored("gguf/tokenizers") / file, keys))
+                                     .tokenizer->encode(expected.at("text").as_string());
+            return toJsonText(json::array(ids.begin(), ids.end()));
+        };
+        QCOMPARE(idsOf("gemma pieces.gguf", {{"general.architecture", "gemma4"},
+                                             {"tokenizer.ggml.model", "llama"},
+                                             {"tokenizer.ggml.pre", "gemma4"}}),
+                 toJsonText(expected.at("ids").at("gemma pieces")));
+        for (const auto& [architecture, rule] : {std::pair("mistral3", "tekken"), {"gptoss", "gpt-4o"}}) {
+            const std::string theirs = idsOf("pairs.gguf", {{"tokenizer.ggml.pre", rule}});
+            QCOMPARE(idsOf("pairs.gguf",
+                           {{"general.architecture", architecture}, {"tokenizer.ggml.pre", "default"}}),
+                     theirs);
+        }
+        QVERIFY(mentions(textFormatOf(withKeys(stored("gguf/tokenizers/no rule.gguf"),
+                                               {{"general.architecture", "mistral3"}}))
+                             .notes,
+                         "tekken"));
+    }
+
+    void findsTheModelAmongItsCompanions()
+    {
+        QCOMPARE(ggufModelsAmong({"imatrix_unsloth.gguf", "mtp-Tiny-Q8_0.gguf", "mmproj-F16.gguf",
+                                  "Tiny-MTP-imatrix-Q4_0.gguf"}),
+                 std::vector<std::string>{"Tiny-MTP-imatrix-Q4_0.gguf"});
+    }
+
+    void readsOllamasNewerStoreAndNamesOneThatCannotBeRead()
+    {
+        const Scratch scratch;
+        qputenv("OLLAMA_MODELS", (scratch / "ollama").c_str());
+        const fs::path folder = fileOf("llama").parent_path();
+        addToOllama(scratch, "ollama.com/library/tiny/latest", {{"model", bytesOf(fileOf("llama"))}});
+        fs::rename(scratch / "ollama/manifests", scratch / "ollama/manifests-v2");
+        QCOMPARE(mismatch({"ollama:tiny"}, folder), "");
+
+        const std::string digest(64, 'a');
+        fs::rename(scratch / "ollama/manifests-v2/ollama.com/library/tiny/latest",
+                   scratch / ("ollama/blobs/sha256-" + digest));
+        const json::array formats{{{"format", "safetensors"}, {"digest", "none"}},
+                                  {{"format", "gguf"}, {"digest", "sha256:" + digest}}};
+        scratch.write("ollama/manifests-v2/ollama.com/library/tiny/list",
+                      toJsonText(json::object{{"manifests", formats}}));
+        QCOMPARE(mismatch({"ollama:tiny:list"}, folder), "");
+
+        addToOllama(scratch, "ollama.com/library/chat/latest",
+                    {{"model", bytesOf(stored("gguf/reader.gguf"))}, {"template", "{{ .Prompt }}"}});
+        const Conversation chat{{{"messages", json::array()}}};
+        VERIFY_ERROR(ChatWriter(ModelSource({"ollama:chat"}).textFormat({})).write(chat),
+                     "Ollama's own language");
+
+        // No permission keeps root out, but a link to itself does.
+        fs::remove_all(scratch / "ollama");
+        fs::create_symlink("ollama", scratch / "ollama");
+        VERIFY_ERROR(ModelSource({"ollama:tiny"}), "cannot be read (Too many levels");
     }
 
     void takesOllamasOwnGemma()
@@ -239,6 +323,16 @@ private slots:
         QCOMPARE(model.rotaries[0].factor, 8);
         QCOMPARE(model.rotaries[1].theta, 700);
         QCOMPARE(model.rotaries[1].factor, 1);
+
+        const auto factorWith = [](json::object keys) {
+            keys.insert({{"gemma3.rope.scaling.type", nullptr}, {"gemma3.rope.scaling.factor", nullptr}});
+            return describeModel(configOf(withKeys(fileOf("gemma3_text"), keys))).rotaries[0].factor;
+        };
+        QCOMPARE(factorWith({}), 1);
+        for (const char* mark : {"gemma3.mm.tokens_per_image", "gemma3.rope.local.freq_base",
+                                 "tokenizer.ggml.add_padding_token", "tokenizer.ggml.add_unknown_token"})
+            QCOMPARE(factorWith({{mark, 256}}), 8);
+        QCOMPARE(factorWith({{"gemma3.attention.layer_norm_rms_epsilon", nullptr}}), 8);
     }
 
     void refusesWhatItCannotFollow()

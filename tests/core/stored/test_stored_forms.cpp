@@ -1,6 +1,7 @@
 // Quantised safetensors, adapters, what trainers leave behind, and the stores of other programs.
 #include "core/batch/model_list.h"
 #include "core/checkpoint/folder.h"
+#include "core/model/families/families.h"
 #include "core/profile/attention_map.h"
 #include "core/profile/profile_file.h"
 #include "core/source/model_source.h"
@@ -166,8 +167,8 @@ private slots:
             setKeys(folder / "adapter_config.json", keys);
             return mismatch({folder}, folder);
         };
-        for (const char* key : {"layer_replication", "target_parameters", "alora_invocation_tokens",
-                                "trainable_token_indices", "use_qalora", "a_future_option"})
+        for (const char* key : {"layer_replication", "alora_invocation_tokens", "trainable_token_indices",
+                                "use_qalora", "a_future_option"})
             QVERIFY2(with({{key, json::array{1}}}).contains(key), key);
         for (const char* start : {"pissa", "pissa_niter_4", "olora", "corda", "loftq", "lora_ga"})
             QVERIFY2(with({{"init_lora_weights", start}}).contains(start), start);
@@ -178,6 +179,98 @@ private slots:
         QVERIFY(with({{"layers_to_transform", 1}}).contains("curves are off"));
         QVERIFY(with({{"target_modules", ".*q_proj"}}).contains("curves are off"));
         QCOMPARE(with({{"fan_in_fan_out", true}, {"a_future_option", nullptr}, {"lora_dropout", 0.5}}), "");
+    }
+
+    void anAdapterThatCannotBeReadSaysWhy()
+    {
+        const Scratch scratch;
+        const fs::path folder = scratch.copy(stored("adapters/plain"), "adapter");
+        fs::copy(folder / "base/model.safetensors", folder / "extra.safetensors");
+        VERIFY_ERROR(profileOf(folder), "in extra.safetensors, and what they are for is not known");
+        scratch.write("adapter/adapter_model.safetensors", std::string("\2\0\0\0\0\0\0\0{}", 10));
+        VERIFY_ERROR(profileOf(folder), "this adapter is empty");
+        scratch.write("adapter/adapter_config.json",
+                      R"({"fine_tune_type": "lora", "lora_parameters": {"rank": 8}})");
+        VERIFY_ERROR(profileOf(folder), "an adapter of MLX");
+    }
+
+    void anAdaptersOwnConfigIsPartOfItsIdentity()
+    {
+        const Scratch scratch;
+        const fs::path folder = scratch.copy(stored("adapters/own config"), "adapter");
+        const std::string scaled = ModelSource({folder}).identity({}).fingerprint;
+        fs::copy(folder / "base/config.json", folder, fs::copy_options::overwrite_existing);
+        const std::string plain = ModelSource({folder}).identity({}).fingerprint;
+        fs::remove(folder / "config.json");
+        QVERIFY(scaled != plain && plain == ModelSource({folder}).identity({}).fingerprint);
+    }
+
+    void aFolderInAnotherToolsLayoutIsReadOrNamed()
+    {
+        const Scratch scratch;
+        const fs::path original = stored("trained/wrapped");
+        scratch.copy(original, "sentences/0_Transformer");
+        scratch.write("sentences/config.json", R"({"__version__": "0.3.0"})");
+        VERIFY_ERROR(factsIn(scratch / "sentences"), "early sentence-transformers");
+        scratch.write("sentences/modules.json", R"([{"path": "0_Transformer"}, {"path": "1_Pooling"}])");
+        QCOMPARE(mismatch({scratch / "sentences"}, original), "");
+
+        for (const auto& [file, advice] :
+             std::map<std::string, QString>{{"zero_to_fp32.py", "its zero_to_fp32.py"},
+                                            {"mp_rank_00_model_states.pt", "DeepSpeed"},
+                                            {"__0_0.distcp", "accelerate merge-weights"},
+                                            {"pytorch_model_fsdp_0/__0_0.distcp", "FSDP"},
+                                            {"model_world_size_2_rank_0.pt", "verl.model_merger"}}) {
+            const Scratch shards;
+            shards.write(file, "x");
+            VERIFY_ERROR(ModelSource({shards.path()}), advice);
+            fs::copy(original / "config.json", shards.path());
+            VERIFY_ERROR(ModelSource({shards.path()}).tensors({}), advice);
+        }
+
+        const fs::path mlx = scratch.copy(oracleFolder("families") / "qwen3_5_text", "mlx");
+        editTensorsIn(mlx, [](Tensors& tensors) {
+            for (auto& [name, tensor] : tensors) {
+                if (name.ends_with("conv1d.weight"))
+                    std::swap(tensor.shape[1], tensor.shape[2]);
+            }
+        });
+        VERIFY_ERROR(ModelSource({mlx}).tensors({}), "MLX's conversion");
+    }
+
+    void aConfigThatIsNotTheStockModelsIsRefusedOrNoted()
+    {
+        const auto describe = [](const std::string& type, const std::string& keys) {
+            return describeModel(
+                {"config.json", parseJson(formatted(R"({{"model_type": "{}", {}}})", type, keys), "")});
+        };
+        VERIFY_ERROR(describe("qwen2", R"("auto_map": {"AutoModel": "own.Qwen2BiModel"})"),
+                     "not the stock model");
+        VERIFY_ERROR(describe("llama", R"("architectures": ["LlamaBidirectionalModel"])"),
+                     "attends both ways");
+        VERIFY_ERROR(describe("qwen2", R"("is_causal": false)"), "is_causal");
+        VERIFY_ERROR(describe("qwen2", R"("bidirectional": true)"), "bidirectional");
+        QVERIFY(mentions(describe("qwen2", R"("auto_map": {"AutoModel": "modeling_qwen.Qwen2Model"})").notes,
+                         "which was not run"));
+        QVERIFY(mentions(
+            describe(
+                "phi3",
+                R"("auto_map": {"AutoConfig": "c.Phi3Config", "AutoModelForCausalLM": "m.Phi3ForCausalLM"})")
+                .notes,
+            "the stock phi3"));
+        QVERIFY(describe("phi3", R"("auto_map": {"AutoTokenizer": "Xenova/gpt-4o"})").notes.empty());
+
+        const std::string saved = R"("rope_parameters": {"rope_type": "default", "rope_theta": 1e6}, )";
+        const Rotary both =
+            describe("qwen3", saved + R"("rope_scaling": {"type": "linear", "factor": 4})").rotaries[0];
+        QVERIFY(both.theta == 1e6 && both.factor == 4);
+        QCOMPARE(describe("qwen3", saved + R"("rope_theta": 1000000)").rotaries[0].theta, 1e6);
+        VERIFY_ERROR(describe("qwen3", saved + R"("rope_theta": 5e6)"), "Keep one of the two");
+        VERIFY_ERROR(
+            describe(
+                "qwen3",
+                R"("rope_parameters": {"rope_type": "linear", "factor": 2}, "rope_scaling": {"type": "yarn", "factor": 2})"),
+            "Keep one of the two");
     }
 
     void damagedFilesGiveErrors()
