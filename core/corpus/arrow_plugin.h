@@ -16,7 +16,8 @@ struct TableForm {
     char separator = ',';
     bool quotes = true;
     std::vector<std::string> columns;
-    int linesAbove = 0; ///< the header, and all before it
+    int linesAbove = 0;  ///< the header, and all before it
+    bool spaced = false; ///< a space follows each separator
 };
 
 } // namespace ga

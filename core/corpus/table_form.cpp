@@ -28,6 +28,7 @@ TableForm asHeader(std::string_view line, int number, const std::string& name)
                               (line.ends_with(separator) && best.columns.size() == 1)))
             best = {separator, true, reader.cells(), number};
     }
+    best.spaced = line.find(std::string{best.separator, ' '}) != std::string_view::npos;
     // One column has no separator, so its texts may hold any.
     if (best.columns.size() == 1 && !line.ends_with(best.separator))
         best.separator = '\0';
@@ -82,8 +83,8 @@ TableForm tableFormOf(std::string_view start, const std::string& field, const st
             layoutOf(example, field, false) || (field.empty() && layoutOf(example, "content", false));
         // A title may be the name of a column. The header under it is no sentence, with a space after its
         // comma.
-        const bool underTitle = heads && found && namedColumns(*found) == 1 && namedColumns(form) > 1 &&
-                                line.find(std::string{form.separator, ' '}) == std::string_view::npos;
+        const bool underTitle =
+            heads && found && namedColumns(*found) == 1 && namedColumns(form) > 1 && !form.spaced;
         if (found && !underTitle)
             break;
         if (heads) {

@@ -4,6 +4,8 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 
+#include <QByteArray>
+
 #include <arrow/csv/options.h>
 #include <arrow/csv/parser.h>
 #include <arrow/memory_pool.h>
@@ -13,6 +15,20 @@
 
 namespace ga {
 namespace {
+
+/// What is left under a table that was copied out of Markdown.
+constexpr std::string_view fence = "```";
+
+/// Arrow takes a space after the separator for text, and then the quotes after that too.
+std::string withoutLeadingSpace(std::string_view cell)
+{
+    if (!cell.starts_with(' '))
+        return std::string(cell);
+    cell.remove_prefix(1);
+    const bool quoted = cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
+    return quoted ? QByteArray(cell.substr(1, cell.size() - 2)).replace("\"\"", "\"").toStdString()
+                  : std::string(cell);
+}
 
 class TableRecords : public Records {
 public:
@@ -26,7 +42,8 @@ public:
         m_options.invalid_row_handler = [this](const arrow::csv::InvalidRow& row) {
             const bool blank = std::ranges::all_of(
                 row.text, [&](char byte) { return byte == ' ' || byte == m_form.separator; });
-            return blank ? arrow::csv::InvalidRowResult::Skip : arrow::csv::InvalidRowResult::Error;
+            return blank || row.text == fence ? arrow::csv::InvalidRowResult::Skip
+                                              : arrow::csv::InvalidRowResult::Error;
         };
     }
 
@@ -78,9 +95,10 @@ private:
         for (std::int32_t column = 0; column < std::ssize(m_form.columns); ++column) {
             auto record = records.begin();
             const auto take = [&](const std::uint8_t* bytes, std::uint32_t size, auto... /*quoted*/) {
-                if (json::object& cells = *record++; size > 0)
+                const std::string_view cell(reinterpret_cast<const char*>(bytes), size);
+                if (json::object& cells = *record++; !cell.empty() && cell != fence)
                     cells[m_form.columns[column]] =
-                        std::string_view(reinterpret_cast<const char*>(bytes), size);
+                        m_form.spaced && column > 0 ? withoutLeadingSpace(cell) : std::string(cell);
                 return arrow::Status::OK();
             };
             if (const arrow::Status status = parser.VisitColumn(column, take); !status.ok())

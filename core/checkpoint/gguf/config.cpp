@@ -205,7 +205,11 @@ void ConfigWriter::addRotary()
                      "original folder");
     copy("rope.freq_base", "rope_theta", m_config);
     if (m_config.emplace("rope_theta", is("gemma3") ? 1e6 : 1e4).second)
-        m_assumed.push_back(formatted("θ = {:.0f}", m_config["rope_theta"].get_double()));
+        m_assumed.push_back(formatted("θ = {:.0f}{}", m_config["rope_theta"].get_double(),
+                                      isAny({"gptneox", "falcon", "phi2", "gemma", "gemma2", "gemma3"})
+                                          ? ""
+                                          : ", as llama.cpp and Ollama run this file, though its converter "
+                                            "may have lost the original's"));
     // A hair more, so that the count of dimensions is not rounded down again.
     const double dimensions = key("rope.dimension_count").finiteOr(m_headSize);
     m_config["partial_rotary_factor"] =

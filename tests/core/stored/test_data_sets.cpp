@@ -158,6 +158,7 @@ private slots:
         const std::string reviews = "Reviews of 2024\ntitle;review\nA;Good, in parts\nB;Bad\n";
         VERIFY_ERROR(read("a.csv", reviews), R"(one of "title", "review")");
         QCOMPARE(read("a.csv", reviews, "Review"), "Good, in parts\n\nBad");
+        QCOMPARE(read("a.csv", "```csv\nid, text\n1, One\n2, \"A \"\"two\"\"\"\n```\n"), "One\n\nA \"two\"");
         QCOMPARE(read("a.csv", "kind,text\ntext,Hello\n"), "Hello");
         QCOMPARE(read("a.csv", "text\nThe word, text\n"), "The word, text");
         QCOMPARE(read("a.tsv", "id\ttext\n1\t\"No,\" she said\n2\t\"Yes\n"), "\"No,\" she said\n\n\"Yes");
