@@ -105,7 +105,8 @@ void readContent(const JsonView& content, json::object& message, Conversation& c
     if (thought.empty())
         return;
     message[partsKey] = std::move(parts);
-    message["reasoning_content"] = message["thinking"] = thought;
+    message["reasoning_content"] = thought;
+    message["thinking"] = thought;
 }
 
 void addMessage(Conversation& conversation, const JsonView& view)

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy  # noqa: F401  (it loads the C++ library that torch needs, before pyarrow loads an older one)
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
@@ -38,7 +39,10 @@ OWN_SIZES = {
     "gemma4_text experts": GEMMA4 | {"num_hidden_layers": 2, "num_experts": 2, "top_k_experts": 2},
     "nemotron_h": MAMBA | {"hybrid_override_pattern": "M*-"},
     "nemotron_h experts": MAMBA | {"hybrid_override_pattern": "M*E", "moe_latent_size": 4},
-    "phi3 longrope": {"rope_scaling": {"type": "longrope", "short_factor": [1.0], "long_factor": [2.0]}},
+    "llama4_text pattern": {"no_rope_layers": [1]},
+    **{name: {"num_decoder_layers": 1} for name in ("t5", "t5 gated")},
+    "phi3 longrope": {"partial_rotary_factor": 0.5}
+    | {"rope_scaling": {"type": "longrope", "short_factor": [1.0], "long_factor": [2.0]}},
 }
 
 

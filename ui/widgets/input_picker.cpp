@@ -1,7 +1,10 @@
 #include "ui/widgets/input_picker.h"
 
+#include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/corpus/documents.h"
+#include "core/experiments/common/result_file.h"
+#include "core/library/imports/import.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/labels.h"
@@ -93,8 +96,10 @@ InputPicker::InputPicker(Theta theta)
         connect(box, &QSpinBox::valueChanged, this, &InputPicker::refresh);
     connect(m_thetaScale, &QDoubleSpinBox::valueChanged, this, &InputPicker::refresh);
     connect(m_field, &QLineEdit::editingFinished, this, &InputPicker::refresh);
-    for (QCheckBox* box : {m_perDocument, m_plainChat})
+    for (QCheckBox* box : {m_perDocument, m_plainChat}) {
+        box->setMinimumHeight(m_field->sizeHint().height()); // level with its label
         connect(box, &QCheckBox::toggled, this, &InputPicker::refresh);
+    }
     connect(m_device, &QComboBox::currentIndexChanged, this, &InputPicker::refresh);
     refresh();
 }
@@ -189,6 +194,18 @@ void InputPicker::refresh()
     m_seed->setEnabled(!fixed);
     m_precision->setEnabled(!fixed);
     emit changed();
+}
+
+bool looksLikeText(const QString& path)
+{
+    const QString name = QFileInfo(path).fileName();
+    if (!QDir::match(textPatterns, name) || isExperimentFile(path.toStdString()))
+        return false;
+    try {
+        return !QDir::match("*.csv *.tsv", name) || readImport(path.toStdString()).measurements.empty();
+    } catch (const Error&) {
+        return true;
+    }
 }
 
 } // namespace ga::ui

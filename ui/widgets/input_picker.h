@@ -61,4 +61,7 @@ private:
     QStringList m_idFile;
 };
 
+/// Whether a dropped file is named as text or a data set is, and is no saved result or table of γ's.
+bool looksLikeText(const QString& path);
+
 } // namespace ga::ui

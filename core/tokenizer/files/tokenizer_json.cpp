@@ -129,8 +129,9 @@ void readAddedTokens(const JsonView& list, const TokenizerConfig& config, Tokeni
 void applyOptions(const TokenizerConfig& config, json::object& file)
 {
     const std::string name = config.className();
-    const json::value steps =
-        json::object{{"normalizer", file["normalizer"]}, {"pre", file["pre_tokenizer"]}};
+    json::value steps;
+    steps.emplace_object()["normalizer"] = file["normalizer"];
+    steps.get_object()["pre_tokenizer"] = file["pre_tokenizer"];
     const JsonView before(steps, "tokenizer.json");
     if (const JsonView normalizer = before["normalizer"]; normalizer["type"].textOr("") == "BertNormalizer") {
         for (const auto& [option, key] : {std::pair("do_lower_case", "lowercase"),
@@ -140,7 +141,7 @@ void applyOptions(const TokenizerConfig& config, json::object& file)
                 file["normalizer"].as_object()[key] = config[option].flag();
         }
     }
-    const std::string splitter = before["pre"]["type"].textOr("");
+    const std::string splitter = before["pre_tokenizer"]["type"].textOr("");
     if (splitter == "ByteLevel" && config["add_prefix_space"] &&
         (name == "GPT2" || name == "Roberta" || name == "GPTNeoX"))
         file["pre_tokenizer"].as_object()["add_prefix_space"] = config["add_prefix_space"].flag();

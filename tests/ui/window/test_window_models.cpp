@@ -97,6 +97,8 @@ private slots:
         QVERIFY(list->itemData(0, Qt::ToolTipRole).toString().contains("no GGUF file here"));
         driver.choose("Models on this machine", "tiny:3m");
         driver.click("Quick");
+        driver.drop({stored("data/forms/plain.csv")});
+        QVERIFY(driver.find("Plain chat")->isVisible());
         driver.drop({stored("data/fields.parquet")});
         driver.type("Text field", "body");
         driver.click("Start profiling");

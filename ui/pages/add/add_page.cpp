@@ -98,9 +98,7 @@ bool AddPage::takeDrop(const QStringList& paths)
     const auto holds = [&](const QStringList& names) {
         return first.isDir() && !QDir(first.filePath()).entryList(names).empty();
     };
-    const bool isText = QDir::match(textNames, first.fileName()) &&
-                        !first.fileName().endsWith("config.json") &&
-                        !isExperimentFile(first.filePath().toStdString());
+    const bool isText = looksLikeText(first.filePath()) && !first.fileName().endsWith("config.json");
     const QString model =
         first.isDir() || looksLikeModel(first.filePath().toStdString()) ? first.filePath() : first.path();
     if (isText || (holds(textNames) && !looksLikeModel(model.toStdString())))

@@ -89,7 +89,7 @@ bool ExperimentSetup::takeFiles(const QStringList& paths)
             form->useModel();
         return true;
     }
-    if (!QDir::match(textPatterns, QFileInfo(first).fileName()) || isExperimentFile(first.toStdString()))
+    if (!looksLikeText(first))
         return false;
     if (!m_forms[m_current]->readsInput())
         return m_forms[m_current]->setFile(first);
