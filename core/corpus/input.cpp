@@ -229,7 +229,7 @@ void refusePadding(const Input& input, const fs::path& file, ModelSource& source
 {
     for (int sequence = 0; sequence < input.sequences; ++sequence) {
         const auto ids = std::span(input.ids).subspan(std::size_t{1} * sequence * input.length, input.length);
-        const auto runOf = [](auto first, auto last) {
+        const auto runOf = [](const auto& first, const auto& last) {
             return std::find_if(first, last, [&](std::int32_t id) { return id != *first; }) - first;
         };
         const std::ptrdiff_t start = runOf(ids.begin(), ids.end());

@@ -2,6 +2,8 @@
 #include "tests/support/paths.h"
 #include "tests/support/stored.h"
 
+#include <QProcess>
+
 using namespace ga::test;
 namespace fs = std::filesystem;
 
