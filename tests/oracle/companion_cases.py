@@ -13,6 +13,7 @@ CHATS = [
     {"messages": [{"role": "user", "content": "When?"}]},
     {"messages": [{"role": "user", "content": "When?"}], "tools": TOOLS},
 ]
+FAMILIES = ("llama", "mistral", "mixtral", "phi3", "llava")
 TEMPLATES = [
     {"name": "default", "template": "plain {{ messages[0].content }}{{ image_token }}"},
     {"name": "tool_use", "template": "with {{ tools[0].function.name }} {{ messages[0].content }}"},
@@ -61,11 +62,14 @@ def write_all(out):
         "llama": (sentence_pieces(), {"tokenizer_class": "LlamaTokenizer", "legacy": False}),
         "llama legacy": (sentence_pieces(), {"tokenizer_class": "LlamaTokenizer", "legacy": True}),
     }
+    cases |= dict.fromkeys(FAMILIES, cases["llama"])
     for name, (tokenizer, config) in cases.items():
         folder = out / name
         folder.mkdir(parents=True)
         tokenizer.save(str(folder / "tokenizer.json"))
         (folder / "tokenizer_config.json").write_text(json.dumps(config))
+        if name in FAMILIES:
+            (folder / "config.json").write_text(json.dumps({"model_type": name}))
         if name == "older file":
             (folder / "added_tokens.json").write_text(json.dumps({"<img>": size + 1, "<extra>": size}))
         if name == "saved again":

@@ -8,6 +8,7 @@
 #include "core/tokenizer/steps/pre_tokenizers.h"
 
 #include <algorithm>
+#include <array>
 
 namespace ga::text {
 namespace {
@@ -125,10 +126,21 @@ void readAddedTokens(const JsonView& list, const TokenizerConfig& config, Tokeni
         add(std::move(token), false);
 }
 
-/// These classes of transformers build some steps from their options, whatever tokenizer.json has.
-void applyOptions(const TokenizerConfig& config, json::object& file)
+/// The config's class, unless the model is of a family whose tokenizer.json transformers takes as it stands.
+std::string classInUse(const TokenizerConfig& config, const std::filesystem::path& folder)
 {
-    const std::string name = config.className();
+    constexpr std::array generic{"mistral", "mixtral", "ministral",  "ministral3",  "mistral3",
+                                 "phi3",    "llava",   "llava_next", "deepseek_v3", "granite",
+                                 "olmo2",   "olmo3",   "glm4",       "modernbert",  "smolvlm"};
+    const json::value model = readOptionalJson(folder / "config.json");
+    const std::string type =
+        model.is_object() ? JsonView(model, folder / "config.json")["model_type"].textOr("") : "";
+    return std::ranges::count(generic, type) > 0 ? "PreTrained" : config.className();
+}
+
+/// These classes of transformers build some steps from their options, whatever tokenizer.json has.
+void applyOptions(const TokenizerConfig& config, const std::string& name, json::object& file)
+{
     json::value steps;
     steps.emplace_object()["normalizer"] = file["normalizer"];
     steps.get_object()["pre_tokenizer"] = file["pre_tokenizer"];
@@ -204,7 +216,7 @@ TokenizerParts readTokenizerJson(const std::filesystem::path& file)
     json::value value = readJson(file, limits::tokenizerBytes);
     const TokenizerConfig config(file.parent_path());
     if (value.is_object())
-        applyOptions(config, value.get_object());
+        applyOptions(config, classInUse(config, file.parent_path()), value.get_object());
     const JsonView root(value, file.string());
     TokenizerParts parts;
     parts.normalizers = readNormalizers(root["normalizer"]);
