@@ -113,9 +113,12 @@ try {
         return {};
     ModelSource source(model);
     Model loaded(source.config(), source.tensors({}), request.engine);
-    const double error =
-        largestDifference(allLogits(loaded, profile.input), readFloats(outputs.at("logits")));
-    return error > tolerance ? QString("the logits are off by %1").arg(error) : QString();
+    const std::vector<float> theirs = readFloats(outputs.at("logits"));
+    const double error = largestDifference(allLogits(loaded, profile.input), theirs);
+    // Rounding grows with the values, and a recurrence carries it along.
+    return error > tolerance * largestDifference(theirs, std::vector<float>(theirs.size()))
+               ? QString("the logits are off by %1").arg(error)
+               : QString();
 } catch (const Error& failure) {
     return failure.what();
 }
