@@ -70,6 +70,11 @@ Job consoleJob()
     using namespace std::chrono;
     const bool terminal = ::isatty(STDERR_FILENO) != 0;
     return {{}, [terminal, last = steady_clock::now()](const Progress& progress) mutable {
+                if (progress.finding) {
+                    clearProgress();
+                    std::cerr << oneLine(progress.stage) << '\n';
+                    return;
+                }
                 if (steady_clock::now() - last < (terminal ? 100ms : 3000ms))
                     return;
                 last = steady_clock::now();
@@ -84,9 +89,9 @@ std::string withRemedy(const std::string& cause, const std::optional<Remedy>& re
 {
     if (!remedy)
         return cause;
-    constexpr std::string_view flags[] = {"--base",         "--tokenizer", "--text-field",
-                                          "--per-document", "--bos",       "--revisions",
-                                          "--text",         "--token-ids", "--plain-chat"};
+    constexpr std::string_view flags[] = {"--base",       "--tokenizer",  "--text-field", "--per-document",
+                                          "--bos",        "--revisions",  "--text",       "--token-ids",
+                                          "--plain-chat", "--no-template"};
     const std::string_view flag = flags[static_cast<int>(remedy->setting)];
     return remedy->wanted.empty() ? formatted("{} Leave {} out.", cause, flag)
                                   : formatted("{} Give {} with {}.", cause, remedy->wanted, flag);

@@ -45,14 +45,19 @@ void printTable(const ResultTable& table)
 void printResult(const ExperimentResult& result)
 {
     const Provenance& provenance = result.provenance();
-    if (!result.experiment().words().compares)
+    const Experiment& experiment = result.experiment();
+    if (const std::string answer = experiment.answer(result); !answer.empty())
+        printLine(wrapped(answer) + '\n');
+    if (!experiment.words().compares)
         printRow("Model", provenance.hasModel() ? formatted("{} ({}, {})", provenance.model.name,
                                                             provenance.device, provenance.precision)
                                                 : "none: the ideal reader");
     printRow("Input", provenance.input);
-    for (const ResultTable& table : result.experiment().tables(result))
+    for (const ResultTable& table : experiment.tables(result))
         printTable(table);
-    printLine('\n' + wrapped(result.experiment().explain(result)));
+    printLine('\n' + wrapped(experiment.details(result)));
+    for (const auto& [runtime, line] : experiment.lines(result).named())
+        printLine(formatted("\n{}:\n  {}", runtime, oneLine(line)));
 }
 
 std::string timeSentence(double seconds)

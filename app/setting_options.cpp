@@ -45,6 +45,14 @@ CLI::Option* add(CLI::App& command, const Setting& setting, const ShareValue& sh
     return option->check(CLI::Range(0.0, 1.0));
 }
 
+CLI::Option* add(CLI::App& command, const Setting& setting, const AmountValue& amount)
+{
+    return command.add_option(setting.flag, *amount.value, setting.help)
+        ->check(positive())
+        ->type_name(amount.unit)
+        ->default_str(*amount.value > 0 ? formatted("{}", *amount.value) : "");
+}
+
 CLI::Option* add(CLI::App& command, const Setting& setting, const SeedValue& seed)
 {
     addSeedOption(command, *seed.value);

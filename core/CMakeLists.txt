@@ -12,7 +12,7 @@ find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 file(GLOB_RECURSE hot CONFIGURE_DEPENDS
     atlas/*.cpp compare/*.cpp corpus/*.cpp decay/*.cpp io/*.cpp library/*.cpp profile/*.cpp tokenizer/*.cpp
     checkpoint/adapter/*.cpp checkpoint/gguf/*.cpp checkpoint/quantised/*.cpp
-    experiments/plan/*.cpp experiments/reach/*.cpp)
+    experiments/cache/rounding.cpp experiments/plan/*.cpp experiments/reach/*.cpp)
 file(GLOB_RECURSE cold CONFIGURE_DEPENDS batch/*.cpp experiments/*.cpp hub/*.cpp outputs/*.cpp source/*.cpp)
 list(REMOVE_ITEM cold ${hot})
 add_library(gamma-atlas-hot OBJECT ${hot})

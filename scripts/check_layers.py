@@ -25,7 +25,12 @@ LAYERS = (
 # The experiments that have a view of their own. The others are known only by their descriptors.
 SHOWN = {"ui/pages/model": ("plan",), "ui/pages/compare": ("diff", "series"), "ui/report": ("diff", "series")}
 # An entry of the atlas has its heads' roles, which come from the same profile.
-USED = {("app/entry.cpp", "core/experiments/heads/heads.h")}
+# The table of cache types has a row for a plan, and goes by the useful context.
+USED = {
+    ("app/entry.cpp", "core/experiments/heads/heads.h"),
+    ("core/experiments/cache/cache.cpp", "core/experiments/context/context.h"),
+    ("core/experiments/cache/cache.cpp", "core/experiments/plan/plan.h"),
+}
 ENGINE = ("core/base/", "core/checkpoint/", "core/attention/", "core/model/")
 BEYOND_ENGINE = ("core/checkpoint/adapter/", "core/checkpoint/gguf/", "core/checkpoint/quantised/")
 

@@ -141,8 +141,9 @@ std::optional<Field> rolesFor(const FigureRequest& request, const Profile& profi
     if (request.roles.empty())
         return {};
     const ExperimentResult result = loadExperiment(request.roles);
-    if (result.experiment().words().name != "heads" || !isOfModel(result, profile))
-        fail("{}: this is not a result of heads on the model of {}. Save one with heads --out.",
+    const std::string& name = result.experiment().words().name;
+    if ((name != "heads" && name != "context") || !isOfModel(result, profile))
+        fail("{}: this is not a result of heads or context on the model of {}. Save one with --out.",
              request.roles, request.files[0]);
     return result.experiment().headField(result);
 }

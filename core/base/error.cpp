@@ -5,8 +5,9 @@ namespace {
 
 std::string remedySentence(const Remedy& remedy)
 {
-    constexpr std::string_view names[] = {"base",      "tokenizer", "textField", "perDocument", "bos",
-                                          "revisions", "files",     "files",     "plainChat"};
+    constexpr std::string_view names[] = {"base",      "tokenizer",  "textField", "perDocument",
+                                          "bos",       "revisions",  "files",     "files",
+                                          "plainChat", "useTemplate"};
     const std::string_view name = names[static_cast<int>(remedy.setting)];
     return remedy.wanted.empty() ? formatted("Leave the setting “{}” out.", name)
                                  : formatted("Give {} as the setting “{}”.", remedy.wanted, name);

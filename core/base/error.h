@@ -10,7 +10,18 @@ namespace ga {
 
 /// What the user can change about a failure. Each front end words it, with its own name for the setting.
 struct Remedy {
-    enum class Setting { Base, Tokenizer, TextField, PerDocument, Bos, Revisions, Text, TokenIds, PlainChat };
+    enum class Setting {
+        Base,
+        Tokenizer,
+        TextField,
+        PerDocument,
+        Bos,
+        Revisions,
+        Text,
+        TokenIds,
+        PlainChat,
+        Template
+    };
 
     Setting setting;
     std::string wanted; ///< what to give it, such as "the original model"; empty if it should be left out

@@ -7,8 +7,9 @@
 namespace ga {
 
 struct Progress {
-    std::string stage;   ///< such as "Layer 3 of 12"
-    double fraction = 0; ///< of the task that the stage belongs to, 0 … 1
+    std::string stage;    ///< such as "Layer 3 of 12"
+    double fraction = 0;  ///< of the task that the stage belongs to, 0 … 1
+    bool finding = false; ///< `stage` is a result so far, and should stay in sight
 };
 
 /// How long work reports to its caller and learns that it should stop. `{}` does neither.
@@ -20,6 +21,7 @@ struct Job {
     void check() const;
     /// Checks, then reports.
     void report(std::string stage, double fraction) const;
+    void tell(std::string finding) const;
     /// A job for one step of this one: its progress fills `from` … `to`, and `prefix` starts its stages.
     Job step(double from, double to, const std::string& prefix = {}) const;
 };

@@ -54,6 +54,7 @@ constexpr std::int64_t imagePixels = 200'000'000; ///< an exported PNG
 constexpr std::uint64_t experimentBytes = 50'000'000; ///< a saved result, or a file of streams
 constexpr int experimentSettings = 64;                ///< scales, windows, decays, distances or topics
 constexpr std::int64_t streamWords = 10'000'000;      ///< generated streams × their longest filler
+constexpr int haystacks = 10'000;                     ///< at one length
 constexpr int seriesSteps = 1000;
 constexpr std::int64_t seriesCells = 2'000'000; ///< steps × heads, so that the result can be opened again
 constexpr std::uint64_t trainerStateBytes = 200'000'000;

@@ -178,6 +178,11 @@ std::string keyAmong(const json::object& object, std::initializer_list<std::stri
     return {};
 }
 
+std::string thoughtKey(const json::object& record)
+{
+    return keyAmong(record, {"reasoning_content", "reasoning", "thinking"});
+}
+
 bool isMessage(const json::value& value)
 {
     // A record of mail or of speeches may have such fields too, among many others.

@@ -20,6 +20,9 @@ constexpr const char* writtenCallKey = "call as text";
 /// The first of these that the object has, as it spells it. The letter case need not agree.
 std::string keyAmong(const json::object& object, std::initializer_list<std::string_view> names);
 
+/// The key under which a record or a message keeps its reasoning; empty if it has none.
+std::string thoughtKey(const json::object& record);
+
 bool isMessage(const json::value& value);
 bool isConversation(const json::value& value);
 /// Line ends inside a record are made plain as those of a file are.

@@ -88,8 +88,9 @@ std::optional<std::int32_t> bosOfConfig(const ModelSource& source, const ModelFa
     return ids.size() == 1 && ids[0] >= 0 && ids[0] < model.vocabulary ? std::optional(ids[0]) : std::nullopt;
 }
 
+/// With `prefix`, which gets what starts each sequence, the shape is only the most that is wanted.
 Input textInput(const InputRequest& request, InputShape shape, const ModelFacts& model, ModelSource& source,
-                std::vector<std::string>& notes, const Job& job)
+                std::vector<std::string>& notes, const Job& job, TokenIds* prefix = nullptr)
 {
     const bool builtIn = request.files.empty();
     if (builtIn && (request.perDocument || !request.textField.empty()))
@@ -109,6 +110,8 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     if (std::ssize(frame.prefix) + std::ssize(tokenizer.suffix()) >= shape.length)
         fail("{}: the model has only {} positions, too few for any text.", source.config().origin(),
              shape.length);
+    if (prefix)
+        *prefix = frame.prefix;
     Input input{.description = std::string(builtInDescription)};
     std::size_t used = 0; // of the files and folders
     if (builtIn)
@@ -132,7 +135,7 @@ Input textInput(const InputRequest& request, InputShape shape, const ModelFacts&
     input.length = std::min(count, shape.length);
     input.sequences = count / input.length;
     input.ids.resize(static_cast<std::size_t>(input.length) * input.sequences);
-    if (input.length < shape.length || input.sequences < shape.sequences)
+    if (!prefix && (input.length < shape.length || input.sequences < shape.sequences))
         notes.push_back(formatted("There is too little text for {} × {} tokens, so the input is {} × {}.",
                                   shape.sequences, shape.length, input.sequences, input.length));
     if (const std::int32_t highest = std::ranges::max(input.ids); highest >= model.vocabulary)
@@ -344,6 +347,33 @@ Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSo
     if (const std::string remark = remarkOnRepeats(input); !remark.empty())
         notes.push_back(remark);
     return input;
+}
+
+RunningText runningText(const InputRequest& request, int most, const ModelFacts& model, ModelSource& source,
+                        std::vector<std::string>& notes, const Job& job)
+{
+    RunningText text;
+    Input& input = text.input;
+    if (request.perDocument)
+        fail({Remedy::Setting::PerDocument},
+             "a haystack is one running text, in which documents are joined.");
+    if (request.kind == InputKind::Text) {
+        input = textInput(request, {most, 1}, model, source, notes, job, &text.prefix);
+        input.ids.erase(input.ids.begin(), input.ids.begin() + std::ssize(text.prefix));
+    } else {
+        InputRequest plain{request.kind, request.files};
+        plain.seed = request.seed;
+        input = request.kind == InputKind::Random ? randomInput(plain, {most, 1}, model, source, notes, job)
+                                                  : sequencesFor(plain, model, source, notes, job);
+        text.prefix =
+            frameOf(source.textFormat(job), request.bos, false, bosOfConfig(source, model), notes).prefix;
+    }
+    input = {request.kind,        input.description, static_cast<int>(input.ids.size()), 1, request.seed,
+             digestOf(input.ids), input.ids};
+    if (!remarkOnRepeats(input).empty())
+        notes.emplace_back("The text repeats itself, which lowers the loss and makes facts easier to find "
+                           "than in real text.");
+    return text;
 }
 
 Input partOf(const Input& input, int first, int count)

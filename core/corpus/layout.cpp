@@ -24,11 +24,6 @@ std::string contextKey(const json::object& record)
     return keyAmong(record, {"input", "context"});
 }
 
-std::string thoughtKey(const json::object& record)
-{
-    return keyAmong(record, {"reasoning_content", "reasoning", "thinking"});
-}
-
 void collect(const JsonView& view, const JsonView& record, std::vector<Document>& documents)
 {
     const json::value& value = view.raw();

@@ -10,6 +10,15 @@ namespace ga {
 Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSource& source,
                    std::vector<std::string>& notes, const Job& job);
 
+struct RunningText {
+    TokenIds prefix; ///< what the model expects at the start of a sequence
+    Input input;     ///< one sequence, without that
+};
+
+/// The request's input in one piece, whatever its shape and the model's length. Text is cut at `most` tokens.
+RunningText runningText(const InputRequest& request, int most, const ModelFacts& model, ModelSource& source,
+                        std::vector<std::string>& notes, const Job& job);
+
 /// What Input::spelling would be under this tokenizer, which may be null.
 std::string spellingOf(const Input& input, const Tokenizer* tokenizer);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/corpus/file_kinds.h"
 #include "core/corpus/layout.h"
 #include "core/io/csv_reader.h"
 #include "core/tokenizer/unicode.h"
@@ -101,9 +102,8 @@ TableForm tableFormOf(std::string_view start, const std::string& field, const st
             fail("{}: two of its columns are named {}. Give each a name of its own.", name,
                  text::excerpt(column));
     }
-    found->quotes =
-        (found->separator != '\t' && (found->separator != '\0' || name.find(".tsv") == std::string::npos)) ||
-        hasQuoting(rows);
+    found->quotes = (found->separator != '\t' && (found->separator != '\0' || endingOf(name) != ".tsv")) ||
+                    hasQuoting(rows);
     return *found;
 }
 

@@ -31,12 +31,12 @@ InOrder::~InOrder()
         ::close(m_spool);
 }
 
-void InOrder::start(const std::vector<Stretch>& stretches)
+void InOrder::start(const std::vector<FileSpan>& stretches)
 {
     const std::lock_guard lock(m_mutex);
     if (std::exchange(m_started, true) || stretches.empty())
         return;
-    for (const Stretch& stretch : stretches)
+    for (const FileSpan& stretch : stretches)
         m_hashes.try_emplace(stretch);
     m_unfinished = m_hashes.begin();
     m_spool = ::open(m_room.folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
@@ -102,10 +102,10 @@ void InOrder::takeWaiting()
     }
 }
 
-std::vector<Stretch> InOrder::gaps(std::uint64_t most) const
+std::vector<FileSpan> InOrder::gaps(std::uint64_t most) const
 {
     const std::lock_guard lock(m_mutex);
-    std::vector<Stretch> gaps;
+    std::vector<FileSpan> gaps;
     for (std::uint64_t block = m_next; most > 0 && block * blockBytes < m_size; ++block) {
         if (isWaiting(block))
             continue;
@@ -140,7 +140,7 @@ void InOrder::check()
              m_name);
 }
 
-std::string InOrder::hashOf(Stretch stretch) const
+std::string InOrder::hashOf(FileSpan stretch) const
 {
     const std::lock_guard lock(m_mutex);
     return m_hashes.at(stretch).hex();

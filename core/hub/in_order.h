@@ -14,11 +14,11 @@ namespace ga {
 constexpr std::uint64_t blockBytes = 4096;
 
 /// The bytes or the blocks `first` … `end − 1`.
-struct Stretch {
+struct FileSpan {
     std::uint64_t first = 0;
     std::uint64_t end = 0;
 
-    auto operator<=>(const Stretch&) const = default;
+    auto operator<=>(const FileSpan&) const = default;
 };
 
 /// The disk space in which the files of one stream keep blocks that came before their turn.
@@ -41,19 +41,19 @@ public:
     InOrder& operator=(const InOrder&) = delete;
 
     /// Until this is first called, blocks are only noted. Each of these stretches of bytes gets a hash.
-    void start(const std::vector<Stretch>& stretches);
+    void start(const std::vector<FileSpan>& stretches);
     /// Fails if the block came with other bytes before.
     void add(std::uint64_t block, std::string_view bytes);
 
     /// The first blocks that are still needed, up to `most` in all.
-    std::vector<Stretch> gaps(std::uint64_t most) const;
+    std::vector<FileSpan> gaps(std::uint64_t most) const;
     bool hasWaiting() const;
     /// The block whose turn it is.
     std::uint64_t next() const;
 
     /// These two are for when there are no gaps. The first fails unless the file matches its checksum.
     void check();
-    std::string hashOf(Stretch stretch) const;
+    std::string hashOf(FileSpan stretch) const;
 
 private:
     /// By block: 0 until it comes, and then a short hash, whose lowest bit says that it is waiting.
@@ -71,8 +71,8 @@ private:
     Checksum m_checksum;
     std::optional<bool> m_sound;
     bool m_started = false;
-    std::map<Stretch, Hash> m_hashes;
-    std::map<Stretch, Hash>::iterator m_unfinished;
+    std::map<FileSpan, Hash> m_hashes;
+    std::map<FileSpan, Hash>::iterator m_unfinished;
     std::unordered_map<std::uint64_t, Page> m_pages;
     std::uint64_t m_next = 0;
     std::uint64_t m_waiting = 0;

@@ -135,7 +135,7 @@ public:
     }
 
     /// Gives these blocks to the file's checksum.
-    void fill(OpenFile& file, const std::vector<Stretch>& gaps, const Job& job)
+    void fill(OpenFile& file, const std::vector<FileSpan>& gaps, const Job& job)
     {
         Holds holds;
         for (const auto [first, end] : gaps)
@@ -330,7 +330,7 @@ public:
         holds.push_back(m_stream->hold(runOf(m_file, offset, count), urgency));
     }
 
-    void watch(const std::vector<Stretch>& stretches) const override
+    void watch(const std::vector<FileSpan>& stretches) const override
     {
         m_file.order.start(stretches);
         // The header has gone by.
@@ -346,7 +346,7 @@ public:
         m_file.order.check();
     }
 
-    std::string hashOf(Stretch stretch) const override { return m_file.order.hashOf(stretch); }
+    std::string hashOf(FileSpan stretch) const override { return m_file.order.hashOf(stretch); }
 
 private:
     std::shared_ptr<Stream> m_stream;

@@ -10,11 +10,11 @@ namespace ga {
 class StreamedFile : public ByteSource {
 public:
     /// From now on, the file is checked as it goes by, and these stretches of its bytes are hashed.
-    virtual void watch(const std::vector<Stretch>& stretches) const = 0;
+    virtual void watch(const std::vector<FileSpan>& stretches) const = 0;
     /// Fetches what has not gone by, and fails unless the whole matches the Hub's checksum.
     virtual void finish(const Job& job) const = 0;
     /// Of a stretch that was watched, after finish().
-    virtual std::string hashOf(Stretch stretch) const = 0;
+    virtual std::string hashOf(FileSpan stretch) const = 0;
 };
 
 /// Opens the files of one commit on the Hub without saving them. Their bytes come by HTTP ranges, over a few

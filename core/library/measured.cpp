@@ -53,15 +53,6 @@ std::vector<Measurement> wholeAtlas(const LibraryContents& library)
     return atlas;
 }
 
-std::string measuredRoles(const ModelIdentity& model)
-{
-    for (const LibraryEntry& entry : measuredEntries()) {
-        if (sameWeights(entry.identity, model))
-            return builtInData("measured/" + rolesFileName(entry.identity));
-    }
-    return {};
-}
-
 std::string entryFileName(const Profile& profile)
 {
     return formatted("{}-{}{}", shortName(profile.identity.name), nameOf(profile.input.kind), lightExtension);

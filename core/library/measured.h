@@ -15,9 +15,6 @@ const std::vector<LibraryEntry>& measuredEntries();
 /// The published measurements, the measured ones, and then the library's.
 std::vector<Measurement> wholeAtlas(const LibraryContents& library);
 
-/// The text of the saved roles that come with the program for these weights; empty if there are none.
-std::string measuredRoles(const ModelIdentity& model);
-
 /// What the files of an entry are called, such as "gpt2-text.gamma-light" and "gpt2-roles.json".
 std::string entryFileName(const Profile& profile);
 std::string rolesFileName(const ModelIdentity& model);

@@ -1,5 +1,6 @@
 #include "core/model/language_head.h"
 
+#include "core/base/error.h"
 #include "core/model/mlp.h"
 
 #include <algorithm>
@@ -15,11 +16,16 @@ struct Answer {
     NextToken* prediction = nullptr;
     float top = -std::numeric_limits<float>::infinity();
     double sum = 0; ///< of exp(logit − top)
+    double gap =
+        0; ///< the mean, under the distribution that it is set against, of that one's logit less its own
 
-    void take(std::span<float> logits, int firstToken, float cap)
+    /// `others` are the logits of the request's `against`, if it has one.
+    void take(std::span<float> logits, std::span<float> others, int firstToken, float cap)
     {
-        for (float& logit : cap > 0 ? logits : std::span<float>())
-            logit = cap * std::tanh(logit / cap);
+        for (const std::span<float> capped : {logits, others}) {
+            for (float& logit : cap > 0 ? capped : std::span<float>())
+                logit = cap * std::tanh(logit / cap);
+        }
         if (const auto best = std::ranges::max_element(logits); *best > top) {
             sum *= std::exp(top - *best);
             top = *best;
@@ -32,6 +38,12 @@ struct Answer {
             if (const int at = request->tokens[index] - firstToken; at >= 0 && at < std::ssize(logits))
                 prediction->logits[index] = logits[at];
         }
+        if (!request->against)
+            return;
+        const double normaliser = request->against->logNormaliser;
+        for (std::size_t index = 0; index < logits.size(); ++index)
+            gap += std::exp(static_cast<float>(others[index] - normaliser)) * (others[index] - logits[index]);
+        prediction->divergence = std::max(0.0, gap - normaliser + prediction->logNormaliser);
     }
 };
 
@@ -48,6 +60,31 @@ Buffer finalStates(const Engine& engine, const Batch& batch, const std::vector<i
     Buffer narrow = engine.backend.allocate(states.matrix.rows, head.narrow->outputs);
     LoadedLinear(engine, Weights::base, *head.narrow)(states.matrix, narrow.matrix);
     return narrow;
+}
+
+void keepStates(const Engine& engine, const Matrix& states, std::span<Answer> answers)
+{
+    for (int row = 0; row < states.rows; ++row) {
+        std::vector<float>& state = answers[row].prediction->state;
+        state.resize(states.columns);
+        engine.backend.download(states.slice(row, 1), state.data());
+    }
+}
+
+/// Those that the answers are set against, as far as the last that has one. Nothing if none has.
+Buffer earlierStates(const Engine& engine, std::span<const Answer> answers, std::size_t size)
+{
+    std::vector<float> states;
+    for (std::size_t row = 0; row < answers.size(); ++row) {
+        if (const NextToken* against = answers[row].request->against) {
+            if (against->state.size() != size)
+                fail("an answer can be set only against one of the same model that has kept its state.");
+            states.resize(row * size);
+            states.insert(states.end(), against->state.begin(), against->state.end());
+        }
+    }
+    return states.empty() ? Buffer()
+                          : uploaded(engine.backend, states, static_cast<int>(states.size() / size));
 }
 
 } // namespace
@@ -72,22 +109,36 @@ void readNextTokens(const Engine& engine, const Batch& batch, NextTokens& nextTo
     const int vocabulary = architecture.facts.vocabulary;
     const auto cap = static_cast<float>(architecture.head.cap);
     const Buffer states = finalStates(engine, batch, rows);
+    if (batch.pass.keepsStates)
+        keepStates(engine, states.matrix, answers);
+    const Buffer earlier = earlierStates(engine, answers, states.matrix.columns);
     Projection output("lm_head", states.matrix.columns, vocabulary, architecture.head.bias);
     output.scale = architecture.head.scale;
     const Buffer logits = engine.backend.allocate(std::min(mlpTokens, states.matrix.rows), vocabularySlice);
     std::vector<float> copy(logits.matrix.size());
+    std::vector<float> others(earlier.memory ? copy.size() : 0);
     forEachBlock(vocabulary, vocabularySlice, [&](int firstToken, int tokens) {
         progress.report("Predicting", static_cast<double>(firstToken) / vocabulary);
         const LoadedLinear linear(engine, Weights::base, output.part(firstToken, tokens));
         forEachBlock(states.matrix.rows, mlpTokens, [&](int first, int count) {
-            const Matrix block{logits.matrix.data, count, tokens};
-            linear(states.matrix.slice(first, count), block);
-            checkActivations(engine.backend.isFinite(block), architecture.facts.layers - 1);
-            engine.backend.download(block, copy.data());
+            const auto score = [&](const Matrix& from, std::vector<float>& to) {
+                const Matrix block{logits.matrix.data, from.rows, tokens};
+                linear(from, block);
+                checkActivations(engine.backend.isFinite(block), architecture.facts.layers - 1);
+                engine.backend.download(block, to.data());
+            };
+            score(states.matrix.slice(first, count), copy);
+            const int paired = std::clamp(earlier.matrix.rows - first, 0, count);
+            if (paired > 0)
+                score(earlier.matrix.slice(first, paired), others);
+            const auto rowOf = [&](std::vector<float>& all, int row) {
+                return std::span(all).subspan(static_cast<std::size_t>(row) * tokens, tokens);
+            };
 #pragma omp parallel for
             for (int row = 0; row < count; ++row)
-                answers[first + row].take(
-                    std::span(copy).subspan(static_cast<std::size_t>(row) * tokens, tokens), firstToken, cap);
+                answers[first + row].take(rowOf(copy, row),
+                                          row < paired ? rowOf(others, row) : std::span<float>(), firstToken,
+                                          cap);
         });
     });
     engine.weights.checkUnchanged();

@@ -2,6 +2,7 @@
 
 #include "core/attention/task.h"
 #include "core/model/facts.h"
+#include "core/model/rotary.h"
 
 #include <cstdint>
 #include <functional>
@@ -11,10 +12,13 @@
 
 namespace ga {
 
+struct NextToken;
+
 /// Asks for the logits of the token that follows one position.
 struct LogitRequest {
     int position = 0;
-    std::vector<std::int32_t> tokens; ///< whose logits are wanted
+    std::vector<std::int32_t> tokens;   ///< whose logits are wanted
+    const NextToken* against = nullptr; ///< an earlier answer, with its `state`, to take the divergence from
 };
 
 /// A profile checks its loss at so many positions, which takes no memory worth planning for.
@@ -24,7 +28,13 @@ struct NextToken {
     std::vector<float> logits;  ///< of the tokens that were asked for
     double logNormaliser = 0;   ///< a logit less this is a log-probability
     std::int32_t likeliest = 0; ///< in the whole vocabulary
+    /// What the output matrix read, if the pass keeps it. It stands for all the logits, in far less room.
+    std::vector<float> state = {};
+    double divergence = 0; ///< KL(the request's `against` ‖ this), in nats
 };
+
+/// What a layer caches.
+enum class Cached { Keys, Values, Latent };
 
 /// What a causal model is made to do otherwise on one sequence.
 struct Intervention {
@@ -44,6 +54,9 @@ struct Intervention {
     /// The windows move in blocks of so many tokens: only a block's last query sees all W keys. Each window
     /// must be a multiple of it, and the first token be kept.
     int windowStep = 1;
+    std::optional<Rotary> rotary = {}; ///< in place of that of the global layers
+    /// Changes what a layer caches, in host memory, before any query reads it. Keys are rotated already.
+    std::function<void(int layer, Cached, const Matrix& rows)> store = {};
 };
 
 /// The same window for every head; none for 0.
@@ -74,7 +87,8 @@ struct Pass {
     std::uint64_t reservedBytes = 0;
     /// Called like `onAttention`, with the heads' outputs [n, H × head size] before any is replaced.
     std::function<void(int layer, int sequence, const Matrix& outputs)> onOutputs = {};
-    bool findsSinks = false; ///< further ones, which the sums then keep apart
+    bool findsSinks = false;  ///< further ones, which the sums then keep apart
+    bool keepsStates = false; ///< in each NextToken
 };
 
 /// By sequence, then by LogitRequest.

@@ -66,6 +66,21 @@ float frequency(const Rotary& rotary, int pair, int length)
 
 } // namespace
 
+Rotary stretched(Rotary rotary, const Stretch& stretch, int trainedLength)
+{
+    if (stretch.kind == "ntk") {
+        rotary.theta *= std::pow(stretch.factor, rotary.dimensions / std::max(rotary.dimensions - 2.0, 1.0));
+        return rotary;
+    }
+    rotary.scaling = stretch.kind;
+    rotary.factor = stretch.factor;
+    rotary.originalLength = trainedLength;
+    rotary.fastTurns = 32;
+    rotary.slowTurns = 1;
+    rotary.amplitude = stretch.kind == "yarn" ? 1 + 0.1 * std::log(stretch.factor) : 1;
+    return rotary;
+}
+
 std::vector<float> rotaryTable(const Rotary& rotary, int length)
 {
     const int pairs = rotary.dimensions / 2;

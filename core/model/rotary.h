@@ -28,6 +28,17 @@ struct Rotary {
         longFactors; ///< what divides each pair's frequency, if the model lists it
 };
 
+/// A scaling that a runtime puts on a model that has none, for lengths past its training.
+struct Stretch {
+    std::string kind; ///< "linear", "ntk" or "yarn"; empty for none
+    double factor = 1;
+
+    bool operator==(const Stretch&) const = default;
+};
+
+/// NTK raises θ until the slowest pair is slowed by the factor. YaRN has its authors' defaults.
+Rotary stretched(Rotary rotary, const Stretch& stretch, int trainedLength);
+
 /// [length, dimensions]: for each position the pairs' cosines, then their sines. Some scalings depend on the
 /// length, so a short table is not the start of a long one.
 std::vector<float> rotaryTable(const Rotary& rotary, int length);

@@ -11,6 +11,7 @@
 #include <llama-cpp.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include <sys/mman.h>
@@ -192,6 +193,20 @@ bool gammaAtlasDecodeBlocks(int type, const void* blocks, std::int64_t bytes, fl
         elements / traits->blck_size * static_cast<std::int64_t>(traits->type_size) != bytes)
         return false;
     traits->to_float(blocks, out, elements);
+    return true;
+}
+
+bool gammaAtlasRoundBlocks(int type, float* values, std::int64_t elements)
+{
+    constexpr std::int64_t step = 256;
+    const ggml_type_traits* traits = ggml_get_type_traits(static_cast<ggml_type>(type));
+    if (!traits->from_float_ref || !traits->to_float || elements % traits->blck_size != 0)
+        return false;
+    std::array<float, step> blocks{};
+    for (std::int64_t first = 0; first < elements; first += step) {
+        traits->from_float_ref(values + first, blocks.data(), std::min(step, elements - first));
+        traits->to_float(blocks.data(), values + first, std::min(step, elements - first));
+    }
     return true;
 }
 

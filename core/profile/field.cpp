@@ -210,8 +210,11 @@ void copyRoles(const Field& roles, Field& field)
     if (roles.layers != field.layers || roles.heads != field.heads)
         fail("the roles are of {} × {} heads, and the field has {} × {}. Use those of the same model.",
              roles.layers, roles.heads, field.layers, field.heads);
-    for (std::size_t cell = 0; cell < field.cells.size(); ++cell)
-        field.cells[cell].role = roles.cells[cell].role;
+    for (std::size_t cell = 0; cell < field.cells.size(); ++cell) {
+        if (roles.cells[cell].role != Role::None)
+            field.cells[cell].role = roles.cells[cell].role;
+        field.cells[cell].retrieves |= roles.cells[cell].retrieves;
+    }
 }
 
 std::string habitOf(const HeadResult& head)

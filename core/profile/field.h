@@ -69,6 +69,7 @@ struct FieldCell {
     bool thinTail = false; ///< see HeadResult::thinTail()
     Role role = Role::None;
     std::string habit = {}; ///< what the head does, if no power law describes it
+    bool retrieves = false; ///< `context` found that it fetches what is recalled
 
     /// The value should be marked as one that cannot be trusted.
     bool poor() const { return gradeOf(r2) == Grade::Poor; }
@@ -93,7 +94,7 @@ struct Field {
 
 Field fieldOf(const Analysis& analysis, Measure measure);
 bool hasRoles(const Field& field);
-/// Gives each cell the role that it has in `roles`. Fails if their shapes differ.
+/// Adds the roles and the marks of retrieval that `roles` has. Fails if their shapes differ.
 void copyRoles(const Field& roles, Field& field);
 /// What a head whose pairs fit is poor or thin does instead, such as "looks 1 back". Empty for any other.
 std::string habitOf(const HeadResult& head);

@@ -145,7 +145,7 @@ const StreamedFile* streamOf(const StoredTensor& tensor)
     return dynamic_cast<const StreamedFile*>(tensor.source.get());
 }
 
-Stretch stretchOf(const StoredTensor& tensor)
+FileSpan stretchOf(const StoredTensor& tensor)
 {
     return {tensor.offset, tensor.offset + tensor.elements() * tensor.elementBytes};
 }
@@ -213,7 +213,7 @@ bool isLarge(const Checkpoint& tensors)
 
 double followStream(const Checkpoint& tensors, Holds& holds)
 {
-    std::map<const StreamedFile*, std::vector<Stretch>> files;
+    std::map<const StreamedFile*, std::vector<FileSpan>> files;
     for (const auto& [name, tensor] : tensors) {
         if (streamOf(tensor) && tensor.strides.empty())
             files[streamOf(tensor)].push_back(stretchOf(tensor));

@@ -16,6 +16,7 @@ import time
 from collections import namedtuple
 from pathlib import Path
 
+from serving import cache, context
 from slow_hub import SlowHub
 
 HERE = Path(__file__).parent
@@ -361,6 +362,8 @@ def main():
         fingerprint,
         window,
         long,
+        context,
+        cache,
     )
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

@@ -11,6 +11,7 @@ import make_tiny
 import torch
 import transformers
 from answers import write_ids
+from cache_cases import cache_answers, stretch_answers
 from family_cases import BARE
 from head_cases import loss_under, loss_without
 from random_models import random_model
@@ -120,6 +121,8 @@ def main(out):
         }
     answers["heads"] = {name: head_answers(out / name, ids) for name in ("llama", "gpt2")}
     write_exportable(out / "exportable")
+    answers["caches"] = cache_answers(out / "caches")
+    answers["stretched"] = stretch_answers(folder, ids)
     (out / "answers.json").write_text(json.dumps(answers))
 
 

@@ -38,6 +38,10 @@ def loss_of(kind, export, folder):
     ids = torch.tensor(np.loadtxt(folder / "ids.txt", dtype=np.int64))
     ids = ids[len(ids) // 2 :]
     config = AutoConfig.from_pretrained(export if kind == "layers" else folder)
+    if kind == "layers" and config.model_type == "llama":
+        # Ministral is a Llama that follows layer_types, as vLLM's Llama does.
+        settings = json.loads(export.read_text())
+        config = AutoConfig.for_model(**settings | {"model_type": "ministral"})
     model = AutoModelForCausalLM.from_pretrained(folder, config=config, attn_implementation="eager").eval()
     if kind == "layers":
         return model(ids, labels=ids).loss.item()

@@ -154,6 +154,9 @@ QString sectionHtml(const Section& section, const QString& id)
         notes += textTag("li", textOf(note));
     if (!notes.isEmpty())
         html += tag("ul", notes, {{"class", "notes"}});
+    for (const auto& [runtime, line] : section.lines.named())
+        html +=
+            textTag("p", textOf(runtime), {{"class", "method"}}) + tag("pre", textTag("code", textOf(line)));
     if (section.field)
         html += fieldHtml(*section.field);
     QString figures;

@@ -172,7 +172,8 @@ Section sectionOf(const ExperimentResult& result)
                     .notes = provenance.notes,
                     .tables = experiment.tables(result),
                     .method = textOf(words.method + ' ' + captionOf(provenance)),
-                    .command = textOf(provenance.command)};
+                    .command = textOf(provenance.command),
+                    .lines = experiment.lines(result)};
     if (section.command.isEmpty() && !words.compares) {
         const ModelReference model = referenceTo(provenance.model);
         section.command =

@@ -41,6 +41,7 @@ struct Section {
     std::vector<ResultTable> tables;
     QString method;
     QString command; ///< may be empty
+    RunLines lines = {};
 };
 
 Section sectionOf(const Profile& profile, const Job& job);

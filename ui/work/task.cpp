@@ -21,6 +21,8 @@ QString messageOf(const Error& error)
         return QString::fromUtf8(error.what());
     if (remedy->setting == Remedy::Setting::PlainChat)
         return QString::fromStdString(error.cause() + " To do without it, tick “As plain lines”.");
+    if (remedy->setting == Remedy::Setting::Template)
+        return QString::fromStdString(error.cause() + " To do without it, set “Template” to None.");
     constexpr std::string_view controls[] = {"Base", "Tokenizer", "Text field", "Documents",
                                              "BOS",  "Revisions", "Input",      "Input"};
     const std::string_view control = controls[static_cast<int>(remedy->setting)];
@@ -66,7 +68,10 @@ void Task::launch(std::function<Delivery(const Job&)> work)
     const Job silent{m_stop.get_token()};
     const Job job{silent.stop, [this, silent](const Progress& progress) {
                       post(silent, [this, progress] {
-                          emit progressed(QString::fromStdString(progress.stage), progress.fraction);
+                          if (progress.finding)
+                              emit found(QString::fromStdString(progress.stage));
+                          else
+                              emit progressed(QString::fromStdString(progress.stage), progress.fraction);
                       });
                   }};
     const bool waits = !m_ownQueue && m_queue.isBusy();

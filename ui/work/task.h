@@ -44,6 +44,7 @@ public:
 signals:
     void started();
     void progressed(const QString& stage, double fraction);
+    void found(const QString& finding);
     void failed(const QString& message, const std::optional<ga::Remedy>& remedy);
     /// Follows the result, the failure or the cancel, unless one of their handlers has started new work.
     void ended();

@@ -152,6 +152,15 @@ constexpr auto families = std::to_array<GgufFamily>({
 
 } // namespace
 
+const GgufFamily* ggufFamilyFor(std::string_view type)
+{
+    const std::string_view kin = type == "mistral" || type == "mixtral" ? "llama"
+                                 : type == "olmo3"                      ? "olmo2"
+                                                                        : type;
+    const auto* found = std::ranges::find(families, kin, &GgufFamily::type);
+    return found == families.end() ? nullptr : found;
+}
+
 const GgufFamily& familyOf(const Gguf& gguf)
 {
     const std::string architecture = gguf["general.architecture"].text();

@@ -21,6 +21,9 @@ struct GgufFamily {
 /// Fails, naming those that there are, if we do not have the file's architecture.
 const GgufFamily& familyOf(const Gguf& gguf);
 
+/// What llama.cpp's converter makes of a model_type; null if it has no class for it.
+const GgufFamily* ggufFamilyFor(std::string_view type);
+
 /// The config that the file stands for, with a note on what had to be assumed.
 ConfigFile configOf(const Gguf& gguf);
 /// The tensors by the names of transformers, with their rows in its order.

@@ -29,3 +29,5 @@ StoredTensor decodedGgml(const StoredTensor& stored, const GgmlType& type,
 /// Returns false, and does nothing, unless `bytes` of this type are exactly `elements` values.
 extern "C" bool gammaAtlasDecodeBlocks(int type, const void* blocks, std::int64_t bytes, float* out,
                                        std::int64_t elements);
+/// Stores whole blocks of values as ggml does, and reads them back in place. Returns false if it cannot.
+extern "C" bool gammaAtlasRoundBlocks(int type, float* values, std::int64_t elements);

@@ -25,9 +25,7 @@ std::string plainLines(const json::object& conversation)
     }
     for (const json::value& each : conversation.at("messages").get_array()) {
         const JsonView message(each, "a message");
-        if (const JsonView thought =
-                message[keyAmong(each.get_object(), {"reasoning_content", "thinking", "reasoning"})];
-            thought && thought.raw() != "")
+        if (const JsonView thought = message[thoughtKey(each.get_object())]; thought && thought.raw() != "")
             add("thinking", thought.raw());
         if (!message["tool_calls"].isOn() || message["content"].raw() != "")
             add(message["role"].text(), message["content"].raw());
@@ -123,13 +121,14 @@ std::string ChatWriter::withTemplate(Template& chosen, json::object variables)
 {
     const auto mentions = [&](const char* words) { return chosen.source.find(words) != std::string::npos; };
     const bool takesParts = (mentions("== 'thinking'") || mentions("== \"thinking\"")) && mentions("type");
+    const bool takesCalls = mentions("tool_calls");
     variables = withEachMessage(std::move(variables), [&](json::object& message) {
         if (takesParts && message.contains(partsKey)) {
             message["content"] = json::value(message[partsKey]);
             message.erase("reasoning_content");
             message.erase("thinking");
         }
-        if (!mentions("tool_calls") && message.contains(writtenCallKey)) {
+        if (!takesCalls && message.contains(writtenCallKey)) {
             message["content"] = json::value(message[writtenCallKey]);
             message.erase("tool_calls");
         }

@@ -25,6 +25,7 @@ struct ValueText {
     }
     std::string operator()(const WholeValue& whole) const { return formatted("{}", *whole.value); }
     std::string operator()(const ShareValue& share) const { return formatted("{}", *share.value); }
+    std::string operator()(const AmountValue& amount) const { return formatted("{}", *amount.value); }
     std::string operator()(const SeedValue& seed) const { return formatted("{}", *seed.value); }
     std::string operator()(const SwitchValue& /*choice*/) const { return {}; }
     std::string operator()(const FolderValue& /*folder*/) const { return {}; }

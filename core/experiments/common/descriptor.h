@@ -19,10 +19,14 @@ struct Descriptor {
     void (*write)(json::object& root, const Result&);
     /// Checks all that it reads, so that whatever is returned can be shown. Conclusions are drawn anew.
     Result (*read)(const JsonView& root);
-    /// One paragraph on what the result shows.
+    /// The sentence that a result opens with, if it answers one question.
+    std::string (*answer)(const Result&) = nullptr;
+    /// One paragraph on what the result shows, beyond that.
     std::string (*explain)(const Result&);
     /// The result's numbers, the chief table first.
     std::vector<ResultTable> (*tables)(const Result&);
+    /// What it recommends, as lines to paste.
+    RunLines (*lines)(const Result&) = nullptr;
     /// A number for every head, which the Model page then offers. Most experiments have none.
     Field (*headField)(const Result&) = nullptr;
     /// Writes what the request wants beside the result, once that is kept, and says what it did.
@@ -64,7 +68,17 @@ public:
 
     ExperimentResult read(const JsonView& root) const override { return m_descriptor.read(root); }
 
-    std::string explain(const ExperimentResult& result) const override
+    std::string answer(const ExperimentResult& result) const override
+    {
+        return m_descriptor.answer ? m_descriptor.answer(result.as<Result>()) : "";
+    }
+
+    RunLines lines(const ExperimentResult& result) const override
+    {
+        return m_descriptor.lines ? m_descriptor.lines(result.as<Result>()) : RunLines();
+    }
+
+    std::string details(const ExperimentResult& result) const override
     {
         return m_descriptor.explain(result.as<Result>());
     }

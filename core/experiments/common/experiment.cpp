@@ -28,6 +28,12 @@ Experiment::Experiment(ExperimentWords words, std::type_index resultType)
     registered().insert(std::ranges::upper_bound(registered(), m_words.place, {}, placeOf), this);
 }
 
+std::string Experiment::explain(const ExperimentResult& result) const
+{
+    const std::string first = answer(result);
+    return (first.empty() ? "" : first + ' ') + details(result);
+}
+
 const std::vector<const Experiment*>& experiments()
 {
     return registered();

@@ -2,6 +2,7 @@
 
 #include "core/base/json_fwd.h"
 #include "core/experiments/common/provenance.h"
+#include "core/experiments/common/runtimes.h"
 #include "core/experiments/common/setting.h"
 #include "core/experiments/common/table.h"
 #include "core/profile/field.h"
@@ -80,7 +81,11 @@ public:
     /// Adds the result's own keys to those that all experiments have.
     virtual void write(json::object& root, const ExperimentResult& result) const = 0;
     virtual ExperimentResult read(const JsonView& root) const = 0;
-    virtual std::string explain(const ExperimentResult& result) const = 0;
+    /// The answer, which may be empty, and then the details.
+    std::string explain(const ExperimentResult& result) const;
+    virtual std::string answer(const ExperimentResult& result) const = 0;
+    virtual std::string details(const ExperimentResult& result) const = 0;
+    virtual RunLines lines(const ExperimentResult& result) const = 0;
     virtual std::vector<ResultTable> tables(const ExperimentResult& result) const = 0;
     virtual std::optional<Field> headField(const ExperimentResult& result) const = 0;
 

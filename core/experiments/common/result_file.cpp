@@ -4,11 +4,13 @@
 #include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/base/limits.h"
+#include "core/io/built_in.h"
 #include "core/io/files.h"
 #include "core/io/paths.h"
 #include "core/io/seal.h"
 #include "core/library/imports/import.h"
-#include "core/library/measured.h"
+#include "core/library/library.h"
+#include "core/profile/light_file.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_metadata.h"
 
@@ -82,6 +84,13 @@ void saveExperiment(const ExperimentResult& result, const fs::path& path, Audien
 
 ExperimentResult loadExperiment(const fs::path& path)
 {
+    if (path.native().starts_with(measuredScheme)) {
+        const auto found = std::ranges::find(measuredExperiments(), path, &SavedExperiment::file);
+        if (found == measuredExperiments().end())
+            fail("{}: no such result comes with the program. Their names are such as atlas:gpt2-context.",
+                 path.string());
+        return found->result;
+    }
     if (path.extension() == profileExtension)
         refuseAsExperiment(path.string());
     return parseExperiment(readText(path, limits::experimentBytes), path.string());
@@ -89,6 +98,8 @@ ExperimentResult loadExperiment(const fs::path& path)
 
 bool isExperimentFile(const fs::path& path)
 {
+    if (path.native().starts_with(measuredScheme))
+        return std::ranges::count(measuredExperiments(), path, &SavedExperiment::file) > 0;
     try {
         const File file(path);
         std::string start(std::min<std::uint64_t>(file.size(), 32), ' ');
@@ -143,6 +154,32 @@ SavedExperiments readExperiments(const fs::path& library)
     return saved;
 }
 
+const std::vector<SavedExperiment>& measuredExperiments()
+{
+    static const std::vector<SavedExperiment> results = [] {
+        std::vector<SavedExperiment> all;
+        for (const fs::path name : builtInNames("measured")) {
+            if (name.extension() == experimentExtension)
+                all.push_back({formatted("{}{}", measuredScheme, name.stem().string()),
+                               parseExperiment(builtInData("measured/" + name.string()), name)});
+        }
+        return all;
+    }();
+    return results;
+}
+
+std::vector<ExperimentResult> resultsOf(const ModelIdentity& model, const fs::path& library)
+{
+    std::vector<SavedExperiment> saved = readExperiments(library).results;
+    std::ranges::copy(measuredExperiments(), std::back_inserter(saved));
+    std::vector<ExperimentResult> results;
+    for (const auto& [file, result] : saved) {
+        if (sameWeights(result.provenance().model, model))
+            results.push_back(result);
+    }
+    return results;
+}
+
 bool isOfModel(const ExperimentResult& result, const Profile& profile)
 {
     // Results without a fingerprint go by their folder, which may since have held a model of another shape.
@@ -153,11 +190,8 @@ bool isOfModel(const ExperimentResult& result, const Profile& profile)
 
 std::vector<ExperimentResult> newestHeadResults(const Profile& profile, const fs::path& library)
 {
-    std::vector<SavedExperiment> saved = readExperiments(library).results;
-    if (const std::string roles = measuredRoles(profile.identity); !roles.empty())
-        saved.push_back({{}, parseExperiment(roles, rolesFileName(profile.identity))});
     std::vector<ExperimentResult> newest;
-    for (const auto& [file, result] : saved) {
+    for (const ExperimentResult& result : resultsOf(profile.identity, library)) {
         const auto same = [&](const ExperimentResult& other) {
             return &other.experiment() == &result.experiment();
         };

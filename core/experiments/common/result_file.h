@@ -42,6 +42,12 @@ struct SavedExperiments {
 
 SavedExperiments readExperiments(const std::filesystem::path& library);
 
+/// Those that come with the program. Their paths, which loadExperiment() takes, are such as
+/// "atlas:gpt2-cache".
+const std::vector<SavedExperiment>& measuredExperiments();
+/// The library's results of these weights, the newest first, and then those that come with the program.
+std::vector<ExperimentResult> resultsOf(const ModelIdentity& model, const std::filesystem::path& library);
+
 /// Whether the result is of the model of this profile, with its own θ.
 bool isOfModel(const ExperimentResult& result, const Profile& profile);
 /// For each experiment that has a number for every head, the library's newest result of the profile's model,

@@ -27,6 +27,12 @@ struct ShareValue {
     bool mayBeZero = false;
 };
 
+/// A number above 0. With a placeholder it may be left at 0.
+struct AmountValue {
+    double* value;
+    std::string unit; ///< such as "GB"
+};
+
 struct SeedValue {
     std::uint64_t* value;
 };
@@ -79,8 +85,8 @@ struct RangeValue {
 /// One member of an experiment's request, from which a flag and a row of the window are made.
 struct Setting {
     using Value =
-        std::variant<ListValue<int>, ListValue<double>, WholeValue, ShareValue, SeedValue, SwitchValue,
-                     FileValue, FolderValue, RangeValue, ChoiceValue, TextValue, ExportValue>;
+        std::variant<ListValue<int>, ListValue<double>, WholeValue, ShareValue, AmountValue, SeedValue,
+                     SwitchValue, FileValue, FolderValue, RangeValue, ChoiceValue, TextValue, ExportValue>;
 
     std::string flag;
     std::string help;

@@ -29,6 +29,12 @@ std::string percentText(double share)
     return formatted("{:.1f}%", 100 * share);
 }
 
+std::string groupedText(std::int64_t count)
+{
+    return count < 1000 ? std::to_string(count)
+                        : formatted("{},{:03}", groupedText(count / 1000), count % 1000);
+}
+
 namespace cells {
 
 ResultCell fixed(double value, int decimals)

@@ -25,6 +25,9 @@ ResultTable sortable(std::string name, const PrintedTable& table);
 /// 0.125 is "12.5%".
 std::string percentText(double share);
 
+/// 8192 is "8,192".
+std::string groupedText(std::int64_t count);
+
 namespace cells {
 
 ResultCell fixed(double value, int decimals = 3);

@@ -10,6 +10,7 @@ class Timing {
 public:
     Timing(const ModelReference& model, const EngineOptions& engine, const Job& job);
 
+    const Architecture& architecture() const { return m_architecture; }
     const ModelFacts& facts() const { return m_architecture.facts; }
     /// In seconds, with the next token predicted at `positions` places of each sequence.
     double pass(InputShape shape, double positions = 0) const;

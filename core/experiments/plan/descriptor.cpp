@@ -38,7 +38,8 @@ Settings settingsOf(PlanRequest& request)
              "Also check",
              {},
              "Such as 0.15, 0.5"},
-            {"--export", "Plan within what DuoAttention, MoA or transformers can load, and write it there",
+            {"--export",
+             "Plan within what DuoAttention, MoA, vLLM or transformers can load, and write it there",
              destination, "Export"},
         }};
 }
@@ -58,6 +59,7 @@ const Described<PlanRequest, PlanResult> experiment({
     .seconds = planSeconds,
     .write = writePlan,
     .read = readPlan,
+    .answer = judgePlan,
     .explain = explainPlan,
     .tables = tabulatePlan,
     .deliver = exportPlan,

@@ -99,15 +99,21 @@ std::string writeLayers(const CachePlan& plan, const ConfigFile& config, const f
     json::array types;
     for (const std::vector<int>& layer : plan.windows)
         types.emplace_back(layer[0] == plan.length ? "full_attention" : "sliding_attention");
-    settings["layer_types"] = std::move(types);
-    settings["sliding_window"] = onlyWindow(plan);
-    if (const std::string type(settings["model_type"].as_string()); type != "mistral" && type != "gemma2")
-        settings["use_sliding_window"] = true;
+    json::object overrides{{"layer_types", types}, {"sliding_window", onlyWindow(plan)}};
+    const std::string type(settings["model_type"].as_string());
+    if (type != "llama" && type != "mistral" && type != "gemma2")
+        overrides["use_sliding_window"] = true;
+    for (const auto& member : overrides)
+        settings[member.key()] = member.value();
     // Boost's writer keeps 30.0 apart from 30, which transformers refuses where it wants a float.
     writeAtomically(path, json::serialize(settings) + '\n');
-    return formatted("{} is the model's config with the plan in it. transformers loads it with "
-                     "from_pretrained(MODEL, config=AutoConfig.from_pretrained(FILE)).",
-                     path.string());
+    return formatted(
+        "{} is the model's config with the plan in it. {} vLLM takes the plan as {}--hf-overrides '{}'",
+        path.string(),
+        type == "llama"
+            ? "mlx-lm loads it as the model's config.json, but transformers does not follow it."
+            : "transformers loads it with from_pretrained(MODEL, config=AutoConfig.from_pretrained(FILE)).",
+        type == "qwen3" ? "--model-impl transformers " : "", json::serialize(overrides));
 }
 
 /// Whatever the plan's sink or grain.
@@ -151,8 +157,8 @@ const std::vector<PlanFormat>& planFormats()
          [](PlanRules& rules) { rules = {rules.byLayer, moaBlock, TwoPerLayer, moaBlock}; },
          writeMoa},
         {"layers",
-         "transformers",
-         {"qwen2", "qwen3", "smollm3", "mistral", "gemma2"},
+         "vLLM",
+         {"llama", "qwen2", "qwen3", "smollm3", "mistral", "gemma2"},
          [](PlanRules& rules) { rules = {true, 0, OneAndFull, 1, true}; },
          writeLayers},
     };

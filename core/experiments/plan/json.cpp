@@ -73,6 +73,7 @@ CachePlan planFrom(const JsonView& root)
 void writePlan(json::object& root, const PlanResult& result)
 {
     const CachePlan& plan = result.plan;
+    root["verdict"] = nameOf(result.verdict(result.planned));
     root["length"] = plan.length;
     root["sink"] = plan.sink;
     root["by"] = result.byLayer ? "layer" : "head";

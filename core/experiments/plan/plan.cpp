@@ -282,9 +282,12 @@ PlanResult runPlan(const PlanRequest& request, const Job& job)
 
 std::string exportPlan(const PlanRequest& request, const PlanResult& result)
 {
-    return request.exportPath.empty()
-               ? ""
-               : planFormat(result.format).write(result.plan, *result.config, request.exportPath);
+    if (request.exportPath.empty())
+        return {};
+    return (result.verdict(result.planned) == Verdict::Harmful
+                ? "The plan is harmful, so use its export only to study it. "
+                : "") +
+           planFormat(result.format).write(result.plan, *result.config, request.exportPath);
 }
 
 } // namespace ga

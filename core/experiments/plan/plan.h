@@ -2,6 +2,7 @@
 
 #include "core/decay/fit.h"
 #include "core/experiments/common/provenance.h"
+#include "core/experiments/common/verdict.h"
 #include "core/experiments/plan/planner.h"
 #include "core/profile/pipeline.h"
 
@@ -62,6 +63,11 @@ struct PlanResult {
     // A saved result has neither of these.
     std::shared_ptr<const Evidence> evidence;
     std::shared_ptr<const ConfigFile> config;
+
+    Verdict verdict(const Checked& checked) const
+    {
+        return verdictOn(std::log1p(checked.excess), checked.recall, full.recall);
+    }
 };
 
 /// Unless the request says otherwise, heads keep the first token, or the opening if `evidence` has sinks

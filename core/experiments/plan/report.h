@@ -10,6 +10,7 @@ namespace ga {
 void writePlan(json::object& root, const PlanResult& result);
 PlanResult readPlan(const JsonView& root);
 
+std::string judgePlan(const PlanResult& result);
 std::string explainPlan(const PlanResult& result);
 std::vector<ResultTable> tabulatePlan(const PlanResult& result);
 

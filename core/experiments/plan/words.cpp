@@ -54,27 +54,44 @@ std::string toleranceSentence(const PlanResult& result)
 
 } // namespace
 
+std::string judgePlan(const PlanResult& result)
+{
+    const Checked& planned = result.planned;
+    const std::string cost =
+        formatted("in {} of the cache, perplexity changes by {}, and recall goes from {} to {}",
+                  percentText(planned.share), change(planned.excess).text, percentText(result.full.recall),
+                  percentText(planned.recall));
+    const Verdict verdict = result.verdict(planned);
+    if (verdict == Verdict::Harmful)
+        return formatted(
+            "Do not serve this plan, which is harmful: {}. Keep more of the cache, or try a smaller "
+            "cache type.",
+            cost);
+    return formatted("This plan is {}: {}.",
+                     verdict == Verdict::Safe ? "safe" : "lossy, so try it on your own task first", cost);
+}
+
 std::string explainPlan(const PlanResult& result)
 {
     const CachePlan& plan = result.plan;
-    return formatted(
-        "The plan keeps {} of the cache: {} in place of {}, which saves {} for each sequence of {} "
-        "tokens. On text that it was not chosen on, perplexity changes by {} and recall is {}, "
-        "against {} with full attention.{} One window of {} for all heads, in the same cache, gives "
-        "{} and {}.{}{} It was made and checked at {} tokens, and says nothing of longer sequences.",
-        percentText(plan.share()), formatBytes(plan.bytes), formatBytes(plan.fullBytes), savedText(plan),
-        plan.length, costText(result.planned), percentText(result.planned.recall),
-        percentText(result.full.recall), toleranceSentence(result), result.uniform.window,
-        costText(result.uniform), percentText(result.uniform.recall), recallSentence(result),
-        result.format.empty()
-            ? ""
-            : formatted(" It keeps to what {} can load.", planFormat(result.format).runtime),
-        plan.length);
+    return formatted("It keeps {} in place of {}, which saves {} for each sequence of {} tokens. The check "
+                     "was on text that it "
+                     "was not chosen on, where perplexity changes by {}.{} One window of {} for all heads, "
+                     "in the same cache, "
+                     "gives {} and a recall of {}.{}{} It says nothing of sequences longer than {} tokens.",
+                     formatBytes(plan.bytes), formatBytes(plan.fullBytes), savedText(plan), plan.length,
+                     costText(result.planned), toleranceSentence(result), result.uniform.window,
+                     costText(result.uniform), percentText(result.uniform.recall), recallSentence(result),
+                     result.format.empty()
+                         ? ""
+                         : formatted(" It keeps to what {} can load.", planFormat(result.format).runtime),
+                     plan.length);
 }
 
 std::vector<ResultTable> tabulatePlan(const PlanResult& result)
 {
-    ResultTable check{"Check", {"Windows", "Cache", "Size", "Perplexity", "Change", "Interval, %", "Recall"}};
+    ResultTable check{
+        "Check", {"Windows", "Cache", "Size", "Perplexity", "Change", "Interval, %", "Recall", "Verdict"}};
     ResultTable recall{"Recall by distance", {"Windows"}};
     for (const int distance : result.distances)
         recall.columns.push_back(std::to_string(distance));
@@ -88,7 +105,8 @@ std::vector<ResultTable> tabulatePlan(const PlanResult& result)
                               fixed(std::exp(checked.loss), 2),
                               full ? ResultCell() : change(checked.excess),
                               full ? ResultCell() : ends(checked.excessCi, 100, 2),
-                              percent(checked.recall)});
+                              percent(checked.recall),
+                              {full ? "–" : std::string(nameOf(result.verdict(checked))), checked.excess}});
         std::vector<ResultCell>& row = recall.rows.emplace_back(1, label);
         std::ranges::transform(checked.recallByDistance, std::back_inserter(row), percent);
     };

@@ -1,5 +1,4 @@
 #include "core/base/format.h"
-#include "core/experiments/common/statistics.h"
 #include "core/experiments/probe/report.h"
 
 #include <algorithm>
@@ -27,28 +26,26 @@ std::string explainProbe(const ProbeResult& result)
     }
     const ProbePrediction& first = result.predictions.front();
     const ProbePrediction& last = result.predictions.back();
-    text +=
-        formatted(" At distance {} the repeat changes that token's log-probability by {:+.1f} nats, and it "
-                  "is the model's first choice in {} of trials.",
-                  result.distances.front(), first.lift(), percentText(first.hit));
-    if (result.distances.size() > 1)
-        text += formatted(" At {} that is {:+.1f} nats and {}.", result.distances.back(), last.lift(),
-                          percentText(last.hit));
+    text += formatted(" The repeat changes that token's log-probability by {:+.1f} nats at distance {}",
+                      first.lift(), result.distances.front());
+    text += result.distances.size() > 1
+                ? formatted(", and by {:+.1f} at {}.", last.lift(), result.distances.back())
+                : ".";
+    text += " One token among random ones is a weak cue, which even a model that recalls well seldom acts "
+            "on: the "
+            "Context experiment measures how far it recalls.";
     return text;
 }
 
 std::vector<ResultTable> tabulateProbe(const ProbeResult& result)
 {
     ResultTable heads{"Heads", {"Head", "Reach"}};
-    ResultTable predictions{
-        "Predictions", {"Distance", "First choice", "Interval, %", "Log-probability", "Without the repeat"}};
+    ResultTable predictions{"Predictions", {"Distance", "Log-probability", "Without the repeat", "Gain"}};
     for (std::size_t index = 0; index < result.distances.size(); ++index) {
         const ProbePrediction& prediction = result.predictions[index];
         heads.columns.push_back(formatted("At {}", result.distances[index]));
-        predictions.rows.push_back({fixed(result.distances[index], 0), percent(prediction.hit),
-                                    ends(wilsonInterval(prediction.hit, result.trials), 100, 1),
-                                    fixed(prediction.logProbability, 2),
-                                    fixed(prediction.controlLogProbability, 2)});
+        predictions.rows.push_back({fixed(result.distances[index], 0), fixed(prediction.logProbability, 2),
+                                    fixed(prediction.controlLogProbability, 2), fixed(prediction.lift(), 2)});
     }
     for (const ProbedHead* head : result.retrievers()) {
         std::vector<ResultCell> row{

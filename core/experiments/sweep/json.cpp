@@ -21,6 +21,7 @@ void writeSweep(json::object& root, const SweepResult& result)
                          {"sink_mass", point.sinkMass},
                          {"loss", point.loss},
                          {"loss_ci", intervalJson(point.lossCi)},
+                         {"trained_loss", point.trainedLoss},
                          {"broken", result.broken(point)}});
     root["points"] = std::move(points);
 }
@@ -37,7 +38,8 @@ SweepResult readSweep(const JsonView& root)
                          .padeLength = view["pade"]["length"].integer(),
                          .sinkMass = share(view["sink_mass"]),
                          .loss = within(view["loss"]),
-                         .lossCi = intervalFrom(view["loss_ci"])};
+                         .lossCi = intervalFrom(view["loss_ci"]),
+                         .trainedLoss = optionalNumber(view["trained_loss"])};
         if (view["anchored"])
             point.anchored = decayFrom(view["anchored"], CurveKind::Anchored);
         result.points.push_back(std::move(point));

@@ -24,6 +24,12 @@ SweepPoint pointOf(const ProfileWithNextTokens& run, const Job& job)
                      .padeLength = analysis.prediction.length,
                      .loss = meanOf(losses),
                      .lossCi = meanInterval(losses)};
+    if (const int trained = profile.model.contextLimit; trained > 1 && profile.input.length > trained) {
+        NextTokens within;
+        for (const std::vector<NextToken>& answers : run.nextTokens)
+            within.emplace_back(answers.begin(), answers.begin() + trained - 1);
+        point.trainedLoss = meanOf(sequenceLosses(within));
+    }
     for (const HeadResult& head : analysis.heads)
         point.sinkMass += head.sinkMass / static_cast<double>(analysis.heads.size());
     return point;

@@ -22,6 +22,7 @@ struct SweepPoint {
     double sinkMass = 0; ///< the mean over all heads
     double loss = 0;     ///< of the next token, in nats
     Interval lossCi;
+    double trainedLoss = noValue; ///< within the training length, if the sequences run past it
 };
 
 struct SweepResult {
@@ -33,8 +34,17 @@ struct SweepResult {
 
     /// The point at scale 1, or without one that of the lowest loss.
     const SweepPoint& baseline() const;
-    /// How far the point's perplexity is above the baseline's: 0.1 is 10%.
-    double excess(const SweepPoint& point) const { return std::expm1(point.loss - baseline().loss); }
+    /// The model fails on this input even at the baseline, as the sequences run past its training length.
+    bool baselineBroken() const
+    {
+        return std::expm1(baseline().loss - baseline().trainedLoss) > brokenExcess;
+    }
+    /// How far the point's perplexity is above the baseline's, or above what that has within the training
+    /// length if it is broken: 0.1 is 10%.
+    double excess(const SweepPoint& point) const
+    {
+        return std::expm1(point.loss - (baselineBroken() ? baseline().trainedLoss : baseline().loss));
+    }
     bool broken(const SweepPoint& point) const { return excess(point) > brokenExcess; }
 };
 

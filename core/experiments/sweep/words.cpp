@@ -35,8 +35,15 @@ ResultCell graded(const Decay& decay)
 std::string explainSweep(const SweepResult& result)
 {
     const std::vector<SweepPoint>& points = result.points;
+    const std::string warning =
+        result.baselineBroken()
+            ? formatted("The sequences run past the training length, which breaks the model even at θ × {}: "
+                        "its loss "
+                        "is {:.2f} nats, against {:.2f} within that length. ",
+                        result.baseline().scale, result.baseline().loss, result.baseline().trainedLoss)
+            : "";
     if (points.size() == 1)
-        return "One scale shows no trend. Give several to see whether θ moves γ.";
+        return warning + "One scale shows no trend. Give several to see whether θ moves γ.";
     std::string broken;
     std::vector<const SweepPoint*> whole;
     for (const SweepPoint& point : points) {
@@ -45,11 +52,13 @@ std::string explainSweep(const SweepResult& result)
         else
             whole.push_back(&point);
     }
-    const std::string text = gammaChange(points.front(), points.back());
+    const std::string text = warning + gammaChange(points.front(), points.back());
     const std::string limit =
-        formatted("{:g}% above that at θ × {}", 100 * SweepResult::brokenExcess, result.baseline().scale);
+        formatted("{:g}% above that at θ × {}{}", 100 * SweepResult::brokenExcess, result.baseline().scale,
+                  warning.empty() ? "" : " within the training length");
     if (broken.empty())
-        return formatted("{} Perplexity is nowhere more than {}, so the model still works.", text, limit);
+        return formatted("{} Perplexity is nowhere more than {}, so no rescale breaks the model.", text,
+                         limit);
     return formatted(
         "{} But at θ {} perplexity is more than {}: there γ describes a broken model.{}", text, broken, limit,
         whole.size() > 1 ? " The other scales still work. " + gammaChange(*whole.front(), *whole.back())

@@ -64,13 +64,30 @@ Matrix HeadInputs::apply(const Step& step, const Matrix& in, Workspace::Slot slo
 void HeadInputs::rotate(const Chunk& chunk, const Matrix& heads) const
 {
     for (int sequence = chunk.first; m_attention.rotary >= 0 && sequence < chunk.end; ++sequence) {
-        const Rotary& rotary = m_engine.architecture.rotaries[m_attention.rotary];
+        const Intervention* intervention = chunk.batch.sequence(sequence).intervention;
+        const Rotary& rotary = intervention && intervention->rotary && m_attention.rotary == 0
+                                   ? *intervention->rotary
+                                   : m_engine.architecture.rotaries[m_attention.rotary];
         const Matrix own = chunk.rowsOf(sequence, heads);
-        m_engine.backend.rotate(own, m_attention.headSize,
-                                m_attention.latent ? m_attention.headSize - rotary.dimensions : 0,
-                                m_workspace.rotaryTable(m_attention.rotary, own.rows), rotary.adjacentPairs);
+        m_engine.backend.rotate(
+            own, m_attention.headSize, m_attention.latent ? m_attention.headSize - rotary.dimensions : 0,
+            m_workspace.rotaryTable(m_attention.rotary, rotary, own.rows), rotary.adjacentPairs);
     }
     checkActivations(m_engine.backend.isFinite(heads), m_index);
+}
+
+void HeadInputs::store(const Chunk& chunk, Cached cached, const Matrix& rows) const
+{
+    for (int sequence = chunk.first; sequence < chunk.end; ++sequence) {
+        const Intervention* intervention = chunk.batch.sequence(sequence).intervention;
+        if (!intervention || !intervention->store)
+            continue;
+        const Matrix own = chunk.rowsOf(sequence, rows);
+        std::vector<float> values(own.size());
+        m_engine.backend.download(own, values.data());
+        intervention->store(m_index, cached, {values.data(), own.rows, own.columns});
+        m_engine.backend.upload(values.data(), own);
+    }
 }
 
 HeadInputs::Made HeadInputs::operator()(const Chunk& chunk, const Matrix& in) const
@@ -102,8 +119,12 @@ HeadInputs::Made HeadInputs::operator()(const Chunk& chunk, const Matrix& in) co
         return made;
 
     const Matrix source = m_keyValueLatent ? apply(*m_keyValueLatent, in, Workspace::Narrow) : in;
-    if (m_value)
+    if (m_keyValueLatent)
+        store(chunk, Cached::Latent, source);
+    if (m_value) {
         apply(*m_value, source, made.values);
+        store(chunk, Cached::Values, made.values);
+    }
     if (m_rotatedKey) {
         const Matrix unrotated = apply(*m_key, source, Workspace::Spare);
         backend.join(unrotated, apply(*m_rotatedKey, in, Workspace::Narrow), made.keys);
@@ -111,6 +132,7 @@ HeadInputs::Made HeadInputs::operator()(const Chunk& chunk, const Matrix& in) co
         apply(*m_key, source, made.keys);
     }
     rotate(chunk, made.keys);
+    store(chunk, Cached::Keys, made.keys);
     return made;
 }
 

@@ -28,6 +28,7 @@ private:
     void apply(const Step& step, const Matrix& in, const Matrix& out) const;
     Matrix apply(const Step& step, const Matrix& in, Workspace::Slot slot) const;
     void rotate(const Chunk& chunk, const Matrix& heads) const;
+    void store(const Chunk& chunk, Cached cached, const Matrix& rows) const;
 
     const Engine& m_engine;
     int m_index;

@@ -16,8 +16,8 @@ public:
 
     /// It is valid until the slot is asked for again.
     Matrix scratch(Slot slot, int rows, int columns);
-    /// The table of one of the architecture's rotaries.
-    const Matrix& rotaryTable(int rotary, int length);
+    /// Of `rotary`, which is the architecture's number `index` or stands in for it.
+    const Matrix& rotaryTable(int index, const Rotary& rotary, int length);
 
     struct KeysAndValues {
         Buffer keys, values;
@@ -30,7 +30,7 @@ public:
 private:
     const Engine& m_engine;
     std::array<Buffer, Slots> m_scratch;
-    std::map<int, Buffer> m_tables;
+    std::map<int, std::pair<const Rotary*, Buffer>> m_tables;
 };
 
 /// The batch's sequences `first` … `end − 1`, which go through a layer together.

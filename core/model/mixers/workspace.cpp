@@ -12,12 +12,12 @@ Matrix Workspace::scratch(Slot slot, int rows, int columns)
     return {buffer.matrix.data, rows, columns};
 }
 
-const Matrix& Workspace::rotaryTable(int rotary, int length)
+const Matrix& Workspace::rotaryTable(int index, const Rotary& rotary, int length)
 {
-    Buffer& table = m_tables[rotary];
-    if (table.matrix.rows != length)
-        table = uploaded(m_engine.backend, ga::rotaryTable(m_engine.architecture.rotaries[rotary], length),
-                         length);
+    auto& [madeFrom, table] = m_tables[index];
+    if (madeFrom != &rotary || table.matrix.rows != length)
+        table = uploaded(m_engine.backend, ga::rotaryTable(rotary, length), length);
+    madeFrom = &rotary;
     return table.matrix;
 }
 

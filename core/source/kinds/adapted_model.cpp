@@ -125,8 +125,9 @@ private:
             if (open(name))
                 tensors->merge(openCheckpoint(m_place.folder() / name, open, notes));
         }
-        if (baseModel(job).place().folder() != m_place.folder())
+        if (m_baseName.empty() && !m_knownAlone && baseModel(job).place().folder() != m_place.folder())
             refuseOtherWeights(open);
+        m_knownAlone = true;
         return std::move(*tensors);
     }
 
@@ -148,8 +149,7 @@ private:
                     return QString::fromStdString(entry.first).contains(expression);
                 });
             };
-            if (holds(R"((layers\.\d|\bh\.\d|embed_tokens|wte).*\.weight$)") && !holds("lora_") &&
-                m_baseName.empty())
+            if (holds(R"((layers\.\d|\bh\.\d|embed_tokens|wte).*\.weight$)") && !holds("lora_"))
                 fail({Remedy::Setting::Base, "the whole model that the adapter goes onto"},
                      "{}: beside the adapter lie weights of the model, in {}, and what they are for is not "
                      "known.",
@@ -188,6 +188,7 @@ private:
     ModelPlace m_place;
     AdapterSettings m_settings;
     std::string m_baseName;
+    bool m_knownAlone = false; ///< no other weights lie beside it
     bool m_stream;
     Need m_need;
     std::unique_ptr<StoredModel> m_base;

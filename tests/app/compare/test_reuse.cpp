@@ -16,11 +16,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path tiny()
-{
-    return oracleFolder("tiny") / "llama";
-}
-
 void sharpenQueries(const fs::path& model)
 {
     editTensorsIn(model, [](Tensors& tensors) {

@@ -76,6 +76,13 @@ private slots:
         QVERIFY(!sweep.broken(sweep.points[0]));
         sweep.points[1].scale = 0.5;
         QCOMPARE(sweep.baseline().scale, 2);
+
+        // Past the training length, the baseline is no measure of what works.
+        sweep.points = {
+            {.scale = 1, .loss = 5, .trainedLoss = 3}, {.scale = 2, .loss = 4}, {.scale = 8, .loss = 3.05}};
+        QVERIFY(sweep.broken(sweep.points[0]) && sweep.broken(sweep.points[1]) &&
+                !sweep.broken(sweep.points[2]));
+        QVERIFY(explainSweep(sweep).starts_with("The sequences run past the training length"));
     }
 
     void windowLossesMatchTransformers()
@@ -224,12 +231,13 @@ private slots:
 
     void opensFormat1()
     {
-        for (const std::string_view name :
-             {"sweep", "reach", "window-cost", "probe", "plan", "heads", "ablate", "diff", "series"}) {
+        for (const std::string_view name : {"sweep", "reach", "window-cost", "probe", "plan", "heads",
+                                            "ablate", "diff", "series", "context", "cache"}) {
             const json::value stored = readJson(fixture(name), 100'000);
             const json::object loaded = experimentJson(loadExperiment(fixture(name)));
-            for (const std::string_view key : {"experiment", "model", "run", "points", "readers", "heads",
-                                               "windows", "check", "sequences"}) {
+            for (const std::string_view key :
+                 {"experiment", "model", "run", "points", "readers", "heads", "windows", "check", "sequences",
+                  "lengths", "stretched", "types", "commands"}) {
                 if (const json::value* value = stored.get_object().if_contains(key))
                     QCOMPARE(lost(*value, parseJson(toJsonText(loaded.at(key)), "ours")), "");
             }
@@ -272,6 +280,8 @@ private slots:
         VERIFY_ERROR(edited("reach", "/readers/0/hit", 7), "must be from 0");
         VERIFY_ERROR(edited("window-cost", "/d_f/distance", 9999), "no point of its own");
         VERIFY_ERROR(edited("probe", "/heads/0/head", 1), "out of place");
+        VERIFY_ERROR(edited("context", "/lengths/1/length", 1), "lengths[1].length");
+        VERIFY_ERROR(edited("cache", "/types/1/keys", "q9"), "not a cache type");
         VERIFY_ERROR(loadExperiment(oracle("llama/config.json")), "not a saved experiment");
     }
 };

@@ -254,7 +254,7 @@ private slots:
         VERIFY_NEAR(result.planned.excess, std::exp(result.planned.loss - result.full.loss) - 1, 1e-9);
         QVERIFY(result.uniform.bytes <= result.planned.bytes && result.otherPlans[0].share > 0.5);
         QVERIFY(mentions(result.provenance.notes, "chosen by the text alone"));
-        QVERIFY(explainPlan(result).ends_with("at 180 tokens, and says nothing of longer sequences."));
+        QVERIFY(explainPlan(result).ends_with("says nothing of sequences longer than 180 tokens."));
         savesAndLoads(result);
 
         const PlanResult smallest =
@@ -291,6 +291,7 @@ private slots:
         for (const auto& [format, family] : {std::pair("duo", "llama"),
                                              {"duo", "mistral"},
                                              {"moa", "llama"},
+                                             {"layers", "llama"},
                                              {"layers", "qwen2"},
                                              {"layers", "qwen3"},
                                              {"layers", "smollm3"},
@@ -363,13 +364,24 @@ private slots:
         QVERIFY(std::isfinite(runAblation({request, "1.1"}).ablated.losses.at(0)));
     }
 
+    void aPlanOpensWithItsVerdict()
+    {
+        const auto judged = [](double excess, double recall) {
+            return judgePlan({.full = {.recall = 0.9}, .planned = {.excess = excess, .recall = recall}});
+        };
+        QVERIFY(judged(0.005, 0.88).starts_with("This plan is safe"));
+        QVERIFY(judged(0.02, 0.88).starts_with("This plan is lossy"));
+        QVERIFY(judged(0.23, 0.88).starts_with("Do not serve this plan"));
+        QVERIFY(judged(0.005, 0.3).starts_with("Do not serve this plan"));
+    }
+
     void refusesWhatNoRuntimeLoads()
     {
         const auto plan = [](const char* model, const char* format) {
             runPlan({.profile = oracleRequest(oracle(model)), .cache = 0.9, .format = format});
         };
         VERIFY_ERROR(plan("gpt2", "duo"), "this is a gpt2 model. Plan without one");
-        VERIFY_ERROR(plan("llama", "layers"), "Export it as duo.");
+        VERIFY_ERROR(plan("exportable/qwen2", "duo"), "Export it as layers.");
         VERIFY_ERROR(plan("llama", "moa"), "2 times as large");
         ProfileRequest one = oracleRequest(oracle("llama"));
         const Scratch scratch;

@@ -249,7 +249,7 @@ private slots:
         });
         const auto source = streamedFiles("org/model", commit, {})("model.safetensors");
         const auto& file = dynamic_cast<const StreamedFile&>(*source);
-        const std::vector<Stretch> tensors{
+        const std::vector<FileSpan> tensors{
             {2'000'001, 3'000'000}, {900'000, 2'000'001}, {900'000, 1'000'000}, {100, 900'000}};
         file.watch(tensors);
         std::string bytes(1'200'000, ' ');
@@ -277,7 +277,7 @@ private slots:
             order.add(block, bytes.substr(block * blockBytes, blockBytes));
         };
         std::ranges::for_each(std::array{4, 1, 2}, add);
-        QVERIFY(room.isCrowded() && order.gaps(9) == (std::vector<Stretch>{{0, 1}, {2, 4}}));
+        QVERIFY(room.isCrowded() && order.gaps(9) == (std::vector<FileSpan>{{0, 1}, {2, 4}}));
         std::ranges::for_each(std::array{0, 2, 3}, add);
         QVERIFY(room.taken == 0 && order.gaps(9).empty());
         order.check();

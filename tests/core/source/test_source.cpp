@@ -17,11 +17,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path tiny()
-{
-    return oracleFolder("tiny") / "llama";
-}
-
 std::string fingerprintAt(const fs::path& folder)
 {
     return ModelSource({folder}).identity({}).fingerprint;

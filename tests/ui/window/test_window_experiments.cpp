@@ -178,7 +178,7 @@ private slots:
         QVERIFY(driver.text("Plan's outcome").contains("not checked") && !driver.visible("Export the plan"));
         driver.find<QSlider>("Cache budget")->setValue(100);
         driver.click("Open the result");
-        waitForWords(driver, "What it shows", "checked at 200 tokens");
+        waitForWords(driver, "What it shows", "longer than 200 tokens");
     }
 
     void findsRolesAndAblatesFromTheModelPage()

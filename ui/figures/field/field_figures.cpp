@@ -44,6 +44,8 @@ QString tipOf(const Field& field, int layer, int head)
         tip += "\nUnder 1% of its weight lies in the fit range.";
     if (cell.role != Role::None)
         tip += "\nRole: " + textOf(nameOf(cell.role));
+    if (cell.retrieves)
+        tip += "\nIt retrieves what the model recalls.";
     return tip + (cell.habit.empty() ? "" : "\nInstead of a power law, it " + textOf(cell.habit) + '.');
 }
 
@@ -85,6 +87,12 @@ std::vector<Heatmap::Badge> badgesOf(const Field& field)
             if (field.cells[cell].role == role)
                 badge.cells.push_back(cell);
         }
+    }
+    Heatmap::Badge& star = badges.emplace_back("retrieves", Marker::Star);
+    star.opposite = true;
+    for (int cell = 0; cell < std::ssize(field.cells); ++cell) {
+        if (field.cells[cell].retrieves)
+            star.cells.push_back(cell);
     }
     return badges;
 }

@@ -89,7 +89,9 @@ FigurePtr sweepFigure(const SweepResult& result)
                     "perplexity over %5% above that at θ %6. ")
                 .arg(first.anchored ? "Atlas γ on d = " + rangeText(first.anchored->fit.range) + ". " : "",
                      rangeText(first.pairs.fit.range), padeName(), QString::number(first.padeLength),
-                     QString::number(100 * SweepResult::brokenExcess), scaleText(result.baseline().scale)) +
+                     QString::number(100 * SweepResult::brokenExcess),
+                     scaleText(result.baseline().scale) +
+                         (result.baselineBroken() ? " within the training length" : "")) +
             textOf(captionOf(result.provenance)),
         .aspect = 1};
     return xyFigure(std::move(plot));

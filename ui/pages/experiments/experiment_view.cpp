@@ -41,19 +41,43 @@ DataTable* tableOf(const ResultTable& table)
     return view;
 }
 
+QWidget* linesView(const RunLines& lines)
+{
+    QBoxLayout* rows = column({});
+    for (const auto& [runtime, line] : lines.named()) {
+        QLineEdit* box = textBox("The line for " + textOf(runtime), {});
+        box->setText(textOf(line));
+        box->setCursorPosition(0);
+        box->setReadOnly(true);
+        QPushButton* copy = button("Copy");
+        copy->setAccessibleName("Copy the line for " + textOf(runtime));
+        QObject::connect(copy, &QPushButton::clicked, box, [box] {
+            box->selectAll();
+            box->copy();
+        });
+        rows->addLayout(column({plainLabel(textOf(runtime), "muted"), row({{box, 1}, copy})}, 2));
+    }
+    rows->addStretch();
+    return panel(rows);
+}
+
 } // namespace
 
 ExperimentView::ExperimentView()
-    : m_paragraph(new Prose), m_notes(new Notice("Experiment notes")),
-      m_column(column({m_paragraph, m_notes}))
+    : m_answer(plainLabel({}, "heading")), m_paragraph(new Prose), m_notes(new Notice("Experiment notes")),
+      m_column(column({m_answer, m_paragraph, m_notes}))
 {
+    m_answer->setAccessibleName("The answer");
+    m_answer->setWordWrap(true);
     m_paragraph->setAccessibleName("What it shows");
     setLayout(m_column);
 }
 
 void ExperimentView::setResult(const ExperimentResult& result)
 {
-    m_paragraph->setProse(textOf(result.experiment().explain(result)));
+    m_answer->setText(textOf(result.experiment().answer(result)));
+    m_answer->setVisible(!m_answer->text().isEmpty());
+    m_paragraph->setProse(textOf(result.experiment().details(result)));
     m_notes->setLines(result.provenance().notes);
 
     const NamedFigures figures = namedFigures(result);
@@ -68,6 +92,10 @@ void ExperimentView::setResult(const ExperimentResult& result)
     for (const ResultTable& table : result.experiment().tables(result)) {
         names << textOf(table.name);
         stack->addWidget(tableOf(table));
+    }
+    if (const RunLines lines = result.experiment().lines(result); !lines.named().empty()) {
+        names << "Settings";
+        stack->addWidget(linesView(lines));
     }
     auto* choice =
         new Segmented("Result view", names, std::max(0, static_cast<int>(names.indexOf(m_viewName))));

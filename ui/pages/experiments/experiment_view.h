@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QBoxLayout;
+class QLabel;
 
 namespace ga::ui {
 
@@ -21,6 +22,7 @@ public:
     void setResult(const ExperimentResult& result);
 
 private:
+    QLabel* m_answer;
     Prose* m_paragraph;
     Notice* m_notes;
     QBoxLayout* m_column;

@@ -1,6 +1,7 @@
 #include "ui/pages/experiments/experiments_page.h"
 
 #include "core/base/format.h"
+#include "core/profile/light_file.h"
 #include "core/profile/profile_file.h"
 #include "ui/figures/words.h"
 #include "ui/pages/experiments/experiment_setup.h"
@@ -76,9 +77,9 @@ fs::path profileOf(const ExperimentResult& result, const std::vector<LibraryEntr
 ExperimentsPage::ExperimentsPage(Workspace& workspace)
     : Page(workspace), m_kind(new Segmented("Experiment", experimentTitles())), m_setup(new ExperimentSetup),
       m_start(primaryButton("Run the experiment")), m_time(plainLabel({}, "muted")),
-      m_problem(new Notice("Experiment problem", Notice::Tone::Error)), m_results(new TitleChoice("Results")),
-      m_description(new ElidedLabel("muted")), m_toModel(button("Show on the Model page")),
-      m_save(iconButton("Save a copy of the result", "import")),
+      m_findings(plainLabel({}, "caption")), m_problem(new Notice("Experiment problem", Notice::Tone::Error)),
+      m_results(new TitleChoice("Results")), m_description(new ElidedLabel("muted")),
+      m_toModel(button("Show on the Model page")), m_save(iconButton("Save a copy of the result", "import")),
       m_report(iconButton("Save a report of the result", "note")),
       m_remove(iconButton("Remove the result", "remove")), m_view(new ExperimentView),
       m_empty(new EmptyState("experiments", {}, {})), m_stack(new QStackedWidget), m_run(workspace.engine())
@@ -109,6 +110,13 @@ ExperimentsPage::ExperimentsPage(Workspace& workspace)
     connect(new QShortcut({"Ctrl+Return"}, this), &QShortcut::activated, m_start, &QPushButton::click);
     connect(&m_run, &Task::started, m_start, &QWidget::hide);
     connect(&m_run, &Task::ended, m_start, &QWidget::show);
+    connect(&m_run, &Task::found, m_findings, [this](const QString& finding) {
+        constexpr int shown = 6;
+        m_findings->setText((m_findings->text() + '\n' + finding).trimmed().section('\n', -shown));
+        m_findings->show();
+    });
+    connect(&m_run, &Task::ended, m_findings, &QLabel::clear);
+    connect(&m_run, &Task::ended, m_findings, &QLabel::hide);
     for (const Task* task : {&m_run, &m_reading})
         connect(task, &Task::failed, m_problem, &Notice::setText);
     connect(m_results, &QComboBox::activated, this, &ExperimentsPage::showResult);
@@ -129,6 +137,9 @@ ExperimentsPage::ExperimentsPage(Workspace& workspace)
 void ExperimentsPage::layOut()
 {
     m_start->setToolTip("Ctrl+Enter");
+    m_findings->setAccessibleName("Results so far");
+    m_findings->setWordWrap(true);
+    m_findings->hide();
     m_time->setAccessibleName("Expected time");
     m_time->setWordWrap(true);
     m_time->setAlignment(Qt::AlignHCenter);
@@ -138,7 +149,8 @@ void ExperimentsPage::layOut()
                     [this](const QStringList& paths) { open(paths[0].toStdString()); });
     });
     QWidget* settings = panel(column(
-        {{scrolled(m_setup), 1}, m_problem, m_time, m_start, ProgressRow::cancellable(m_run)}, gutter));
+        {{scrolled(m_setup), 1}, m_problem, m_findings, m_time, m_start, ProgressRow::cancellable(m_run)},
+        gutter));
     settings->setFixedWidth(350);
 
     QBoxLayout* name = column({row({m_results, stretch}), m_description}, 0);
@@ -254,7 +266,7 @@ void ExperimentsPage::listResults()
     m_setup->setExperiment(place);
     m_empty->setText(textOf(words.question), textOf(words.method));
     m_listed.clear();
-    for (const std::vector<SavedExperiment>* results : {&m_opened, &m_saved})
+    for (const auto* results : {&std::as_const(m_opened), &std::as_const(m_saved), &measuredExperiments()})
         std::ranges::copy_if(*results, std::back_inserter(m_listed),
                              [&](const SavedExperiment& one) { return placeOf(one.result) == place; });
 
@@ -283,6 +295,7 @@ void ExperimentsPage::showResult()
     const Provenance& provenance = chosen.result.provenance();
     m_description->setText(capitalised(textOf(formatted("{} · seed {}", provenance.input, provenance.seed))));
     m_toModel->setVisible(hasHeadField(chosen.result));
+    m_remove->setVisible(!chosen.file.native().starts_with(measuredScheme));
 }
 
 /// A file from elsewhere is only closed.

@@ -56,6 +56,7 @@ private:
     ExperimentSetup* m_setup;
     QPushButton* m_start;
     QLabel* m_time;
+    QLabel* m_findings;
     Notice* m_problem;
     QComboBox* m_results;
     QLabel* m_description;

@@ -58,7 +58,8 @@ Editor editorOf(const Setting& setting, const ListValue<Number>& list)
 
 Editor editorOf(const Setting& setting, const WholeValue& whole)
 {
-    QSpinBox* box = numberBox(nameOf(setting), whole.low, whole.high, *whole.value);
+    QSpinBox* box = numberBox(nameOf(setting), std::min(whole.low, *whole.value), whole.high, *whole.value);
+    box->setSpecialValueText(textOf(setting.placeholder));
     return {box, [box](const Setting::Value& to) { *std::get<WholeValue>(to).value = box->value(); }};
 }
 
@@ -72,6 +73,16 @@ Editor editorOf(const Setting& setting, const ShareValue& share)
     box->setSpecialValueText(textOf(setting.placeholder));
     return {box, [box](const Setting::Value& to) { *std::get<ShareValue>(to).value = box->value() / 100; },
             [box] { return box->value() > 0; }};
+}
+
+Editor editorOf(const Setting& setting, const AmountValue& amount)
+{
+    QDoubleSpinBox* box =
+        decimalBox(nameOf(setting), 2, {setting.placeholder.empty() ? 0.01 : 0, 99'999}, *amount.value);
+    box->setSuffix(' ' + textOf(amount.unit));
+    box->setSingleStep(1);
+    box->setSpecialValueText(textOf(setting.placeholder));
+    return {box, [box](const Setting::Value& to) { *std::get<AmountValue>(to).value = box->value(); }};
 }
 
 Editor editorOf(const Setting& setting, const SeedValue& /*seed*/)

@@ -158,7 +158,8 @@ void HeadsPanel::showFile()
                                            : std::max(0, m_measure->findText(before)));
 
     m_findRoles->setVisible(m_session.profile() && !m_session.profile()->model.encoder &&
-                            m_session.profile()->run.thetaScale == 1 && !m_session.contents().roles);
+                            m_session.profile()->run.thetaScale == 1 &&
+                            !(m_session.contents().roles && hasRoles(*m_session.contents().roles)));
 
     QStringList layers;
     for (int layer = 0; layer < m_session.analysis().layers; ++layer)

@@ -41,8 +41,11 @@ ProfileSession::Contents readContents(const std::filesystem::path& file, const F
     for (const ExperimentResult& result : results) {
         contents.fields.push_back(
             {*result.experiment().headField(result), textOf(captionOf(result.provenance()))});
-        if (hasRoles(contents.fields.back().field))
-            contents.roles = contents.fields.back().field;
+        const Field& field = contents.fields.back().field;
+        if (contents.roles)
+            copyRoles(field, *contents.roles);
+        else if (hasRoles(field) || std::ranges::any_of(field.cells, &FieldCell::retrieves))
+            contents.roles = field;
     }
     contents.fieldWanted = wanted != nullptr;
     return contents;

@@ -187,8 +187,9 @@ private:
             for (const int id : badge.cells) {
                 const QRectF box =
                     cellBox(layout.rows, layout.columns, id / m_map->columns, id % m_map->columns);
-                canvas.marker(roomy ? box.topLeft() + QPointF(inset, inset) : box.center(), look,
-                              Fill::Hollow);
+                const QPointF corner = badge.opposite ? box.topRight() + QPointF(-inset, inset)
+                                                      : box.topLeft() + QPointF(inset, inset);
+                canvas.marker(roomy ? corner : box.center(), look, Fill::Hollow);
             }
         }
     }

@@ -39,6 +39,7 @@ struct Heatmap {
         std::vector<int> cells;
         bool faint = false;     ///< drawn as a small dot, where marks would crowd out the others
         bool keepsSize = false; ///< however small the cells are, as there are few such marks
+        bool opposite = false;  ///< in the other upper corner, so that a cell can have two
     };
     std::vector<Badge> badges; ///< small marks in the corner of some cells
     bool writesZeros = true;   ///< false leaves a cell of exactly 0 without its value
