@@ -145,12 +145,17 @@ std::string obstacleTo(const CacheTypes& types, const Architecture& model)
         const Attention& attention = *model.layers[layer.number].attention;
         const auto& latent = attention.latent;
         if (latent && types.keys != types.values)
-            return formatted("{} cannot be used: this model caches one latent for keys and values, so they take one type.", types.name());
-        for (const auto& [name, size] : {std::pair(types.keys, latent ? latent->rotatedKey.outputs : attention.headSize),
-                                         {types.values, latent ? latent->keyValue.outputs : attention.valueSize()}}) {
+            return formatted(
+                "{} cannot be used: this model caches one latent for keys and values, so they take one type.",
+                types.name());
+        for (const auto& [name, size] :
+             {std::pair(types.keys, latent ? latent->rotatedKey.outputs : attention.headSize),
+              {types.values, latent ? latent->keyValue.outputs : attention.valueSize()}}) {
             if (const std::int64_t block = storageOf(name).blockElements; size % block != 0)
-                return formatted("{} cannot be used: it stores blocks of {} numbers, and this model's heads have {}. Choose "
-                                 "f16, bf16 or fp8.", name, block, size);
+                return formatted("{} cannot be used: it stores blocks of {} numbers, and this model's heads "
+                                 "have {}. Choose "
+                                 "f16, bf16 or fp8.",
+                                 name, block, size);
         }
     }
     return {};

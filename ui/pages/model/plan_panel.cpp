@@ -152,7 +152,8 @@ void PlanPanel::redraw()
     m_plot->setFigure(checked ? planFigure(*m_result)
                               : windowsFigure(plan, m_session.contents().title, "The plan is not checked."));
     m_outcome->setProse(
-        checked         ? textOf(judgePlan(*m_result) + ' ' + explainPlan(*m_result)) + ' ' + joined(m_result->provenance.notes, " ")
+        checked         ? textOf(judgePlan(*m_result) + ' ' + explainPlan(*m_result)) + ' ' +
+                              joined(m_result->provenance.notes, " ")
         : m_knowsRecall ? "These windows are not checked. They keep the heads that recall needs, as far as "
                           "the budget holds "
                           "them, and otherwise lose the least attention."
