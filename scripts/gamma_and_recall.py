@@ -1,4 +1,4 @@
-"""Does a head's γ pick out the heads that recall needs? Prints a table for the models that come with the program.
+"""Does a head's γ pick out the heads that recall needs? Prints a table for the shipped models.
 
 Heads are ranked by γ (low first), by mean distance, and by induction score. For each ranking there are two
 numbers: the AUC for telling the heads that `context` found to retrieve, and the share of recall that is left
@@ -39,14 +39,12 @@ def recall_left(model: str, heads: list[Any], scores: list[float]) -> float:
 def row_of(name: str) -> str:
     profile = printed("show", f"atlas:{name}-text")
     heads = profile["heads"]
-    roles, context = (
-        json.loads((MEASURED / f"{name}-{kind}.json").read_text()) for kind in ("roles", "context")
-    )
+    context = json.loads((MEASURED / f"{name}-context.json").read_text())
     retrieves = [head["retrieval"] >= RETRIEVES for head in context["heads"]]
     rankings = (
         [-1e9 if head["gamma"] is None else -head["gamma"] for head in heads],
         [head["mean_distance"] for head in heads],
-        [head["induction"] for head in roles["heads"]],
+        [head["induction_score"] for head in heads],
     )
     cells = (
         f"{auc(scores, retrieves):.2f}, {recall_left(profile['model']['name'], heads, scores):.0%}"
