@@ -3,8 +3,6 @@
 #include "app/report.h"
 #include "app/run_options.h"
 #include "core/base/error.h"
-#include "core/experiments/common/result_file.h"
-#include "core/experiments/heads/heads.h"
 #include "core/io/files.h"
 #include "core/library/measured.h"
 #include "core/outputs/guard.h"
@@ -28,17 +26,9 @@ struct Options {
     bool check = false;
 };
 
-bool hasRoles(const Profile& profile)
-{
-    return profile.input.kind == InputKind::Text && !profile.model.encoder;
-}
-
 /// Whether the folder has nothing else under the names of this model's files.
 bool canTake(const fs::path& folder, const Profile& profile)
 try {
-    const fs::path roles = folder / rolesFileName(profile.identity);
-    if (fs::exists(fs::symlink_status(roles)) && !isOfModel(loadExperiment(roles), profile))
-        return false;
     return std::ranges::all_of(std::array{InputKind::Text, InputKind::Random}, [&](InputKind kind) {
         const fs::path file = folder / entryFileName({.identity = profile.identity, .input = {kind}});
         if (!fs::exists(fs::symlink_status(file)))
@@ -51,22 +41,13 @@ try {
     return false;
 }
 
-/// `source` is opened if the roles need it and it is not open yet.
-void write(const Profile& profile, std::optional<ModelSource>& source, const Options& options, const Job& job)
+void write(const Profile& profile, const Options& options)
 {
     checkEntry(profile, profile.title());
     const auto takesIt = [&](const fs::path& folder) { return canTake(folder, profile); };
     const fs::path out = options.out;
     StagedFiles files(
         takesIt(out) ? out : freeOrSame(out / fileNameFor(profile.identity.name, "entry", ""), takesIt));
-    if (hasRoles(profile)) {
-        ModelReference model = referenceTo(profile.identity);
-        model.stream |= options.request.model.stream;
-        if (!source)
-            source.emplace(model, job);
-        saveExperiment(headsOf(profile, *source, {options.request}, job),
-                       files.stage(rolesFileName(profile.identity)));
-    }
     saveProfile(profile, files.stage(entryFileName(profile)));
     for (const fs::path& file : files.commit())
         printLine(oneLine(file.string()));
@@ -77,9 +58,8 @@ void prepare(const Options& options)
     makeFolder(options.out);
     const Job job = consoleJob();
     for (const std::string& operand : options.operands) {
-        std::optional<ModelSource> source;
         if (isProfile(operand)) {
-            write(loadProfile(operand), source, options, job);
+            write(loadProfile(operand), options);
             continue;
         }
         if (std::error_code unknown; fs::exists(operand, unknown))
@@ -87,11 +67,11 @@ void prepare(const Options& options)
                  operand);
         ProfileRequest request = options.request;
         request.model.model = operand;
-        ModelSource& model = source.emplace(request.model, job);
+        ModelSource model(request.model, job);
         for (const InputKind kind : {InputKind::Text, InputKind::Random}) {
             request.input.kind = kind;
             const Job step = job.step(0, 1, formatted("{} on {}: ", operand, nameOf(kind)));
-            write(ProfileRun(model, request, step).profile(step), source, options, step);
+            write(ProfileRun(model, request, step).profile(step), options);
         }
     }
 }
@@ -111,14 +91,6 @@ void checkFile(const fs::path& file)
     const fs::path other = file.parent_path() / entryFileName(twin);
     require(fs::exists(other) && sameWeights(loadProfileOutline(other).identity, profile.identity),
             formatted("it needs {} beside it, of the same weights", entryFileName(twin)));
-    if (hasRoles(profile)) {
-        const fs::path roles = file.parent_path() / rolesFileName(profile.identity);
-        const auto areRoles = [&](const ExperimentResult& result) {
-            return &result.experiment() == &experimentNamed("heads") && isOfModel(result, profile);
-        };
-        require(fs::exists(roles) && areRoles(loadExperiment(roles)),
-                formatted("it needs {} beside it, of the same weights", roles.filename().string()));
-    }
     const Analysis analysis = analyseBriefly(profile);
     require(analysis.pairs.fit.valid(), "its curve cannot be fitted");
     printLine(oneLine(formatted("ok  γ {}  atlas γ {:<5}  {}", number(analysis.pairs.fit.gamma),

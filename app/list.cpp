@@ -23,6 +23,7 @@ namespace {
 struct Options {
     bool json = false;
     bool ids = false;
+    std::size_t top = 0;
     std::string table;
     std::string corpus;
     std::string source;
@@ -172,7 +173,9 @@ void run(const Options& options)
     if (options.json) {
         printJson(rows, filter);
     } else if (!options.table.empty()) {
-        const std::string table = atlasTable(rows, tableFormats.at(options.table));
+        const std::string table = atlasTable(
+            std::span(rows).first(options.top > 0 ? std::min(options.top, rows.size()) : rows.size()),
+            tableFormats.at(options.table));
         printLine(std::string_view(table).substr(0, table.size() - 1));
     } else if (rows.empty()) {
         printNotes({"no measurement matches."});
@@ -200,6 +203,7 @@ void define(CLI::App& command)
         command.add_option("--table", options->table, "Print a table for a spreadsheet or a paper")
             ->check(CLI::IsMember({"csv", "latex", "markdown"}))
             ->excludes(json);
+    command.add_option("--top", options->top, "Only the table's first N rows")->type_name("N")->needs(table);
     command
         .add_flag("--ids", options->ids, "Print the published models' ids, one a line, as a list for batch")
         ->excludes(json, table, source);

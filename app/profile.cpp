@@ -81,6 +81,7 @@ void define(CLI::App& command)
     addMethodOptions(command, request);
     command.add_option("--theta-scale", request.thetaScale, "Multiplies the rotary base θ")
         ->check(positive());
+    command.add_flag("--curves-only", request.curvesOnly, "Leave out the heads' examples and roles");
     addEngineOptions(command, request.engine);
     command.add_option("--out", options->keeping.out, "Save the profile to this file")->type_name("PROFILE");
     addAudienceOption(command, options->keeping.audience);

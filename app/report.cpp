@@ -5,7 +5,9 @@
 #include "core/base/format.h"
 #include "core/io/files.h"
 #include "core/library/standing.h"
+#include "core/profile/field.h"
 #include "core/profile/head_table.h"
+#include "core/profile/head_words.h"
 #include "core/profile/loss_check.h"
 #include "core/profile/output.h"
 #include "core/profile/wording.h"
@@ -101,6 +103,34 @@ void printDetails(const Profile& profile, const Analysis& analysis, bool allInte
         printLine('\n' + wrapped(formatted("{} {}", atlas, explainTwoGammas())));
 }
 
+void printHead(const Profile& profile, const HeadResult& head)
+{
+    const std::string_view role = nameOf(roleOf(head));
+    printLine(wrapped(formatted("Head {}.{}{}{}. {}", head.layer, head.head, role.empty() ? "" : ": ", role,
+                                describeHead(head))) +
+              '\n');
+    printRow("γ", formatted("{}, a {} fit{}; sink mass {:.2f}", number(head.pairs.gamma),
+                            nameOf(head.pairs.grade()), head.thinTail() ? " on under 1% of its weight" : "",
+                            head.sinkMass));
+    const HeadExamples* examples = examplesOf(profile, head);
+    if (!examples)
+        return;
+    for (const auto& [label, tokens] :
+         {std::pair("Looks from", &examples->from), {"Looks at", &examples->at}}) {
+        if (const std::string list = profile.excerpts.tokenList(*tokens); !list.empty())
+            printRow(label, list);
+    }
+    for (const auto& [title, list] :
+         {std::pair("Strongest", &examples->strongest), {"Far", &examples->far}}) {
+        if (!list->empty())
+            printLine(formatted("\n{:<9} {:>5}  {:>40}  {:>40}", title, "Apart", "From", "At"));
+        for (const auto& [sequence, query, key, weight] : *list)
+            printLine(formatted("{:<9.2f} {:>5}  {:>40}  {:>40}", weight, std::abs(query - key),
+                                excerptText(profile.excerpts.at(sequence, query)),
+                                excerptText(profile.excerpts.at(sequence, key))));
+    }
+}
+
 json::value standingJson(const Standing& standing)
 {
     if (standing.others.empty())
@@ -169,6 +199,10 @@ void addReportOptions(CLI::App& command, ReportOptions& options)
             },
             "Write the table of heads to this file, as .csv, .tex or .md")
         ->type_name("FILE");
+    command.add_option("--top", options.top, "Only the N heads of that table that look farthest")
+        ->type_name("N")
+        ->check(positive())
+        ->needs("--table");
     command.add_flag("--details", options.details,
                      "Also print the baseline, the atlas γ, its phase and what is predicted from it");
     command.add_flag("--all-intervals", options.allIntervals,
@@ -184,16 +218,28 @@ void reportProfile(const Profile& profile, const ReportOptions& options)
         writeCurves(profile, options.curves);
     if (!options.table.empty())
         writeAtomically(options.table,
-                        headTable(profile, analysis, analysis.heads, tableFormatOf(options.table)));
+                        headTable(profile, analysis,
+                                  options.top > 0 ? farthestHeads(analysis, options.top) : analysis.heads,
+                                  tableFormatOf(options.table)));
 
     printNotes(profile.notes);
     if (options.fitRange && options.fitRange != analysis.pairs.fit.range)
         printNotes({formatted("this profile has distances up to {}, so the fit range was cut there.",
                               widestFitRange(profile).high)});
+    const HeadResult* head =
+        options.head ? &checkedHead(profile, analysis, options.head->first, options.head->second) : nullptr;
+    if (const std::string remark = remarkOnExamples(profile); head && !remark.empty())
+        printNotes({remark});
+    if (head && !options.json) {
+        printHead(profile, *head);
+        return;
+    }
     const Standing standing = standingOf(profile);
     if (options.json) {
         json::object result = profileJson(profile, analysis);
         result["standing"] = standingJson(standing);
+        if (head)
+            result["head"] = headStoryJson(profile, *head);
         printLine(toJsonText(result));
         return;
     }

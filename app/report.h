@@ -22,6 +22,8 @@ struct ReportOptions {
     bool everyDistance = false;
     std::string curves;
     std::string table;
+    int top = 0;
+    std::optional<std::pair<int, int>> head; ///< to print in place of the model
     bool details = false;
     bool allIntervals = false;
     bool json = false;

@@ -68,6 +68,11 @@ CLI::Option* add(CLI::App& command, const Setting& setting, const SwitchValue& c
     return on;
 }
 
+CLI::Option* add(CLI::App& command, const Setting& setting, const FlagValue& flag)
+{
+    return command.add_flag(setting.flag, *flag.on, setting.help);
+}
+
 CLI::Option* add(CLI::App& command, const Setting& setting, const FileValue& file)
 {
     const auto take = [file, flag = setting.flag](const std::string& text) {

@@ -24,10 +24,8 @@ LAYERS = (
 )
 # The experiments that have a view of their own. The others are known only by their descriptors.
 SHOWN = {"ui/pages/model": ("plan",), "ui/pages/compare": ("diff", "series"), "ui/report": ("diff", "series")}
-# An entry of the atlas has its heads' roles, which come from the same profile.
 # The table of cache types has a row for a plan, and goes by the useful context.
 USED = {
-    ("app/entry.cpp", "core/experiments/heads/heads.h"),
     ("core/experiments/cache/cache.cpp", "core/experiments/context/context.h"),
     ("core/experiments/cache/cache.cpp", "core/experiments/plan/plan.h"),
 }

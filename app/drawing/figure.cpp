@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/outputs/guard.h"
+#include "core/profile/head_words.h"
 #include "ui/export/export.h"
 
 #include <CLI/CLI.hpp>
@@ -55,13 +56,10 @@ CLI::Validator between(double low, double high)
 
 HeadPlace parseHead(const std::string& text)
 {
-    HeadPlace place{-1, -1};
-    const char* end = text.data() + text.size();
-    const char* dot = std::from_chars(text.data(), end, place.layer).ptr;
-    if (dot == end || *dot != '.' || std::from_chars(dot + 1, end, place.head).ptr != end ||
-        place.layer < 0 || place.head < 0)
+    const auto named = headNamed(text);
+    if (!named)
         rejectUsage("--head: give a layer and a head, both counted from 0, such as 5.1");
-    return place;
+    return {named->first, named->second};
 }
 
 void addContentOptions(CLI::App& command, Options& options)
@@ -89,7 +87,9 @@ void addContentOptions(CLI::App& command, Options& options)
             "A head, counted from 0; may be repeated")
         ->type_name("LAYER.HEAD")
         ->allow_extra_args(false);
-    command.add_option("--roles", request.roles, "A saved result of `heads`, whose roles are marked")
+    command
+        .add_option("--roles", request.roles,
+                    "A saved result of `heads` or `context`, whose heads are marked too")
         ->type_name("FILE");
     command
         .add_option_function<std::string>(
@@ -112,6 +112,14 @@ void addContentOptions(CLI::App& command, Options& options)
                 checkUsage("--measure", [&] { request.measure = measureNamed(key); });
             },
             "The number for each head (default: gamma): " + keys)
+        ->type_name("NAME");
+    command
+        .add_option_function<std::string>(
+            "--against",
+            [&request](const std::string& key) {
+                checkUsage("--against", [&] { request.against = measureNamed(key); });
+            },
+            "The number on the x axis of head-scatter (default: sink_mass)")
         ->type_name("NAME");
     command.add_option("--text", request.text, "The text of a map (default: the built-in text's opening)")
         ->type_name("FILE");

@@ -33,6 +33,7 @@ struct FigureRequest {
     CurveKind curve = CurveKind::Pairs;
     FitOptions fit;
     Measure measure = Measure::Gamma;
+    Measure against = Measure::SinkMass;
     std::string roles; ///< a saved result of `heads`
     std::string text;
     bool hideSink = false;

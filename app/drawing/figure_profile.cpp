@@ -5,7 +5,9 @@
 #include "core/experiments/common/result_file.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
+#include "core/profile/head_words.h"
 #include "core/profile/profile_file.h"
+#include "ui/figures/examples/examples_figure.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
 
@@ -30,7 +32,8 @@ public:
                      file);
             if (!applies(analysis, request.measure))
                 fail("{} has no {}: that needs {}.", file, quantityOf(request.measure).key,
-                     request.measure == Measure::LearnedSinkMass ? "a model with learned sinks"
+                     request.measure == Measure::LearnedSinkMass  ? "a model with learned sinks"
+                     : request.measure > Measure::FurtherSinkMass ? "a causal model, profiled with its roles"
                      : request.measure == Measure::FurtherSinkMass
                          ? "a run that looked for every sink"
                          : "an encoder, profiled with version 1.2 or later");
@@ -136,16 +139,20 @@ ui::FigurePtr ofImportedField(const FigureRequest& request,
                 QString::fromStdString(formatted("Imported from {}.", import->origin)));
 }
 
-std::optional<Field> rolesFor(const FigureRequest& request, const Profile& profile)
+std::optional<Field> rolesFor(const FigureRequest& request, const Compared& one)
 {
+    const Profile& profile = one.profile;
     if (request.roles.empty())
-        return {};
+        return rolesOf(one.analysis);
     const ExperimentResult result = loadExperiment(request.roles);
     const std::string& name = result.experiment().words().name;
     if ((name != "heads" && name != "context") || !isOfModel(result, profile))
         fail("{}: this is not a result of heads or context on the model of {}. Save one with --out.",
              request.roles, request.files[0]);
-    return result.experiment().headField(result);
+    std::optional<Field> marks = result.experiment().headField(result);
+    if (const std::optional<Field> own = rolesOf(one.analysis); own && name == "context")
+        copyRoles(*own, *marks);
+    return marks;
 }
 
 ui::FigurePtr field(const FigureRequest& request)
@@ -156,12 +163,36 @@ ui::FigurePtr field(const FigureRequest& request)
         return imported;
     const Results results(request, needsIntervals(request.measure));
     if (results.all.size() == 1) {
-        const std::optional<Field> roles = rolesFor(request, results.all[0].profile);
+        const std::optional<Field> roles = rolesFor(request, results.all[0]);
         return ui::fieldFigure(results.all[0].profile, results.all[0].analysis, request.measure,
                                roles ? &*roles : nullptr);
     }
     printNotes(comparisonWarnings(results.all, quantityOf(request.measure).curve.value_or(CurveKind::Pairs)));
-    return ui::differenceFigure(results.all[0], results.all[1], request.measure);
+    return ui::differenceFigure(results.all[1], results.all[0], request.measure);
+}
+
+ui::FigurePtr examples(const FigureRequest& request)
+{
+    if (request.heads.size() != 1)
+        rejectUsage("the examples figure shows one --head");
+    const Results results(request, false);
+    const auto& [profile, analysis] = results.all[0];
+    ui::FigurePtr figure = ui::examplesFigure(
+        profile, checkedHead(profile, analysis, request.heads[0].layer, request.heads[0].head));
+    if (!figure)
+        fail("{}: {}", request.files[0], remarkOnExamples(profile));
+    return figure;
+}
+
+ui::FigurePtr headScatter(const FigureRequest& request)
+{
+    const Results results(request, needsIntervals(request.measure) || needsIntervals(request.against));
+    const auto& [profile, analysis] = results.all[0];
+    if (!applies(analysis, request.against) ||
+        (quantityOf(request.against).curve == CurveKind::Anchored && !analysis.anchored))
+        fail("{} has no {}. Choose another measure.", request.files[0], quantityOf(request.against).key);
+    const std::optional<Field> roles = rolesOf(analysis);
+    return ui::headScatter(profile, analysis, request.against, request.measure, roles ? &*roles : nullptr);
 }
 
 ui::FigurePtr depth(const FigureRequest& request)
@@ -178,9 +209,12 @@ ui::FigurePtr depth(const FigureRequest& request)
 const FigureKind
     fitKind("fit", "the log-log fit of a profile, of its heads, or of a published --model", {0, 1},
             {"--model", "--corpus", "--head", "--curve", "--fit-range", "--every-distance", "--apart"}, fit);
-const FigureKind
-    fieldKind("field", "a number for every head; of two profiles, the first minus the second (see also diff)",
-              {1, 2}, {"--measure", "--fit-range", "--every-distance", "--roles"}, field);
+const FigureKind fieldKind("field", "a number for every head; of two profiles A and B, B − A (see also diff)",
+                           {1, 2}, {"--measure", "--fit-range", "--every-distance", "--roles"}, field);
+const FigureKind examplesKind("examples", "the passages on which one head is strongest", {1, 1}, {"--head"},
+                              examples);
+const FigureKind headScatterKind("head-scatter", "every head by two numbers", {1, 1},
+                                 {"--measure", "--against", "--fit-range", "--every-distance"}, headScatter);
 const FigureKind depthKind("depth", "a number for every head, by layer, of one or more profiles",
                            {.least = 1}, {"--measure", "--fit-range", "--every-distance"}, depth);
 const FigureKind compareKind("compare", "the curves of two or more profiles", {.least = 2},

@@ -12,13 +12,14 @@ struct PageOptions {
     std::vector<std::filesystem::path> files;
     std::string out;
     std::string title;
+    bool examples = false;
 };
 
 void writePage(const PageOptions& options)
 {
     checkUsage("--out", [&] { ui::checkReportName(options.out); });
     checkOutputs({{options.out}, options.files});
-    const std::vector<ui::Section> sections = ui::sectionsOf(options.files, consoleJob());
+    const std::vector<ui::Section> sections = ui::sectionsOf(options.files, consoleJob(), options.examples);
     withoutDisplay([&] { ui::writeReport(sections, QString::fromStdString(options.title), options.out); });
 }
 
@@ -35,6 +36,8 @@ void gammaAtlasDefineReport(CLI::App& command)
         ->type_name("FILE")
         ->required();
     command.add_option("--title", options->title, "Of the page");
+    command.add_flag("--examples", options->examples,
+                     "Quote your own text in the heads' examples, if the files have it");
     command.callback([options] { writePage(*options); });
 }
 

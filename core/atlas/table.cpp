@@ -88,7 +88,7 @@ std::string atlasTable(std::span<const Measurement> measurements, TableFormat fo
 {
     return format == TableFormat::Csv
                ? csvTable(measurements)
-               : tableText({captionOf(measurements), "llrrrrlr", printedRows(measurements)}, format);
+               : tableText({captionOf(measurements), "llrrrrlr", printedRows(measurements), "atlas"}, format);
 }
 
 } // namespace ga

@@ -43,6 +43,8 @@ AttentionSums::AttentionSums(const AttentionTask& task)
     entropy.resize(heads * length);
     peak.resize(heads * length);
     taps.resize(heads * task.taps.size());
+    glances.resize(task.findsGlances ? sink.size() : 0);
+    farGlances.resize(glances.size());
     map.resize(task.mapHead >= 0 ? length * length : 0);
 }
 

@@ -14,6 +14,14 @@ struct Tap {
     int key = 0;
 };
 
+/// The key that one query favours among some. Without any, its weight is 0.
+struct Glance {
+    static constexpr int far = 64; ///< the least distance of a far one
+
+    int key = 0;
+    float weight = 0;
+};
+
 /// One layer's attention on one sequence.
 struct AttentionTask {
     Matrix queries;      ///< [n, H × head size]
@@ -42,6 +50,7 @@ struct AttentionTask {
     std::span<const float> sinkLogits = {}; ///< [H] or empty: a causal head's learned sink
     bool findsSinks = false;                ///< further ones, by the rule of sink_rule.h
     int windowStep = 1;                     ///< an Intervention's
+    bool findsGlances = false;
 
     int length() const { return queries.rows; }
     int headSize() const { return queries.columns / heads; }
@@ -80,6 +89,16 @@ struct AttentionSums {
     std::vector<int> peak;          ///< [H, n]: the distance to each query's strongest key other than a sink
     std::vector<float> taps;        ///< [H, taps]
     std::vector<float> map;         ///< [n, n], if one was asked for
+    /// [H, n], if they were asked for: among the keys but the sinks and the query's own, and among the far
+    /// ones.
+    std::vector<Glance> glances, farGlances;
+};
+
+/// How one layer's attention on one sequence differs from one model to another. Each is [H, n].
+struct AttentionChange {
+    std::vector<float> moved; ///< ½ Σ |P − Q| over a query's keys
+    std::vector<Glance> gained,
+        lost; ///< the inner key whose weight rose most, and fell most, with the amount
 };
 
 } // namespace ga

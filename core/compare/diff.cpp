@@ -117,8 +117,17 @@ std::vector<const HeadDiff*> Diff::ranked(Measure measure) const
         const double size = std::isnan(shift.delta()) ? -1
                             : shift.withinRounding()  ? 0
                                                       : std::abs(shift.delta());
-        return std::pair(std::isnan(shift.p) ? 1 : shift.p, -size);
+        return std::tuple(size <= 0, head->doubtful && quantityOf(measure).curve,
+                          std::isnan(shift.p) ? 1 : shift.p, -size);
     });
+    return order;
+}
+
+std::vector<const HeadDiff*> Diff::leading() const
+{
+    std::vector<const HeadDiff*> order = ranked();
+    if (hasMovement())
+        std::ranges::stable_sort(order, std::greater(), &HeadDiff::moved);
     return order;
 }
 

@@ -2,9 +2,11 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/hub/cache.h"
 #include "core/hub/settings.h"
 #include "core/profile/command.h"
 #include "core/profile/profile_file.h"
+#include "core/source/model_source.h"
 #include "core/source/place.h"
 
 #include <QRegularExpression>
@@ -92,18 +94,100 @@ void addFolder(TrainingRun& run, const fs::path& folder, const ModelReference& p
     std::erase_if(run.snapshots, [](const Snapshot& one) { return !one.step; });
 }
 
+/// Such as "final", or the folder that holds the checkpoints.
+bool comesLast(const Snapshot& snapshot, const fs::path& parent)
+{
+    static const QRegularExpression word("(?<![a-z])(final|last|latest|best|merged|tuned|finetuned)(?![a-z])",
+                                         QRegularExpression::CaseInsensitiveOption);
+    std::error_code missing;
+    return QString::fromStdString(snapshot.name).contains(word) ||
+           fs::equivalent(folderOf(snapshot), parent, missing);
+}
+
+/// Of several that were named, one without a step is the base if it comes first, or lies apart from the
+/// others.
+void placeThoseWithoutStep(TrainingRun& run)
+{
+    std::vector<Snapshot>& all = run.snapshots;
+    const auto hasStep = [](const Snapshot& one) { return one.step.has_value(); };
+    const auto stepped = std::ranges::find_if(all, hasStep);
+    const auto other = std::ranges::find_if_not(all, hasStep);
+    if (stepped == all.end() || other == all.end())
+        return;
+    const fs::path parent = (folderOf(*stepped) / "").parent_path().parent_path();
+    const bool apart =
+        folderOf(*other).empty() || (folderOf(*other) / "").parent_path().parent_path() != parent;
+    if (std::ranges::count_if(all, hasStep) + 1 == std::ssize(all) &&
+        std::ranges::count(all, 0, &Snapshot::step) == 0 && !comesLast(*other, parent) &&
+        (other == all.begin() || apart)) {
+        other->step = 0;
+        run.notes.push_back(formatted("{} has no step, and is taken as the base, at step 0.", other->name));
+        return;
+    }
+    const Snapshot* firstStepped = &*stepped;
+    std::vector<std::pair<std::int64_t, Snapshot>> keyed;
+    keyed.reserve(all.size());
+    for (const Snapshot& one : all)
+        keyed.emplace_back(one.step.value_or(&one < firstStepped && !comesLast(one, parent)
+                                                 ? -1
+                                                 : std::numeric_limits<std::int64_t>::max()),
+                           one);
+    std::ranges::stable_sort(keyed, {}, [](const auto& pair) { return pair.first; });
+    std::ranges::transform(keyed, all.begin(), [](const auto& pair) { return pair.second; });
+}
+
+/// What an adapter goes onto, or what a config says it was trained from, if that is at hand. Otherwise empty.
+std::string baseOf(const Snapshot& snapshot)
+try {
+    const fs::path folder = folderOf(snapshot);
+    if (folder.empty() || !snapshot.profile.empty())
+        return {};
+    const ModelSource source(snapshot.model, {}, Need::Config);
+    if (!source.identitySoFar().base.empty())
+        return source.identitySoFar().base;
+    const std::optional<ModelReference> named =
+        modelNamedIn(folder, JsonView(source.config().value, folder)["_name_or_path"].textOr(""));
+    if (!named || stepIn(withoutFolders(named->model)))
+        return {};
+    std::error_code missing;
+    const bool cached = std::ranges::any_of(
+        cachedModels(), [&](const CachedModel& one) { return one.reference.model == named->model; });
+    return cached || fs::exists(named->model, missing) ? named->model : "";
+} catch (const Error&) {
+    return {};
+}
+
+void addBase(TrainingRun& run, const ModelReference& parts)
+{
+    if (!run.stepsKnown || run.snapshots.front().step == 0)
+        return;
+    const std::string base = parts.base.empty() ? baseOf(run.snapshots.front()) : parts.base;
+    if (base.empty())
+        return;
+    Snapshot first = snapshotOf(base, {.tokenizer = parts.tokenizer, .stream = parts.stream});
+    if (const std::size_t mark = first.name.rfind('@');
+        mark != std::string::npos && isCommit(first.name.substr(mark + 1)))
+        first.name.resize(mark);
+    first.step = 0;
+    run.notes.push_back(formatted("Step 0 is the base, {}.", first.name));
+    run.snapshots.insert(run.snapshots.begin(), std::move(first));
+}
+
 void putInOrder(TrainingRun& run)
 {
     for (Snapshot& snapshot : run.snapshots) {
         if (!snapshot.step)
             snapshot.step = readTrainerLog(folderOf(snapshot), run.notes).step;
-        run.stepsKnown &= snapshot.step.has_value();
     }
+    placeThoseWithoutStep(run);
+    run.stepsKnown =
+        std::ranges::all_of(run.snapshots, [](const Snapshot& one) { return one.step.has_value(); });
     if (!run.stepsKnown) {
         for (std::int64_t place = 0; Snapshot& snapshot : run.snapshots)
             snapshot.step = place++;
         run.notes.emplace_back(
-            "Not every name gives a step, so the checkpoints are numbered in the order given.");
+            "Not every name gives a step, so the checkpoints are numbered: by step as far as that is "
+            "known, and otherwise in the order given.");
         return;
     }
     std::ranges::stable_sort(run.snapshots, {}, &Snapshot::step);
@@ -185,6 +269,8 @@ TrainingRun findTrainingRun(std::span<const std::string> names, std::span<const 
             run.snapshots.push_back(snapshotOf(name, parts));
     }
     putInOrder(run);
+    if (revisions.empty())
+        addBase(run, parts);
     if (names.size() > 1)
         run.name = formatted("{} to {}", run.snapshots.front().name, run.snapshots.back().name);
 

@@ -37,6 +37,7 @@ std::string latexText(std::string_view text)
                                                                       {"×", "$\\times$"},
                                                                       {"−", "$-$"},
                                                                       {"–", "--"},
+                                                                      {"↵", "$\\hookleftarrow$"},
                                                                       {"í", "\\'{\\i}"}};
     std::string escaped;
     while (!text.empty()) {
@@ -71,6 +72,48 @@ std::string joined(const std::vector<std::string>& cells, std::string (*escape)(
     return line;
 }
 
+/// A model's name may be longer than a line, so it can break after any mark or every few letters.
+std::string latexCaption(std::string_view caption)
+{
+    constexpr std::size_t longestRun = 20;
+    std::string text;
+    for (std::size_t first = 0, end = 1, word = 0; first < caption.size(); ++end) {
+        word = caption[end - 1] == ' ' ? 0 : word + 1;
+        const bool breaks = end < caption.size() && word >= longestRun &&
+                            std::isalnum(static_cast<unsigned char>(caption[end])) != 0;
+        if (!breaks && end < caption.size())
+            continue;
+        text += latexText(caption.substr(first, end - first)) + (breaks ? "\\allowbreak{}" : "");
+        first = end;
+        word = longestRun / 2;
+    }
+    return text;
+}
+
+std::string latexTable(const PrintedTable& table)
+{
+    constexpr std::size_t floatRows = 40;
+    std::string label = table.label;
+    std::ranges::replace_if(
+        label, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '-');
+    std::string text = "% Needs \\usepackage{booktabs,graphicx}\n";
+    for (std::size_t first = 1; first == 1 || first < table.rows.size(); first += floatRows) {
+        text += "\\begin{table}[tbp]\n\\centering\\sloppy\n";
+        text += first == 1
+                    ? formatted("\\caption{{{}}}\n\\label{{tab:{}}}\n", latexCaption(table.caption), label)
+                    : formatted("\\caption{{Table~\\ref{{tab:{}}}, continued.}}\n", label);
+        // It shrinks only if it is wider than the column.
+        text += formatted("\\smallskip\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n"
+                          "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
+                          "\\begin{{tabular}}{{@{{}}{}@{{}}}}\n\\toprule\n{} \\\\\n\\midrule\n",
+                          table.alignment, joined(table.rows[0], latexText, " & "));
+        for (std::size_t row = first; row < std::min(first + floatRows, table.rows.size()); ++row)
+            text += joined(table.rows[row], latexText, " & ") + " \\\\\n";
+        text += "\\bottomrule\n\\end{tabular}}\n\\end{table}\n";
+    }
+    return text;
+}
+
 bool roundsToZero(double value, int decimals)
 {
     return std::abs(value) < 0.5 * std::pow(10.0, -decimals);
@@ -91,25 +134,18 @@ TableFormat tableFormatOf(const std::filesystem::path& path)
 
 std::string tableText(const PrintedTable& table, TableFormat format)
 {
-    const bool latex = format == TableFormat::Latex;
-    std::string text = latex ? formatted("% Needs \\usepackage{{booktabs,longtable}}\n"
-                                         "\\begin{{longtable}}{{{}}}\n\\caption{{{}}} \\\\\n\\toprule\n",
-                                         table.alignment, latexText(table.caption))
-                             : "";
-    std::string rule = "|";
-    for (const char side : table.alignment)
-        rule += side == 'l' ? "---|" : "--:|";
+    if (format == TableFormat::Latex)
+        return latexTable(table);
+    std::string text;
     for (const auto& row : table.rows) {
-        text += latex ? joined(row, latexText, " & ") + " \\\\\n"
-                      : "| " + joined(row, markdownText, " | ") + " |\n";
+        text += "| " + joined(row, markdownText, " | ") + " |\n";
         if (&row != table.rows.data())
             continue;
-        // Later pages repeat the header, and not the caption.
-        text += latex ? "\\midrule\n\\endfirsthead\n\\toprule\n" + joined(row, latexText, " & ") +
-                            " \\\\\n\\midrule\n\\endhead\n"
-                      : rule + '\n';
+        for (const char side : table.alignment)
+            text += side == 'l' ? "|---" : "|--:";
+        text += "|\n";
     }
-    return text + (latex ? "\\bottomrule\n\\end{longtable}\n" : '\n' + markdownText(table.caption) + '\n');
+    return text + '\n' + markdownText(table.caption) + '\n';
 }
 
 std::string printedNumber(double value, int decimals)

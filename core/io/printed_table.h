@@ -16,9 +16,10 @@ struct PrintedTable {
     std::string caption;
     std::string alignment;                      ///< "l" or "r" for each column
     std::vector<std::vector<std::string>> rows; ///< the header first
+    std::string label = {};                     ///< for LaTeX, after "tab:"
 };
 
-/// As LaTeX, or else as Markdown.
+/// As LaTeX that fits one column, in floats of at most 40 rows, or else as Markdown.
 std::string tableText(const PrintedTable& table, TableFormat format);
 
 /// With a true minus sign; a dash if it is not finite.

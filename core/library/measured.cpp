@@ -58,11 +58,6 @@ std::string entryFileName(const Profile& profile)
     return formatted("{}-{}{}", shortName(profile.identity.name), nameOf(profile.input.kind), lightExtension);
 }
 
-std::string rolesFileName(const ModelIdentity& model)
-{
-    return shortName(model.name) + "-roles.json";
-}
-
 void checkEntry(const Profile& profile, const std::string& origin)
 {
     const auto require = [&](bool holds, std::string_view fault) {
@@ -83,6 +78,7 @@ void checkEntry(const Profile& profile, const std::string& origin)
     require(!model.commit.empty() && !model.fingerprint.empty() && model.source == model.name &&
                 model.base.empty() && model.tokenizer.empty(),
             "others could not fetch its model. Name a whole model by its Hugging Face id");
+    require(!profile.excerpts.pieces.empty(), "it has no examples. Measure it again");
     require(profile.label.empty() && profile.annotation.empty() && !profile.fitRange,
             "it has a name, notes or a fit range of yours");
 }

@@ -15,9 +15,8 @@ const std::vector<LibraryEntry>& measuredEntries();
 /// The published measurements, the measured ones, and then the library's.
 std::vector<Measurement> wholeAtlas(const LibraryContents& library);
 
-/// What the files of an entry are called, such as "gpt2-text.gamma-light" and "gpt2-roles.json".
+/// What a file of an entry is called, such as "gpt2-text.gamma-light".
 std::string entryFileName(const Profile& profile);
-std::string rolesFileName(const ModelIdentity& model);
 
 /// Fails, with the cause, unless this profile could come with the program: one that anyone can repeat, and
 /// that says nothing of the machine that it was made on.

@@ -88,6 +88,13 @@ Workload checkedWorkload(const Pass& pass, const ModelFacts& model)
         work.length = std::max(work.length, static_cast<int>(sequence.ids.size()));
         logitRows += std::ssize(sequence.logitRequests);
     }
+    // A few short sequences at the end ride with the last part, and are not planned for.
+    for (std::int64_t riders = 0; work.sequences > 1; --work.sequences) {
+        const auto length = std::ssize(pass.sequences[work.sequences - 1].ids);
+        riders += length;
+        if (length == work.length || riders > chunkTokens)
+            break;
+    }
     work.predicts = logitRows > lossSample && !pass.map;
     if (tokens == 0 || tokens > limits::tokens)
         fail("a pass has {} tokens, and must have 1 to {}.", tokens, limits::tokens);
@@ -197,6 +204,7 @@ NextTokens Model::run(const Pass& pass, const Job& job)
     Pass resumable = pass;
     callOnce(resumable.onAttention);
     callOnce(resumable.onOutputs);
+    callOnce(resumable.onScores);
     try {
         return runInParts(resumable, job);
     } catch (const Error&) {
@@ -233,7 +241,8 @@ NextTokens Model::runInParts(const Pass& pass, const Job& job)
     NextTokens nextTokens;
     for (int part = 0; part < parts; ++part) {
         Batch batch{pass, part * perPart, {0}};
-        for (int index = 0; index < std::min(perPart, work.sequences - batch.first); ++index)
+        for (int index = 0; index < (part + 1 < parts ? perPart : std::ssize(pass.sequences) - batch.first);
+             ++index)
             batch.starts.push_back(batch.starts.back() + static_cast<int>(batch.sequence(index).ids.size()));
         const Buffer hidden = engine.backend.allocate(batch.starts.back(), facts().hiddenSize);
         batch.hidden = hidden.matrix;

@@ -76,6 +76,7 @@ struct Pass {
     struct Head {
         int layer = 0;
         int head = 0;
+        bool whole = true; ///< otherwise the taps are all that is wanted
     };
     /// The head whose whole map to keep. The pass ends at its layer, and gives no logits.
     std::optional<Head> map;
@@ -87,7 +88,11 @@ struct Pass {
     std::uint64_t reservedBytes = 0;
     /// Called like `onAttention`, with the heads' outputs [n, H × head size] before any is replaced.
     std::function<void(int layer, int sequence, const Matrix& outputs)> onOutputs = {};
-    bool findsSinks = false;  ///< further ones, which the sums then keep apart
+    bool findsSinks = false; ///< further ones, which the sums then keep apart
+    bool findsGlances = false;
+    /// Called like `onAttention`, with what the scores are made from, in host memory. It has no values or
+    /// taps.
+    std::function<void(int layer, int sequence, const AttentionTask&)> onScores = {};
     bool keepsStates = false; ///< in each NextToken
 };
 

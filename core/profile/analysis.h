@@ -6,6 +6,7 @@
 #include "core/decay/quantiles.h"
 #include "core/profile/profile.h"
 
+#include <array>
 #include <memory>
 
 namespace ga {
@@ -46,6 +47,7 @@ struct HeadResult {
     PowerLaw left = {};
     PowerLaw right = {};
     double furtherSinkMass = noValue; ///< the part of `sinkMass` on the sinks that the run found
+    std::array<double, 3> roleScores{noValue, noValue, noValue}; ///< previous, duplicate and induction
 
     /// Under 1% of the head's weight lies in the fit range, so its γ describes almost none of what it does.
     bool thinTail() const { return tailMass < 0.01; }

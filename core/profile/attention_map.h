@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/attention/task.h"
 #include "core/base/job.h"
 #include "core/model/engine_options.h"
 #include "core/profile/profile.h"
@@ -22,6 +23,10 @@ struct MapRequest {
     std::optional<ModelIdentity> profiled;
     std::string profiledAt;
     Sinks sinks = Sinks::All;
+    /// In place of the text: a whole sequence that the model reads, and the example in it that the map is cut
+    /// to.
+    std::vector<std::int32_t> sequence = {};
+    Example example = {};
 };
 
 /// For the model, the weights and the θ that were profiled. The text and the head are left to set.
@@ -37,6 +42,7 @@ struct AttentionMap {
     std::vector<float> weights;      ///< [query, key]
     std::vector<std::string> notes;  ///< such as that the text was cut to limits::mapTokens
     std::vector<int> sinks = {};     ///< the further ones of this layer on this text, in order
+    int query = -1;                  ///< of the example, among `tokens`
 
     bool isSink(int key) const
     {
@@ -47,5 +53,25 @@ struct AttentionMap {
 
 /// Runs the model as far as the head's layer.
 AttentionMap computeAttentionMap(const MapRequest& request, const Job& job = {});
+
+/// Every head's map of one text, each at a glance.
+struct MapThumbnails {
+    static constexpr int mostTokens = 128;
+
+    int layers = 0;
+    int heads = 0;  ///< in the layer that has the most
+    int tokens = 0; ///< of the text, as far as it was read
+    int size = 0;
+    /// By layer × heads + head: [size, size], the largest weight in each block but the sinks'. Empty for no
+    /// head.
+    std::vector<std::vector<float>> maps = {};
+    std::vector<std::string> notes = {};
+};
+
+/// The request's head is not used.
+MapThumbnails computeThumbnails(const MapRequest& request, const Job& job = {});
+
+/// Every pair of these positions, in order of query.
+std::vector<Tap> tapsAmong(std::span<const int> positions);
 
 } // namespace ga

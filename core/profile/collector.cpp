@@ -43,6 +43,9 @@ bool Collector::add(int layer, int sequence, const AttentionSums& sums)
         open.lastToken.resize(sums.lastToken.empty() ? 0 : open.heads);
         open.learnedSink.resize(sums.learnedSink.empty() ? 0 : open.heads);
         open.furtherSink.resize(sums.furtherSink.empty() ? 0 : open.heads);
+        if (!sums.glances.empty())
+            open.examples.assign(open.heads,
+                                 ExamplePicker(m_kinds ? *m_kinds : m_kinds.emplace(m_profile.input)));
         if (!sums.behind.empty()) {
             open.left = open.right = open.pairs;
             open.curves.leftBinned = open.curves.rightBinned = open.curves.binned;
@@ -144,6 +147,10 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
                  layer.number);
         ++layer.peaks[head * m_distances + sums.peak[at]];
     }
+    if (const std::size_t length = m_profile.input.length; !layer.examples.empty())
+        layer.examples[head].add(
+            static_cast<int>(sequence), std::span(sums.glances).subspan(head * length, length),
+            std::span(sums.farGlances).subspan(head * length, length), static_cast<int>(m_distances) + 1);
     layer.sink[head] += sink;
     layer.curves.sequenceSink[place] = static_cast<float>(sink / static_cast<double>(m_distances));
 }
@@ -160,6 +167,7 @@ LayerCurves Collector::closed(OpenLayer layer) const
     };
     const std::size_t rows = m_sequences * m_distances;
     curves.pairs = divided(layer.pairs, m_sequences);
+    std::ranges::transform(layer.examples, std::back_inserter(curves.examples), &ExamplePicker::picked);
     curves.leftPairs = divided(layer.left, m_sequences);
     curves.rightPairs = divided(layer.right, m_sequences);
     curves.sinkMass = divided(layer.sink, rows);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/attention/task.h"
+#include "core/profile/example_picker.h"
 #include "core/profile/profile.h"
 
 #include <map>
@@ -39,6 +40,7 @@ private:
         std::vector<double> entropy;                                   ///< [H]
         std::vector<int> peaks; ///< [H, D]: how many rows peak at each distance
         std::vector<FoundSink> sinks;
+        std::vector<ExamplePicker> examples; ///< [H], if the sums have glances
     };
 
     /// What the sums of one layer and sequence are over, once its sinks are left out.
@@ -63,6 +65,7 @@ private:
     std::vector<int> m_binOf, m_binSizes;
     std::vector<double> m_sequencePairs; ///< [B, D], summed over all heads so far
     std::map<int, OpenLayer> m_open;
+    std::optional<TokenKinds> m_kinds;
 };
 
 } // namespace ga

@@ -27,7 +27,10 @@ constexpr std::array measures{Measure::Gamma,
                               Measure::NextToken,
                               Measure::LeftGamma,
                               Measure::RightGamma,
-                              Measure::FurtherSinkMass};
+                              Measure::FurtherSinkMass,
+                              Measure::PreviousScore,
+                              Measure::DuplicateScore,
+                              Measure::InductionScore};
 
 std::array<Quantity, measures.size()> describeMeasures()
 {
@@ -98,6 +101,12 @@ std::array<Quantity, measures.size()> describeMeasures()
          pairs},
         {"further_sink_mass", "Further sink mass",
          "The mean weight on sinks inside the text, such as a first full stop.", 2},
+        {"previous_score", "Previous-token score",
+         "On random tokens, the mean weight on the token before the query.", 2},
+        {"duplicate_score", "Duplicate score",
+         "On repeated random tokens, the mean weight on the query's earlier copy.", 2},
+        {"induction_score", "Induction score",
+         "On repeated random tokens, the mean weight on what followed the earlier copy.", 2},
     }};
 }
 
@@ -113,6 +122,19 @@ std::string_view nameOf(Role role)
 {
     constexpr std::array names{"", "previous token", "duplicate token", "induction", "sink"};
     return names[static_cast<int>(role)];
+}
+
+Role roleOf(std::span<const double, 3> scores, double sink, double threshold)
+{
+    const auto best = std::ranges::max_element(scores);
+    if (*best >= threshold)
+        return std::array{Role::Previous, Role::Duplicate, Role::Induction}[best - scores.begin()];
+    return std::isfinite(*best) && sink >= threshold ? Role::Sink : Role::None;
+}
+
+Role roleOf(const HeadResult& head)
+{
+    return roleOf(head.roleScores, head.sinkMass + std::fmax(head.learnedSinkMass, 0));
 }
 
 std::span<const Measure> allMeasures()
@@ -142,11 +164,12 @@ Measure measureNamed(std::string_view key)
 double valueOf(const HeadResult& head, Measure measure)
 {
     const std::array<double, measures.size()> values{
-        head.pairs.gamma,        head.ci.width(),    head.pairs.r2,       head.anchored.gamma,
-        head.anchoredCi.width(), head.anchored.r2,   head.sinkMass,       head.tailMass,
-        head.meanDistance,       head.span90,        head.peakDistance,   head.entropy,
-        head.learnedSinkMass,    head.lastTokenMass, head.previousToken,  head.nextToken,
-        head.left.gamma,         head.right.gamma,   head.furtherSinkMass};
+        head.pairs.gamma,        head.ci.width(),    head.pairs.r2,        head.anchored.gamma,
+        head.anchoredCi.width(), head.anchored.r2,   head.sinkMass,        head.tailMass,
+        head.meanDistance,       head.span90,        head.peakDistance,    head.entropy,
+        head.learnedSinkMass,    head.lastTokenMass, head.previousToken,   head.nextToken,
+        head.left.gamma,         head.right.gamma,   head.furtherSinkMass, head.roleScores[0],
+        head.roleScores[1],      head.roleScores[2]};
     return values[static_cast<int>(measure)];
 }
 
@@ -161,7 +184,7 @@ double meanOf(const Analysis& analysis, Measure measure)
 bool applies(const Analysis& analysis, Measure measure)
 {
     return measure < Measure::LearnedSinkMass ||
-           std::isfinite(meanOf(analysis, measure == Measure::FurtherSinkMass
+           std::isfinite(meanOf(analysis, measure >= Measure::FurtherSinkMass
                                               ? measure
                                               : std::min(measure, Measure::PreviousToken)));
 }
@@ -197,6 +220,16 @@ Field fieldOf(const Analysis& analysis, Measure measure)
         if (kind == CurveKind::Pairs)
             cell.habit = habitOf(head);
     }
+    return field;
+}
+
+std::optional<Field> rolesOf(const Analysis& analysis)
+{
+    if (!applies(analysis, Measure::InductionScore))
+        return {};
+    Field field = fieldOf(analysis, Measure::InductionScore);
+    for (const HeadResult& head : analysis.heads)
+        field.cells[analysis.cellOf(head)].role = roleOf(head);
     return field;
 }
 

@@ -31,6 +31,9 @@ enum class Measure {
     LeftGamma,
     RightGamma,
     FurtherSinkMass,
+    PreviousScore,
+    DuplicateScore,
+    InductionScore,
 };
 
 /// What a field's values are, and how they are best shown.
@@ -57,6 +60,15 @@ bool applies(const Analysis& analysis, Measure measure);
 
 /// The job that a head was found to have.
 enum class Role { None, Previous, Duplicate, Induction, Sink };
+
+/// The least score that earns a head its role, unless the user sets another.
+constexpr double roleThreshold = 0.3;
+
+/// The strongest of the three `scores`, if it reaches the threshold. Only a head with none of those can be a
+/// sink, as any head may rest there while it has nothing to find.
+Role roleOf(std::span<const double, 3> scores, double sink, double threshold = roleThreshold);
+/// None if its profile has no scores.
+Role roleOf(const HeadResult& head);
 
 /// For JSON and CSV: "previous", "duplicate", "induction", "sink", or empty.
 std::string_view keyOf(Role role);
@@ -93,6 +105,8 @@ struct Field {
 };
 
 Field fieldOf(const Analysis& analysis, Measure measure);
+/// Its cells have only their roles. Nothing if the profile has no scores.
+std::optional<Field> rolesOf(const Analysis& analysis);
 bool hasRoles(const Field& field);
 /// Adds the roles and the marks of retrieval that `roles` has. Fails if their shapes differ.
 void copyRoles(const Field& roles, Field& field);

@@ -39,6 +39,8 @@ HeadSums::HeadSums(const Profile& profile, const FitPlan& all, const AttentionLa
         m_result.learnedSinkMass = curves.learnedSinkMass[head];
     if (!curves.furtherSinkMass.empty())
         m_result.furtherSinkMass = curves.furtherSinkMass[head];
+    if (!curves.roleScores.empty())
+        std::ranges::copy(headSlice(layer, curves.roleScores, head), m_result.roleScores.begin());
     if (hasSides(curves)) {
         m_result.previousToken = headSlice(layer, curves.leftPairs, head)[1];
         m_result.nextToken = headSlice(layer, curves.rightPairs, head)[1];

@@ -26,6 +26,13 @@ PrintedTable printedHeads(const Profile& profile, const Analysis& analysis, std:
                               printedRange(head.ci.low, head.ci.high, 2), printedNumber(head.pairs.r2, 3),
                               formatted("{}{}", nameOf(head.pairs.grade()), head.thinTail() ? ", thin" : ""),
                               printedNumber(head.sinkMass, 2), printedNumber(head.span90, 0)});
+    if (applies(analysis, Measure::InductionScore)) {
+        table.alignment += 'l';
+        table.rows[0].emplace_back("Role");
+        for (auto row = table.rows.begin(); const HeadResult& head : heads)
+            (++row)->emplace_back(roleOf(head) == Role::None ? "–" : keyOf(roleOf(head)));
+    }
+    table.label = "heads-" + shortName(profile.title());
     return table;
 }
 
@@ -68,6 +75,16 @@ std::string headTable(const Profile& profile, const Analysis& analysis, std::spa
         csv += csvLine(cells);
     }
     return csv;
+}
+
+std::vector<HeadResult> farthestHeads(const Analysis& analysis, std::size_t count)
+{
+    std::vector<HeadResult> heads = analysis.heads;
+    std::erase_if(
+        heads, [](const HeadResult& head) { return head.pairs.grade() < Grade::Coarse || head.thinTail(); });
+    std::ranges::stable_sort(heads, {}, [](const HeadResult& head) { return head.pairs.gamma; });
+    heads.resize(std::min(count, heads.size()));
+    return heads;
 }
 
 } // namespace ga

@@ -12,4 +12,7 @@ PrintedTable printedHeads(const Profile& profile, const Analysis& analysis,
 std::string headTable(const Profile& profile, const Analysis& analysis, std::span<const HeadResult> heads,
                       TableFormat format);
 
+/// The `count` heads that look farthest, by a γ that describes them.
+std::vector<HeadResult> farthestHeads(const Analysis& analysis, std::size_t count);
+
 } // namespace ga

@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/io/files.h"
 #include "core/profile/analysis.h"
+#include "core/profile/example_storage.h"
 #include "core/profile/light_coding.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_metadata.h"
@@ -149,6 +150,11 @@ public:
             !restoreSinks(profile,
                           integers("sinks", std::min<std::int64_t>(storedSinkColumns * keys, largestFile))))
             damaged("sinks");
+        if (!outline && has("examples") && !restoreExamples(profile, integers("examples", largestFile)))
+            damaged("examples");
+        if (!outline && has("example_text") &&
+            !restoreExcerpts(profile, integers("example_text", largestFile)))
+            damaged("example_text");
         if (outline || !hasIds())
             return profile;
         profile.input.ids = integers("token_ids", sequences * input.length);
@@ -158,10 +164,8 @@ public:
     }
 
 private:
-    bool hasIds() const
-    {
-        return m_parts.value(formatKey) == 1 || m_parts.contains(QLatin1StringView("token_ids"));
-    }
+    bool has(const char* part) const { return m_parts.contains(QLatin1StringView(part)); }
+    bool hasIds() const { return m_parts.value(formatKey) == 1 || has("token_ids"); }
 
     /// No checksum covers a part's name, so one part too many is an optional one whose name is damaged.
     std::vector<LayerTensor> storedTensors(const Profile& profile) const
@@ -171,7 +175,8 @@ private:
             return tensor.optional && !m_parts.contains(QString::fromStdString(tensor.name));
         });
         // The format, metadata, stretches and sequence_pairs, and the sinks if they were looked for.
-        const int others = (profile.firstSinkOnly() ? 4 : 5) + (hasIds() ? 1 : 0);
+        const int others = (profile.firstSinkOnly() ? 4 : 5) + (hasIds() ? 1 : 0) +
+                           (has("examples") ? 1 : 0) + (has("example_text") ? 1 : 0);
         if (m_parts.size() > std::ssize(tensors) + others)
             damaged("names");
         return tensors;
@@ -269,6 +274,11 @@ std::string encodeLightProfile(const Profile& profile, const fs::path& path)
         addIntegers("sinks", storedSinks(profile));
     if (!profile.input.ids.empty())
         addIntegers("token_ids", profile.input.ids);
+    for (const auto& [name, numbers] :
+         {std::pair("examples", storedExamples(profile)), {"example_text", storedExcerpts(profile)}}) {
+        if (!numbers.empty())
+            addIntegers(name, numbers);
+    }
     // A file that would not load must not replace one that does.
     LightReader(path, parts).read(false);
     return parts.toCborValue().toCbor().toStdString();

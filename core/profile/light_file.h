@@ -8,7 +8,7 @@
 /// the file, and what the rounding costs.
 namespace ga {
 
-constexpr int lightFormat = 2;
+constexpr int lightFormat = 3;
 constexpr std::string_view lightExtension = ".gamma-light";
 /// "atlas:NAME" is the path of data/measured/NAME.gamma-light, which is compiled into the library.
 constexpr std::string_view measuredScheme = "atlas:";

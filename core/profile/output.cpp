@@ -73,7 +73,11 @@ json::object headJson(const HeadResult& head)
             {"left_gamma", head.left.gamma},
             {"left_r2", head.left.r2},
             {"right_gamma", head.right.gamma},
-            {"right_r2", head.right.r2}};
+            {"right_r2", head.right.r2},
+            {"role", textOrNull(keyOf(roleOf(head)))},
+            {"previous_score", head.roleScores[0]},
+            {"duplicate_score", head.roleScores[1]},
+            {"induction_score", head.roleScores[2]}};
 }
 
 json::object partsJson(const Analysis& analysis)

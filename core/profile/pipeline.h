@@ -17,6 +17,9 @@ struct ProfileRequest {
     int anchorWidth = Anchors::defaultWidth;
     std::optional<Range> fitRange;
     Sinks sinks = Sinks::All;
+    bool curvesOnly = false; ///< no examples and no roles
+    /// How many short sequences the roles come from. By default they are about a twentieth of the input.
+    std::optional<int> roleSequences = {};
 };
 
 /// What can be told before a run from the config alone.

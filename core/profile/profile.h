@@ -4,6 +4,7 @@
 #include "core/corpus/input.h"
 #include "core/decay/range.h"
 #include "core/model/facts.h"
+#include "core/profile/examples.h"
 #include "core/source/identity.h"
 
 #include <map>
@@ -51,6 +52,10 @@ struct LayerCurves {
     /// An encoder's `pairs` and `binned` for the keys before the query, and for those after it.
     std::vector<float> leftPairs = {}, rightPairs = {}, leftBinned = {}, rightBinned = {};
     std::vector<float> furtherSinkMass = {}; ///< [H]: the part of `sinkMass` on the sinks that were found
+    /// [H, 3]: on repeated random tokens, the mean weight on the previous token, on the earlier copy of the
+    /// query's own, and on what followed that copy. An encoder has none.
+    std::vector<float> roleScores = {};
+    std::vector<HeadExamples> examples = {}; ///< [H]. Like the scores, they may be absent.
 };
 
 /// An inner key that is a sink in one layer and sequence.
@@ -85,6 +90,8 @@ struct Profile {
     std::vector<FoundSink> sinks = {}; ///< by layer, sequence and position
     std::map<std::int32_t, std::string> tokenTexts = {}; ///< of the tokens that hold most of those, by id
     std::optional<LossCheck> loss = {}; ///< absent if the model cannot predict, and before version 1.3
+
+    Excerpts excerpts = {}; ///< empty without a tokenizer, and wherever the ids are
 
     const std::string& title() const { return label.empty() ? identity.name : label; }
     bool firstSinkOnly() const { return run.sinks == Sinks::First; }

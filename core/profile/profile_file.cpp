@@ -7,6 +7,7 @@
 #include "core/io/files.h"
 #include "core/io/hash.h"
 #include "core/io/paths.h"
+#include "core/profile/example_storage.h"
 #include "core/profile/light_file.h"
 #include "core/profile/profile_metadata.h"
 #include "core/profile/profile_tensors.h"
@@ -73,6 +74,8 @@ public:
             if (!restoreSinks(profile, readIntegers(find("sinks", ElementType::I32, shape))))
                 damaged("sinks", "holds an impossible value");
         }
+        if (!outline)
+            readExamples(profile);
         if (!m_file.tensors.contains("token_ids") && root["format"].integer() >= firstFormatWithoutIds)
             return profile;
         const StoredTensor& ids = find("token_ids", ElementType::I32, tokenIdsShape(profile));
@@ -85,6 +88,20 @@ public:
     }
 
 private:
+    void readExamples(Profile& profile) const
+    {
+        if (const auto found = m_file.tensors.find("examples"); found != m_file.tensors.end()) {
+            const Shape shape{found->second.elements() / storedExampleColumns, storedExampleColumns};
+            if (!restoreExamples(profile, readIntegers(find("examples", ElementType::I32, shape))))
+                damaged("examples", "holds an impossible value");
+        }
+        if (const auto found = m_file.tensors.find("example_text");
+            found != m_file.tensors.end() &&
+            !restoreExcerpts(
+                profile, readIntegers(find("example_text", ElementType::I32, {found->second.elements()}))))
+            damaged("example_text", "holds an impossible value");
+    }
+
     void verifyChecksum() const
     {
         const auto entry = m_file.metadata.find(checksumKey);
@@ -178,6 +195,16 @@ std::string encodeProfile(const Profile& profile, const std::filesystem::path& p
     check(restoreSinks(restored, sinks), "sinks");
     if (!sinks.empty())
         tensors.push_back({"sinks", {std::ssize(profile.sinks), storedSinkColumns}, std::span(sinks)});
+    const std::vector<std::int32_t> examples = storedExamples(profile);
+    const std::vector<std::int32_t> text = storedExcerpts(profile);
+    restored.layers.resize(profile.layers.size());
+    check(restoreExamples(restored, examples) && restoreExcerpts(restored, text), "examples");
+    if (!examples.empty())
+        tensors.push_back({"examples",
+                           {std::ssize(examples) / storedExampleColumns, storedExampleColumns},
+                           std::span(examples)});
+    if (!text.empty())
+        tensors.push_back({"example_text", {std::ssize(text)}, std::span(text)});
     const std::string zeros(Hash::digits, '0');
     std::string bytes =
         encodeSafetensors({{checksumKey, zeros}, {metadataKey, storedJsonText(metadata)}}, tensors);
@@ -192,6 +219,7 @@ Profile shareable(Profile profile)
     if (isPrivate(profile.input)) {
         profile.input.ids = std::vector<std::int32_t>();
         profile.tokenTexts.clear();
+        profile.excerpts = {};
     }
     profile.identity = withoutPaths(std::move(profile.identity));
     for (std::string* text : {&profile.identity.name, &profile.label, &profile.input.description})

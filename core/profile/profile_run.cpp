@@ -11,6 +11,7 @@
 #include "core/profile/command.h"
 #include "core/profile/loss_check.h"
 #include "core/profile/open_protocol.h"
+#include "core/profile/role_scorer.h"
 #include "core/profile/sinks.h"
 
 #include <QElapsedTimer>
@@ -44,6 +45,16 @@ void nameSinks(Profile& profile, ModelSource& source, const Job& job)
         if (token.id < tokenizer->size())
             profile.tokenTexts[token.id] = tokenizer->pieces({token.id, token.id}).back();
     }
+}
+
+void addExcerpts(Profile& profile, const Tokenizer& tokenizer)
+{
+    std::vector<const HeadExamples*> heads;
+    for (const LayerCurves& layer : profile.layers) {
+        for (const HeadExamples& head : layer.examples)
+            heads.push_back(&head);
+    }
+    profile.excerpts = excerptsOf(heads, profile.input, tokenizer);
 }
 
 double lap(QElapsedTimer& timer)
@@ -89,6 +100,17 @@ const Input& ProfileRun::input(const Job& job)
     if (!m_input)
         m_input = sequencesFor(m_request.input, facts(), m_source, m_inputNotes, job);
     return *m_input;
+}
+
+Input ProfileRun::repeats(const Job& job)
+{
+    if (m_request.curvesOnly || facts().encoder)
+        return {};
+    constexpr int tokensForEach = 1200;
+    const int usual =
+        std::clamp(static_cast<int>(input(job).ids.size() / tokensForEach), 4, mostRoleSequences);
+    return repeatedTokens(facts(), m_request.roleSequences.value_or(usual), m_source, m_request.input.seed,
+                          job);
 }
 
 ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
@@ -138,22 +160,34 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
     const Input& input = profile.input;
     Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences}) +
                                m_source.streamBytes(),
-              .findsSinks = m_request.sinks == Sinks::All};
+              .findsSinks = m_request.sinks == Sinks::All,
+              .findsGlances = !m_request.curvesOnly,
+              .onScores = m_onScores};
     for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
         const auto ids = std::span(input.ids).subspan(first, input.length);
-        pass.sequences.push_back(
-            {ids, collector.taps(), logitsFor ? logitsFor(ids) : std::vector<LogitRequest>()});
+        pass.sequences.push_back({ids, collector.taps(),
+                                  logitsFor                            ? logitsFor(ids)
+                                  : m_lossOfEach && model.canPredict() ? lossRequests(ids)
+                                                                       : std::vector<LogitRequest>()});
     }
     std::vector<LogitRequest>& firstRequests = pass.sequences[0].logitRequests;
     const std::size_t asked = firstRequests.size();
     if (model.canPredict())
         std::ranges::move(lossRequests(pass.sequences[0].ids), std::back_inserter(firstRequests));
+    RoleScorer roles(repeats(job));
+    std::ranges::move(roles.sequences(), std::back_inserter(pass.sequences));
     pass.onAttention = [&](int layer, int sequence, const AttentionSums& sums) {
-        if (collector.add(layer, sequence, sums) && onLayer)
+        if (sequence >= input.sequences)
+            roles.add(layer, sums);
+        else if (collector.add(layer, sequence, sums) && onLayer)
             onLayer(profile);
     };
     NextTokens nextTokens = model.run(pass, job);
+    nextTokens.resize(input.sequences);
     collector.finish();
+    roles.addTo(profile);
+    if (const Tokenizer* tokenizer = m_source.tokenizerIfAny(job))
+        addExcerpts(profile, *tokenizer);
     takeFromModel();
     if (model.canPredict())
         profile.loss = lossOf(std::span(nextTokens[0]).subspan(asked));

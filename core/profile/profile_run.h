@@ -40,14 +40,24 @@ public:
     const std::vector<std::string>& inputNotes() const { return m_inputNotes; }
     /// From now on, measures these instead.
     void useInput(Input input) { m_input = std::move(input); }
+    /// From now on, a measure() that asks for no logits gives those of lossRequests(), if the model can
+    /// predict.
+    void takeLossOfEach() { m_lossOfEach = true; }
+    /// From now on, shows it what the scores are made from.
+    void watchScores(decltype(Pass::onScores) onScores) { m_onScores = std::move(onScores); }
 
 private:
+    /// None for an encoder.
+    Input repeats(const Job& job);
+
     ModelSource& m_source;
     ProfileRequest m_request;
     Architecture m_architecture;
     InputShape m_shape;
     std::optional<Input> m_input;
     std::vector<std::string> m_inputNotes;
+    decltype(Pass::onScores) m_onScores;
+    bool m_lossOfEach = false;
 };
 
 } // namespace ga

@@ -36,6 +36,7 @@ std::vector<LayerTensor> layerTensorsOf(const Profile& profile)
         add("last_token_mass", &LayerCurves::lastTokenMass, {}, largestWeight);
         add("learned_sink_mass", &LayerCurves::learnedSinkMass, {}, largestWeight);
         add("further_sink_mass", &LayerCurves::furtherSinkMass, {}, largestWeight);
+        add("role_scores", &LayerCurves::roleScores, {3}, largestWeight);
         add("left_pairs", &LayerCurves::leftPairs, {profile.distances()}, largestWeight);
         add("right_pairs", &LayerCurves::rightPairs, {profile.distances()}, largestWeight);
         add("left_binned", &LayerCurves::leftBinned, {sequences, profile.bins()}, largestWeight);

@@ -16,7 +16,7 @@ import time
 from collections import namedtuple
 from pathlib import Path
 
-from serving import cache, context
+from real_runs import cache, context, diff, examples
 from slow_hub import SlowHub
 
 HERE = Path(__file__).parent
@@ -364,6 +364,8 @@ def main():
         long,
         context,
         cache,
+        examples,
+        diff,
     )
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

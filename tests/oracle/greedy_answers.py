@@ -1,6 +1,6 @@
 """greedy_answers.py MODEL PROMPTS prints the verdict of transformers' greedy decoding on each question.
 
-PROMPTS is a JSON list of {rope, factor, ids, questions}, and a question is the start and the end of its answer.
+PROMPTS is a JSON list of {rope, factor, ids, questions}, and a question is the start and end of its answer.
 """
 
 import json

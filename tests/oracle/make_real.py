@@ -14,6 +14,7 @@ import transformers
 from answers import write_answers, write_ids
 from attention_reference import measured_part
 from gguf_writing import convert
+from head_stories import strongest, write_lora
 from hub_files import fetch, is_reachable
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
@@ -92,6 +93,10 @@ def main(out):
             write_ggufs(folder, ids)
         if folder.name == "gpt2":
             write_planted(folder)
+            (folder / "strongest.json").write_text(json.dumps(strongest(model, ids)))
+        if folder.name == "distilgpt2":
+            write_lora(folder, ids[:, :258].view(2, -1))
+            write_ids(folder / "lora", ids[:, :258].view(2, -1))
 
 
 if __name__ == "__main__":

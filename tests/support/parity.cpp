@@ -62,7 +62,8 @@ ProfileRequest oracleRequest(const std::filesystem::path& folder)
 {
     return {.model = {folder.string()},
             .input = {.kind = InputKind::TokenIds, .files = {folder / "ids.txt"}},
-            .engine = {.device = Device::Cpu}};
+            .engine = {.device = Device::Cpu},
+            .curvesOnly = true};
 }
 
 Input oracleInput(const std::filesystem::path& folder, const std::filesystem::path& model)

@@ -14,7 +14,7 @@ namespace ga::test {
 ModelFacts factsIn(const std::filesystem::path& path);
 Model modelIn(const std::filesystem::path& folder, const EngineOptions& options);
 
-/// A request for the folder's model on its ids.txt, on the CPU.
+/// A request for the folder's model on its ids.txt, on the CPU, and for its curves alone.
 ProfileRequest oracleRequest(const std::filesystem::path& folder);
 
 /// The tokens that such a request reads.

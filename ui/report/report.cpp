@@ -43,7 +43,7 @@ Section overlayOf(const std::vector<Compared>& profiles)
 
 } // namespace
 
-std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& job)
+std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& job, bool withOwnText)
 {
     if (files.size() > limits::reportFiles)
         fail(
@@ -56,10 +56,14 @@ std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& j
         job.report(file.filename().string(),
                    static_cast<double>(sections.size()) / static_cast<double>(files.size()));
         if (file.extension() != profileExtension && !isProfile(file)) {
-            sections.push_back(shareableSection(loadExperiment(file)));
+            sections.push_back(shareableSection(loadExperiment(file), withOwnText));
             continue;
         }
-        auto& [profile, analysis] = outlines.emplace_back(shareable(loadProfile(file)), Analysis());
+        Profile loaded = loadProfile(file);
+        const bool quotes = withOwnText || (loaded.input.kind == InputKind::Text && !isPrivate(loaded.input));
+        Excerpts excerpts = quotes ? std::move(loaded.excerpts) : Excerpts();
+        auto& [profile, analysis] = outlines.emplace_back(shareable(std::move(loaded)), Analysis());
+        profile.excerpts = std::move(excerpts);
         sections.push_back(sectionOf(profile, {job.stop}));
         analysis = analyseBriefly(profile);
         profile.layers.clear();
@@ -70,9 +74,11 @@ std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& j
     return sections;
 }
 
-Section shareableSection(const ExperimentResult& result)
+Section shareableSection(const ExperimentResult& result, bool withOwnText)
 {
-    const json::value root = savedJson(result, Audience::Anyone);
+    json::value root = savedJson(result, Audience::Anyone);
+    if (const json::object whole = experimentJson(result); withOwnText && whole.contains("excerpts"))
+        root.get_object()["excerpts"] = whole.at("excerpts");
     return sectionOf(result.experiment().read(JsonView(root, "the result")));
 }
 

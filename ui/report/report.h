@@ -6,9 +6,11 @@
 namespace ga::ui {
 
 /// Each file is a profile or a saved result. Several profiles get one more section, which overlays them.
-std::vector<Section> sectionsOf(const std::vector<std::filesystem::path>& files, const Job& job);
+/// Passages are only of the built-in text, unless `withOwnText`.
+std::vector<Section> sectionsOf(const std::vector<std::filesystem::path>& files, const Job& job,
+                                bool withOwnText = false);
 /// Of a result that need not have been saved.
-Section shareableSection(const ExperimentResult& result);
+Section shareableSection(const ExperimentResult& result, bool withOwnText = false);
 
 /// Fails unless it ends in .html.
 void checkReportName(const std::filesystem::path& path);

@@ -6,7 +6,9 @@
 #include "core/profile/command.h"
 #include "core/profile/curves.h"
 #include "core/profile/head_table.h"
+#include "core/profile/head_words.h"
 #include "ui/figures/diff/diff_figures.h"
+#include "ui/figures/examples/examples_figure.h"
 #include "ui/figures/experiment_figures.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
@@ -28,12 +30,41 @@ ClickableField::Trace traceOf(const QString& name, const Curve& points)
     return trace;
 }
 
+QString passagesText(const Profile& profile, const HeadResult& head)
+{
+    constexpr std::size_t quoted = 3;
+    constexpr std::size_t width = 30;
+    const HeadExamples* examples = profile.excerpts.pieces.empty() ? nullptr : examplesOf(profile, head);
+    std::string text;
+    for (std::size_t index = 0; examples && index < std::min(quoted, examples->strongest.size()); ++index) {
+        const auto [sequence, query, key, weight] = examples->strongest[index];
+        text +=
+            formatted("\n{:.2f}  {}  →  {}", weight, excerptText(profile.excerpts.at(sequence, query), width),
+                      excerptText(profile.excerpts.at(sequence, key), width));
+    }
+    return textOf(text);
+}
+
+/// Of the strongest head of each role.
+std::vector<FigurePtr> roleExamples(const Profile& profile, const Analysis& analysis)
+{
+    std::vector<FigurePtr> figures;
+    for (const auto& [role, score] :
+         {std::pair(Role::Induction, Measure::InductionScore), {Role::Previous, Measure::PreviousScore}}) {
+        const HeadResult& head = *std::ranges::max_element(
+            analysis.heads, {}, [score](const HeadResult& one) { return valueOf(one, score); });
+        if (roleOf(head) == role && !profile.excerpts.pieces.empty())
+            figures.push_back(examplesFigure(profile, head));
+    }
+    return figures;
+}
+
 ClickableField fieldOfProfile(const Profile& profile, const Analysis& analysis)
 {
     ClickableField shown{.field = fieldOf(analysis, Measure::Gamma),
                          .colors = gammaColors,
-                         .legend =
-                             "Blue heads look far, and red ones stay near. Hatched: a power law fits poorly.",
+                         .legend = "Blue heads look far, and red ones stay near. Hatched: a power law fits "
+                                   "poorly. A dot: it has a role.",
                          .x = distanceAxis,
                          .y = attentionAxis,
                          .first = analysis.cellOf(analysis.heads.front())};
@@ -44,14 +75,15 @@ ClickableField fieldOfProfile(const Profile& profile, const Analysis& analysis)
         for (int index = 0; index < layer.heads; ++index) {
             const HeadResult& head = *analysis.head(layer.number, index);
             const std::span pairs = headSlice(layer, curves->pairs, index);
-            const std::string habit = habitOf(head);
+            const Role role = roleOf(head);
             shown.cells[analysis.cellOf(head)] = {
-                QString("Layer %1, head %2\n%3\n95% over sequences: %4%5")
+                QString("Layer %1, head %2%3\n%4\n%5\n95% over sequences: %6%7")
                     .arg(QString::number(head.layer), QString::number(head.head),
+                         role == Role::None ? "" : ": " + textOf(nameOf(role)), textOf(describeHead(head)),
                          gammaText(head.pairs.gamma, head.pairs.r2), intervalText(head.ci),
-                         habit.empty() ? "" : "\nInstead of a power law, it " + textOf(habit) + '.'),
+                         passagesText(profile, head)),
                 head.pairs.grade() == Grade::Poor || head.thinTail(),
-                false,
+                role != Role::None && role != Role::Sink,
                 {traceOf({}, samplePoints(std::vector<double>(pairs.begin(), pairs.end()), range,
                                           Sampling::Binned))}};
         }
@@ -74,8 +106,17 @@ void fillDiff(Section& section, const DiffResult& result)
         if (diff.changedHeads(measure) > 0)
             section.figures.push_back(diffFigure(result, measure));
     }
-    section.tables.back() =
-        sortable("Heads, by γ (†: a poor fit)", printedDiff(result, Measure::Gamma, diff.heads.size()));
+    if (!result.explained.empty()) {
+        const MovedHead& head = result.explained[0];
+        section.figures.insert(section.figures.begin(),
+                               {movedFigure(result), gainsFigure(result, head), mapsFigure(result, head)});
+    }
+    if (diff.hasMovement())
+        section.tables[1] = sortable("Heads, by how much moved", printedMovement(result, diff.heads.size()));
+    else
+        section.tables.pop_back();
+    section.tables.push_back(
+        sortable("Heads, by γ (†: a poor fit)", printedDiff(result, Measure::Gamma, diff.heads.size())));
     const double reach = diffReach(diff, Measure::Gamma);
     ClickableField shown{
         .field = diffField(result, Measure::Gamma),
@@ -93,7 +134,7 @@ void fillDiff(Section& section, const DiffResult& result)
                                      shift.changed(),
                                      {traceOf("A", head.a), traceOf("B", head.b)}};
     }
-    shown.first = cellOf(*diff.ranked().front());
+    shown.first = cellOf(*diff.leading().front());
     section.field = std::move(shown);
 }
 
@@ -157,6 +198,7 @@ Section sectionOf(const Profile& profile, const Job& job)
                              ? ""
                              : " The model's fingerprint is " + textOf(profile.identity.fingerprint) + '.'),
                     .command = textOf(commandOf(profile))};
+    std::ranges::move(roleExamples(profile, analysis), std::back_inserter(section.figures));
     std::erase(section.figures, nullptr);
     return section;
 }

@@ -122,6 +122,35 @@ void attend(const AttentionTask& task, AttentionSums& sums, const Job& job, [[ma
     attendIn<Fp32>(task, sums, job);
 }
 
+void compare(const AttentionTask& before, const AttentionTask& after, AttentionChange& change, const Job& job)
+{
+    const Panels<Fp32> earlier(before);
+    const Panels<Fp32> later(after);
+    std::array unused{AttentionSums(before), AttentionSums(after)};
+    std::vector<std::array<Tile<Fp32>, 2>> tiles;
+    tiles.reserve(omp_get_max_threads());
+    while (std::ssize(tiles) < omp_get_max_threads())
+        tiles.push_back({Tile(before, earlier, unused[0]), Tile(after, later, unused[1])});
+    const Index length = after.length();
+    const Index tilesPerHead = (length + tileRows - 1) / tileRows;
+#pragma omp parallel
+    {
+        [[maybe_unused]] const FlushDenormals flush;
+        std::array<Tile<Fp32>, 2>& own = tiles[omp_get_thread_num()];
+#pragma omp for
+        for (Index key = 0; key < length; key += panelWidth) {
+            own[0].pack(key);
+            own[1].pack(key);
+        }
+#pragma omp for schedule(dynamic) nowait
+        for (Index index = 0; index < after.heads * tilesPerHead; ++index) {
+            if (!job.stop.stop_requested())
+                own[1].compare(own[0], static_cast<int>(index / tilesPerHead),
+                               (tilesPerHead - 1 - index % tilesPerHead) * tileRows, change);
+        }
+    }
+}
+
 } // namespace ga::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -129,6 +158,7 @@ HWY_AFTER_NAMESPACE();
 namespace ga {
 
 HWY_EXPORT(attend);
+HWY_EXPORT(compare);
 
 AttentionSums attendOnCpu(const AttentionTask& task, const Job& job, bool inBf16)
 {
@@ -136,6 +166,15 @@ AttentionSums attendOnCpu(const AttentionTask& task, const Job& job, bool inBf16
     HWY_DYNAMIC_DISPATCH(attend)(task, sums, job, inBf16);
     job.check();
     return sums;
+}
+
+AttentionChange compareOnCpu(const AttentionTask& before, const AttentionTask& after, const Job& job)
+{
+    const std::size_t rows = static_cast<std::size_t>(after.heads) * after.length();
+    AttentionChange change{std::vector<float>(rows), std::vector<Glance>(rows), std::vector<Glance>(rows)};
+    HWY_DYNAMIC_DISPATCH(compare)(before, after, change, job);
+    job.check();
+    return change;
 }
 
 std::vector<std::string> vectorTargets()

@@ -101,11 +101,49 @@ public:
         weighQueries(head, firstQuery, 1, m_length);
         liftSinks();
         addPairs();
-        for (Index row = 0; row < m_rows; ++row)
+        for (Index row = 0; row < m_rows; ++row) {
+            if (m_task.findsGlances)
+                readGlances(row);
             swapSinks(row);
+        }
         readWeights();
         if (m_task.output.data)
             mix();
+    }
+
+    /// Weighs the same queries here and in `before`, whose task has as many heads and tokens.
+    void compare(Tile& before, int head, Index firstQuery, AttentionChange& change)
+    {
+        for (Tile* tile : {&before, this})
+            tile->weighQueries(head, firstQuery, 1, m_length);
+        const Index begin = std::min(m_begin, before.m_begin);
+        const Index end = std::max(m_end, before.m_end);
+        for (Index row = 0; row < m_rows; ++row) {
+            for (Tile* tile : {&before, this}) { // the two may have different windows
+                std::fill(tile->weights(row) + begin, tile->weights(row) + tile->m_begin, 0.0F);
+                std::fill(tile->weights(row) + tile->m_end, tile->weights(row) + end, 0.0F);
+            }
+            float* rises = weights(row);
+            float* falls = before.weights(row);
+            const Vector own = hn::Set(floats, m_shares[row]);
+            const Vector earlier = hn::Set(floats, before.m_shares[row]);
+            Vector sum = hn::Zero(floats);
+            for (Index key = begin; key < end; key += lanes) {
+                const Vector rise = hn::Sub(hn::Mul(hn::Load(floats, rises + key), own),
+                                            hn::Mul(hn::Load(floats, falls + key), earlier));
+                hn::Store(rise, floats, rises + key);
+                hn::Store(hn::Neg(rise), floats, falls + key);
+                sum = hn::Add(sum, hn::Abs(rise));
+            }
+            float total = hn::ReduceSum(floats, sum);
+            for (Index sink = 0; sink < 2; ++sink)
+                total += std::abs(m_sinkWeights[row][sink] * m_shares[row] -
+                                  before.m_sinkWeights[row][sink] * before.m_shares[row]);
+            const Index at = head * m_length + queryAt(row);
+            change.moved[at] = total / 2;
+            change.gained[at] = stronger({}, largest(rises, begin, end), 1);
+            change.lost[at] = stronger({}, largest(falls, begin, end), 1);
+        }
     }
 
     /// Hands this thread's diagonal sums over to the head that they belong to.
@@ -339,6 +377,34 @@ private:
         const Index from = m_begin - (tileRows - 1);
         addDiagonals(weights(0) + from, m_stride, m_pairShares.data(), tileRows, diagonal(from - m_first),
                      m_end - from);
+    }
+
+    static Glance stronger(Glance glance, Peak peak, float share)
+    {
+        return peak.value * share > glance.weight ? Glance{static_cast<int>(peak.first), peak.value * share}
+                                                  : glance;
+    }
+
+    /// While the sinks are lifted out. The panels around the query hold all near keys, and a few far ones.
+    void readGlances(Index row)
+    {
+        float* values = weights(row);
+        const Index query = queryAt(row);
+        const float share = m_shares[row];
+        const Index low = std::clamp(query - Glance::far + 1, m_begin, m_end);
+        const Index high = std::clamp(query + (m_task.encoder ? Glance::far : 1), low, m_end);
+        const Index begin = roundDown(low);
+        const Index end = roundUp(high);
+        Glance far = stronger(stronger({}, largest(values, m_begin, begin), share),
+                              largest(values, end, m_end), share);
+        for (Index key = begin; key < low; ++key)
+            far = stronger(far, {values[key], key}, share);
+        for (Index key = high; m_task.encoder && key < end; ++key)
+            far = stronger(far, {values[key], key}, share);
+        const float own = std::exchange(values[query], 0.0F);
+        m_sums.glances[m_head * m_length + query] = stronger(far, largest(values, begin, end), share);
+        m_sums.farGlances[m_head * m_length + query] = far;
+        values[query] = own;
     }
 
     /// P[m_first + row, key].

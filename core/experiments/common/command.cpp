@@ -28,6 +28,7 @@ struct ValueText {
     std::string operator()(const AmountValue& amount) const { return formatted("{}", *amount.value); }
     std::string operator()(const SeedValue& seed) const { return formatted("{}", *seed.value); }
     std::string operator()(const SwitchValue& /*choice*/) const { return {}; }
+    std::string operator()(const FlagValue& /*flag*/) const { return {}; }
     std::string operator()(const FolderValue& /*folder*/) const { return {}; }
     std::string operator()(const ChoiceValue& choice) const { return *choice.word; }
     std::string operator()(const TextValue& text) const
@@ -63,6 +64,8 @@ std::string commandOf(const std::string& name, const Settings& settings, const S
         const std::string text = textOf(setting);
         if (const auto* choice = std::get_if<SwitchValue>(&setting.value); choice && !*choice->on)
             command += ' ' + choice->offFlag;
+        if (const auto* flag = std::get_if<FlagValue>(&setting.value); flag && *flag->on)
+            command += ' ' + setting.flag;
         if (text.empty() || std::ranges::count(given, setting.unless) > 0 ||
             (!setting.required && text == textOf(defaults.own[index])))
             continue;

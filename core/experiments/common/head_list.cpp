@@ -4,6 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/experiments/common/stored.h"
+#include "core/profile/head_words.h"
 
 #include <QRegularExpression>
 
@@ -22,14 +23,13 @@ HeadId headFrom(const JsonView& item, int layers)
 std::vector<HeadId> parseHeads(const std::string& text)
 {
     static const QRegularExpression separator("[,;\\s]+");
-    static const QRegularExpression form(R"(\A([0-9]{1,6})\.([0-9]{1,6})\z)");
     std::vector<HeadId> heads;
     for (const QString& word : QString::fromStdString(text).split(separator, Qt::SkipEmptyParts)) {
-        const QRegularExpressionMatch match = form.match(word);
-        if (!match.hasMatch())
+        const auto named = headNamed(word.toStdString());
+        if (!named)
             fail("\"{:.40}\" is not a head. Write its layer and its number, such as 5.1.",
                  word.toStdString());
-        const HeadId head{match.captured(1).toInt(), match.captured(2).toInt()};
+        const HeadId head{named->first, named->second};
         if (std::ranges::count(heads, head) > 0)
             fail("head {}.{} is named twice.", head.layer, head.head);
         heads.push_back(head);

@@ -15,6 +15,7 @@
 #include "core/profile/profile_metadata.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ga {
 
@@ -63,7 +64,13 @@ json::object savedJson(const ExperimentResult& result, Audience audience)
         Provenance provenance = result.provenance();
         provenance.model = withoutPaths(std::move(provenance.model));
         addProvenance(root.get_object(), provenance);
+        // A result keeps any words of its input under this one key, which paths are not cut from.
+        json::value excerpts = std::exchange(root.get_object()["excerpts"], nullptr);
         cutPaths(root);
+        if (excerpts.is_null() || JsonView(root, "the result")["private_text"].flagOr(true))
+            root.get_object().erase("excerpts");
+        else
+            root.get_object()["excerpts"] = std::move(excerpts);
     }
     return sealed(root.get_object());
 }

@@ -44,6 +44,11 @@ struct SwitchValue {
     std::string onWord, offWord; ///< in the window
 };
 
+/// Off at first. Only the command line has it.
+struct FlagValue {
+    bool* on;
+};
+
 struct FileValue {
     std::filesystem::path* path;
     bool written = false;                                  ///< it is an output, and not an input
@@ -84,9 +89,9 @@ struct RangeValue {
 
 /// One member of an experiment's request, from which a flag and a row of the window are made.
 struct Setting {
-    using Value =
-        std::variant<ListValue<int>, ListValue<double>, WholeValue, ShareValue, AmountValue, SeedValue,
-                     SwitchValue, FileValue, FolderValue, RangeValue, ChoiceValue, TextValue, ExportValue>;
+    using Value = std::variant<ListValue<int>, ListValue<double>, WholeValue, ShareValue, AmountValue,
+                               SeedValue, SwitchValue, FlagValue, FileValue, FolderValue, RangeValue,
+                               ChoiceValue, TextValue, ExportValue>;
 
     std::string flag;
     std::string help;
@@ -121,6 +126,7 @@ struct Settings {
 Setting seedSetting(std::uint64_t& seed);
 Setting sinkSetting(bool& keepSink);
 Setting fitRangeSetting(std::optional<Range>& range);
+
 Setting tableSetting(std::filesystem::path& path, const std::string& help);
 
 /// What the settings name for reading and writing.

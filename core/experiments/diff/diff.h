@@ -11,6 +11,9 @@ struct DiffRequest {
     ProfileRequest profile;         ///< for those of the two that are models; its own model has no name
     std::vector<std::string> names; ///< A and B
     std::filesystem::path table;
+    int top = 0;          ///< how many heads that has; 0 for the usual
+    bool rerun = false;   ///< runs the models of saved profiles again, to measure what moved
+    bool control = false; ///< implies that
 };
 
 struct DiffSide {
@@ -23,7 +26,10 @@ struct DiffResult {
     Provenance provenance; ///< of B
     DiffSide a;
     DiffSide b;
-    Diff diff; ///< its notes are the provenance's
+    Diff diff;                             ///< its notes are the provenance's
+    std::vector<MovedHead> explained = {}; ///< the few that moved most, in that order
+    Excerpts excerpts = {};
+    bool privateText = false; ///< then no file for others has the excerpts
 };
 
 double diffSeconds(const DiffRequest& request, const Job& job);

@@ -2,6 +2,8 @@
 #include "core/experiments/diff/report.h"
 #include "core/io/csv.h"
 
+#include <array>
+
 namespace ga {
 namespace {
 
@@ -39,12 +41,16 @@ std::string headsSentence(const Diff& diff)
                        : " No head's γ can be called changed.";
     const auto size = [](const HeadDiff& head) {
         const Shift& shift = head.shifts[Measure::Gamma];
-        return shift.changed() ? std::abs(shift.delta()) : 0;
+        return shift.changed() && !head.doubtful ? std::abs(shift.delta()) : 0;
     };
     const HeadDiff& largest = *std::ranges::max_element(diff.heads, {}, size);
-    return formatted(" γ changed in {} of {} heads: {}. The largest change is in {}.{}, {}.", changed.size(),
-                     diff.heads.size(), headsText(changed, 5), largest.layer, largest.head,
-                     amount(largest.shifts[Measure::Gamma], 3));
+    if (size(largest) == 0)
+        return formatted(" γ changed in {} of {} heads, none of which it describes well.", changed.size(),
+                         diff.heads.size());
+    return formatted(
+        " γ changed in {} of {} heads: {}. Where it describes the head, the largest change is in {}.{}, {}.",
+        changed.size(), diff.heads.size(), headsText(changed, 5), largest.layer, largest.head,
+        amount(largest.shifts[Measure::Gamma], 3));
 }
 
 std::vector<std::string> shiftCells(std::string name, const Shift& shift, Measure measure)
@@ -61,17 +67,19 @@ std::string diffCsv(const Diff& diff)
         for (const char* part : {"a", "b", "b_minus_a", "ci_low", "ci_high", "q", "changed"})
             titles.emplace_back(quantityOf(measure).key + '_' + part);
     }
-    titles.emplace_back("poor_fit");
-    const auto line = [](std::vector<CsvCell> cells, const Shifts& shifts, const CsvCell& poor) {
+    titles.insert(titles.end(), {"poor_fit", "moved", "control"});
+    const auto line = [](std::vector<CsvCell> cells, const Shifts& shifts,
+                         const std::array<CsvCell, 3>& rest) {
         for (const Shift& shift : shifts.all)
             cells.insert(cells.end(), {shift.a, shift.b, shift.delta(), shift.ci.low, shift.ci.high, shift.q,
                                        shift.changed() ? 1 : 0});
-        cells.push_back(poor);
+        cells.insert(cells.end(), rest.begin(), rest.end());
         return csvLine(cells);
     };
     std::string csv = csvLine(titles);
-    for (const HeadDiff* head : diff.ranked())
-        csv += line({head->layer, head->head}, head->shifts, head->doubtful ? 1 : 0);
+    for (const HeadDiff* head : diff.leading())
+        csv += line({head->layer, head->head}, head->shifts,
+                    {head->doubtful ? 1 : 0, head->moved, head->control});
     return csv + line({"all", "all"}, diff.model, {});
 }
 
@@ -131,6 +139,12 @@ std::string explainDiff(const DiffResult& result)
                               : "They read different tokens, so the comparison is unpaired, and "
                                 "the input may be the cause.");
     text += modelSentence(diff.model[Measure::Gamma]);
+    if (diff.hasMovement()) // nearly any change makes most heads' γ differ a little, so their count says
+                            // nothing
+        return text;
+    if (std::isfinite(diff.loss.delta()))
+        text += formatted(" The loss goes from {} to {}.", printedNumber(diff.loss.a, 2),
+                          printedNumber(diff.loss.b, 2));
     if (!diff.heads.empty())
         text += headsSentence(diff);
     if (const int sinks = diff.changedHeads(Measure::SinkMass), spans = diff.changedHeads(Measure::Span);
@@ -154,7 +168,8 @@ PrintedTable printedDiff(const DiffResult& result, Measure measure, std::size_t 
                   measure == Measure::Gamma ? "†: a poor fit, or one on under 1% of the head's weight. " : "",
                   methodOf(result)),
         "lrrrrrl",
-        {{"Head", "A", "B", "B − A", "Interval", "q", "Verdict"}}};
+        {{"Head", "A", "B", "B − A", "Interval", "q", "Verdict"}},
+        "diff-" + quantityOf(measure).key};
     for (const HeadDiff* head : result.diff.ranked(measure)) {
         if (table.rows.size() > most)
             break;
@@ -168,12 +183,15 @@ PrintedTable printedDiff(const DiffResult& result, Measure measure, std::size_t 
     return table;
 }
 
-std::string diffTable(const DiffResult& result, TableFormat format, Measure measure)
+std::string diffTable(const DiffResult& result, TableFormat format, std::optional<Measure> asked, int top)
 {
     if (format == TableFormat::Csv)
         return diffCsv(result.diff);
+    if (!asked && result.diff.hasMovement())
+        return tableText(printedMovement(result, top > 0 ? top : fewHeads), format);
+    const Measure measure = asked.value_or(Measure::Gamma);
     const auto changed = static_cast<std::size_t>(result.diff.changedHeads(measure));
-    PrintedTable table = printedDiff(result, measure, changed > 0 ? changed : fewHeads);
+    PrintedTable table = printedDiff(result, measure, top > 0 ? top : changed > 0 ? changed : fewHeads);
     table.caption += formatted(" {} of {} heads changed.", changed, result.diff.heads.size());
     const Shift& whole = result.diff.model[measure];
     std::vector<std::string> row = shiftCells("Model", whole, measure);
@@ -192,8 +210,14 @@ std::vector<ResultTable> tabulateDiff(const DiffResult& result)
         model.rows.back().push_back(
             result.diff.heads.empty() ? "–" : std::to_string(result.diff.changedHeads(measure)));
     }
+    if (const Shift& loss = result.diff.loss; std::isfinite(loss.delta()))
+        model.rows.emplace_back(shiftCells("Loss", loss, Measure::Gamma)).emplace_back("–");
     std::vector<ResultTable> tables{sortable("The whole model", model)};
-    if (!result.diff.heads.empty())
+    if (result.diff.hasMovement()) {
+        tables.push_back(sortable("The heads that moved most (†: γ does not describe it)",
+                                  printedMovement(result, fewHeads)));
+        std::ranges::move(tabulateGains(result), std::back_inserter(tables));
+    } else if (!result.diff.heads.empty())
         tables.push_back(sortable("The surest heads, by γ (†: a poor fit)",
                                   printedDiff(result, Measure::Gamma, fewHeads)));
     return tables;

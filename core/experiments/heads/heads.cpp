@@ -2,22 +2,14 @@
 
 #include "core/base/error.h"
 #include "core/experiments/common/head_list.h"
-#include "core/experiments/common/repeats.h"
 #include "core/experiments/common/timing.h"
 #include "core/profile/curves.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/role_scorer.h"
 
 #include <algorithm>
 
 namespace ga {
-
-Role ScoredHead::role(double threshold) const
-{
-    const auto* best = std::max_element(scores.begin(), scores.end() - 1);
-    if (*best >= threshold)
-        return allRoles[best - scores.begin()];
-    return score(Role::Sink) >= threshold ? Role::Sink : Role::None;
-}
 
 std::vector<const ScoredHead*> HeadsResult::headsWith(Role role) const
 {
@@ -35,7 +27,7 @@ double headsSeconds(const HeadsRequest& request, const Job& job)
 {
     const Timing timing(request.profile.model, request.profile.engine, job);
     return timing.pass(plannedShape(request.profile.input, timing.facts())) +
-           timing.pass(repeatsFor(timing.facts()));
+           timing.pass(repeatsFor(timing.facts(), mostRoleSequences));
 }
 
 HeadsResult runHeads(const HeadsRequest& request, const Job& job)
@@ -44,12 +36,10 @@ HeadsResult runHeads(const HeadsRequest& request, const Job& job)
         fail("the threshold of a role must be above 0 and at most 1.");
     ModelSource source(request.profile.model, job);
     causalModelFacts(source);
-    const Profile profile = ProfileRun(source, request.profile, job).profile(job.step(0, 0.75, "Sink: "));
-    return headsOf(profile, source, request, job.step(0.75, 1, "Repeats: "));
-}
-
-HeadsResult headsOf(const Profile& profile, ModelSource& source, const HeadsRequest& request, const Job& job)
-{
+    ProfileRequest thorough = request.profile;
+    thorough.curvesOnly = false;
+    thorough.roleSequences = mostRoleSequences;
+    const Profile profile = ProfileRun(source, thorough, job).profile(job);
     const ModelFacts& facts = profile.model;
     HeadsResult result{provenanceOf(profile), facts.layers, request.threshold};
     for (auto curves = profile.layers.begin(); const AttentionLayer& layer : measuredLayers(profile)) {
@@ -57,16 +47,14 @@ HeadsResult headsOf(const Profile& profile, ModelSource& source, const HeadsRequ
             const float learned = curves->learnedSinkMass.empty() ? 0 : curves->learnedSinkMass[head];
             result.heads.push_back(
                 {layer.number, head, {0, 0, 0, std::min(1.0F, curves->sinkMass[head] + learned)}});
+            std::ranges::copy(headSlice(layer, curves->roleScores, head), result.heads.back().scores.begin());
         }
         ++curves;
     }
 
-    const InputShape repeats = repeatsFor(facts);
+    const InputShape repeats = repeatsFor(facts, mostRoleSequences);
     result.provenance.input = formatted("{} × {} random tokens twice, and {}", repeats.sequences,
                                         repeats.length / 2, result.provenance.input);
-    const std::vector<RepeatScores> scores = scoreRepeats(source, request.profile, job);
-    for (std::size_t index = 0; index < scores.size(); ++index)
-        std::ranges::copy(scores[index], result.heads[index].scores.begin());
     return result;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/experiments/common/provenance.h"
-#include "core/experiments/common/repeats.h"
 #include "core/profile/field.h"
 #include "core/profile/pipeline.h"
 
@@ -28,9 +27,10 @@ struct ScoredHead {
     {
         return role == Role::None ? std::ranges::max(scores) : scores[static_cast<int>(role) - 1];
     }
-    /// The strongest of the first three, if it reaches the threshold. Only a head with none of those can be a
-    /// sink, as any head may rest there while it has nothing to find.
-    Role role(double threshold) const;
+    Role role(double threshold) const
+    {
+        return roleOf(std::span(scores).first<3>(), score(Role::Sink), threshold);
+    }
 };
 
 struct HeadsResult {
@@ -45,9 +45,6 @@ struct HeadsResult {
 
 double headsSeconds(const HeadsRequest& request, const Job& job);
 HeadsResult runHeads(const HeadsRequest& request, const Job& job = {});
-/// The same, with the sink from a profile of the request's model that is made already.
-HeadsResult headsOf(const Profile& profile, ModelSource& source, const HeadsRequest& request, const Job& job);
-
 /// Every head's role, with its score for that role, or else its highest.
 Field roleField(const HeadsResult& result);
 

@@ -34,6 +34,7 @@ ProfileRequest bothTexts(const PlanRequest& request, const ModelFacts& model)
 {
     ProfileRequest both = request.profile;
     both.thetaScale = 1;
+    both.curvesOnly = true;
     if (request.profiled) {
         const Input& input = request.profiled->input;
         both.input = {.kind = InputKind::Random, .length = input.length, .sequences = input.sequences};

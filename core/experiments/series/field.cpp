@@ -1,4 +1,3 @@
-#include "core/experiments/common/repeats.h"
 #include "core/experiments/series/report.h"
 
 namespace ga {

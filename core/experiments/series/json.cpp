@@ -32,7 +32,12 @@ std::vector<LoggedLoss> lossesFrom(const JsonView& list)
     return losses;
 }
 
-json::object pointJson(const SeriesPoint& point)
+json::object changeJson(const Shift& shift)
+{
+    return {{"delta", shift.delta()}, {"ci", intervalJson(shift.ci)}};
+}
+
+json::object pointJson(const SeriesResult& result, const SeriesPoint& point)
 {
     json::array gammas;
     json::array fits;
@@ -50,6 +55,8 @@ json::object pointJson(const SeriesPoint& point)
             {"fingerprint", textOrNull(point.fingerprint)},
             {"pairs", fitJson(point.pairs)},
             {"anchored", point.anchored ? json::value(fitJson(*point.anchored)) : json::value()},
+            {"change", changeJson(result.changeAt(point, CurveKind::Pairs))},
+            {"refits", {{"pairs", listJson(point.refits)}, {"anchored", listJson(point.anchoredRefits)}}},
             {"loss", point.loss},
             {"heads", {{"gamma", gammas}, {"r2", fits}, {"induction", scores}, {"thin_tail", thin}}}};
 }
@@ -70,6 +77,13 @@ SeriesPoint pointFrom(const JsonView& view, std::int64_t leastStep, std::size_t 
         for (std::size_t head = 0; const JsonView& value : itemsOf(view["heads"][key], heads, heads))
             point.heads[head++].*member = optionalNumber(value);
     }
+    for (const auto& [key, refits] :
+         {std::pair("pairs", &point.refits), {"anchored", &point.anchoredRefits}}) {
+        for (const JsonView& gamma : view["refits"] ? view["refits"][key].items() : std::vector<JsonView>())
+            refits->push_back(within(gamma));
+    }
+    if (!point.anchoredRefits.empty() && point.anchoredRefits.size() != point.refits.size())
+        point.anchoredRefits.clear();
     for (const JsonView& head : view["heads"]["thin_tail"].items())
         point.heads[head.integer(0, static_cast<int>(heads) - 1)].thinTail = true;
     return point;
@@ -81,6 +95,7 @@ void writeSeries(json::object& root, const SeriesResult& result)
 {
     root["name"] = result.name;
     root["steps_known"] = result.stepsKnown;
+    root["paired"] = result.paired;
     root["layers"] = result.layers;
     root["heads"] = headsJson(result.heads);
     root["picked"] = headsJson(result.picked);
@@ -97,7 +112,7 @@ void writeSeries(json::object& root, const SeriesResult& result)
                    {"eval_loss", lossesJson(result.log.evaluation)}};
     json::array points;
     for (const SeriesPoint& point : result.points)
-        points.emplace_back(pointJson(point));
+        points.emplace_back(pointJson(result, point));
     root["points"] = std::move(points);
 }
 
@@ -108,7 +123,8 @@ SeriesResult readSeries(const JsonView& root)
                         .stepsKnown = root["steps_known"].flag(),
                         .layers = root["layers"].integer(1, limits::layers),
                         .picked = headsFrom(root["picked"]),
-                        .log = {{}, lossesFrom(root["log"]["loss"]), lossesFrom(root["log"]["eval_loss"])}};
+                        .log = {{}, lossesFrom(root["log"]["loss"]), lossesFrom(root["log"]["eval_loss"])},
+                        .paired = root["paired"].flagOr(false)};
     for (const auto& [head, item] : everyHeadIn(root["heads"], result.layers))
         result.heads.push_back(head);
     if (!std::ranges::all_of(result.picked,

@@ -2,10 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/experiments/common/repeats.h"
 #include "core/experiments/series/step.h"
 #include "core/io/files.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/role_scorer.h"
 
 #include <QRegularExpression>
 
@@ -18,6 +18,23 @@ TrainingRun runOf(const SeriesRequest& request)
                            request.revisions.empty() ? std::vector<std::string>()
                                                      : parseRevisions(request.revisions),
                            request.profile.model);
+}
+
+/// A base often has no chat template, and must read what its fine-tune does.
+SeriesRequest withChatOf(const Snapshot& last, SeriesRequest request, const Job& job)
+{
+    try {
+        if (last.profile.empty() && request.profile.input.kind == InputKind::Text &&
+            !request.profile.input.files.empty())
+            request.profile.input.chatLender =
+                std::make_shared<const TextFormat>(textFormatOf(last.model, job));
+    } catch (const Error&) {
+        request.profile.input.chatLender.reset(); // that checkpoint says what is wrong when its turn comes
+    }
+    if (const auto& lender = request.profile.input.chatLender; lender && lender->chatTemplate.empty())
+        request.profile.input.chatLender.reset();
+    request.profile.roleSequences = mostRoleSequences;
+    return request;
 }
 
 void addOnce(std::vector<std::string>& notes, const std::vector<std::string>& more)
@@ -96,6 +113,17 @@ void addLosses(SeriesResult& result, const TrainerLog& log)
 
 } // namespace
 
+Shift SeriesResult::changeAt(const SeriesPoint& point, CurveKind kind) const
+{
+    const auto estimateOf = [&](const SeriesPoint& one) {
+        const Estimate estimate =
+            kind == CurveKind::Pairs ? Estimate{one.pairs.fit.gamma, one.refits}
+                                     : Estimate{one.anchored.value_or(Decay()).fit.gamma, one.anchoredRefits};
+        return paired && one.refits.size() == points[0].refits.size() ? estimate : Estimate{estimate.value};
+    };
+    return shiftOf(estimateOf(points[0]), estimateOf(point), true, 0);
+}
+
 bool SeriesResult::hasInduction() const
 {
     return std::ranges::any_of(
@@ -161,7 +189,7 @@ double seriesSeconds(const SeriesRequest& request, const Job& job)
         try {
             ModelSource source(snapshot.model, job, Need::Config);
             const ProfilePlan plan = ProfileRun(source, request.profile, job).plan();
-            const InputShape repeats = repeatsFor(plan.model);
+            const InputShape repeats = repeatsFor(plan.model, mostRoleSequences);
             const double more =
                 1.0 * repeats.length * repeats.sequences / plan.shape.length / plan.shape.sequences;
             return static_cast<double>(models.size()) * plan.estimate.seconds * (1 + more);
@@ -182,7 +210,7 @@ SeriesResult runSeries(const SeriesRequest& request, const Job& job)
     if (!request.profiles.empty())
         makeFolder(request.profiles);
 
-    StepMeasurer measurer(request, run.name);
+    StepMeasurer measurer(withChatOf(run.snapshots.back(), request, job), run.name);
     std::vector<std::string> notes;
     std::optional<Error> firstFailure;
     const auto total = static_cast<double>(run.snapshots.size());
@@ -214,6 +242,7 @@ SeriesResult runSeries(const SeriesRequest& request, const Job& job)
     if (result.points.empty())
         throw Error(firstFailure->cause(), firstFailure->remedy());
 
+    result.paired = !measurer.tokensDiffer();
     addLosses(result, run.log);
     result.provenance.created = timestamp();
     result.provenance.notes = twinNotes(result);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/shift.h"
 #include "core/compare/trainer_log.h"
 #include "core/experiments/common/head_list.h"
 #include "core/experiments/common/provenance.h"
@@ -23,7 +24,7 @@ struct HeadAtStep {
     double gamma = noValue; ///< of the pairs curve
     double r2 = noValue;
     bool thinTail = false;
-    double induction = noValue; ///< its score; a saved profile has none
+    double induction = noValue; ///< its score, if the profile has one
 };
 
 struct SeriesPoint {
@@ -34,6 +35,8 @@ struct SeriesPoint {
     std::optional<Decay> anchored;
     double loss = noValue; ///< the last that the trainer logged up to this step
     std::vector<HeadAtStep> heads;
+    /// γ, and the atlas γ, without each sequence in turn. They may be absent.
+    std::vector<double> refits = {}, anchoredRefits = {};
 };
 
 /// A head that is an induction head at some step.
@@ -53,6 +56,10 @@ struct SeriesResult {
     std::vector<SeriesPoint> points; ///< in order of step
     TrainerLog log;
 
+    bool paired = false; ///< all points are of the same tokens
+
+    /// From the first point to this one. It has an interval only if the two are paired.
+    Shift changeAt(const SeriesPoint& point, CurveKind kind) const;
     bool hasInduction() const;
     /// The earliest first.
     std::vector<Onset> onsets() const;

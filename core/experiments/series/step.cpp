@@ -1,8 +1,8 @@
 #include "core/experiments/series/step.h"
 
 #include "core/base/error.h"
+#include "core/compare/estimates.h"
 #include "core/corpus/sequences.h"
-#include "core/experiments/common/repeats.h"
 #include "core/experiments/common/result_file.h"
 #include "core/experiments/common/stored.h"
 #include "core/io/files.h"
@@ -13,6 +13,7 @@
 #include "core/profile/analysis.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/role_scorer.h"
 #include "core/profile/sinks.h"
 
 namespace ga {
@@ -101,7 +102,17 @@ SeriesResult StepMeasurer::ofProfile(const Profile& profile)
     for (const HeadResult& head : analysis.heads) {
         step.heads.push_back({head.layer, head.head});
         point.heads.push_back({stored::rounded(head.pairs.gamma, keptDigits),
-                               stored::rounded(head.pairs.r2, 3), head.thinTail()});
+                               stored::rounded(head.pairs.r2, 3), head.thinTail(),
+                               stored::rounded(head.roleScores.back(), 3)});
+    }
+    const std::optional<Range> anchored = point.anchored && point.anchored->fit.valid()
+                                              ? std::optional(point.anchored->fit.range)
+                                              : std::nullopt;
+    const Estimates estimates = estimateModel(profile, {analysis.pairs.fit.range, anchored}).numbers;
+    for (const auto& [refits, estimate] :
+         {std::pair(&point.refits, estimates[0]), {&point.anchoredRefits, estimates[1]}}) {
+        if (std::ranges::all_of(estimate.refits, [](double gamma) { return std::isfinite(gamma); }))
+            *refits = estimate.refits;
     }
     step.points = {std::move(point)};
     return step;
@@ -126,12 +137,14 @@ std::string StepMeasurer::keyOf(ModelSource& source, const Input& input, const J
     for (const std::string& note : source.config().notes)
         key += note;
     const std::vector<std::int32_t> repeats =
-        repeatedTokens(describeModel(source.config()).facts, source, m_request.input.seed, job).ids;
+        repeatedTokens(describeModel(source.config()).facts, mostRoleSequences, source, m_request.input.seed,
+                       job)
+            .ids;
     key.append(reinterpret_cast<const char*>(repeats.data()), repeats.size() * sizeof(std::int32_t));
     std::vector<std::string> notes;
     const std::unique_ptr<Backend> backend = makeBackend(m_request.engine, notes);
     const Range range = m_request.fitRange.value_or(m_range.value_or(Range()));
-    return formatted("{}\n{}\n{}\n{} {} {} {} {} {}:{} {}\n{} {} {}", programVersion(), key,
+    return formatted("{} refits\n{}\n{}\n{} {} {} {} {} {}:{} {}\n{} {} {}", programVersion(), key,
                      source.identitySoFar().config, input.digest, input.length, input.seed,
                      m_request.anchorWidth, m_request.thetaScale, range.low, range.high,
                      nameOf(m_request.sinks), static_cast<int>(m_request.engine.device), backend->name(),
@@ -169,19 +182,13 @@ SeriesResult StepMeasurer::ofModel(const Snapshot& snapshot, const Job& job)
 
     ProfileRun run(source, m_request, job);
     run.useInput(input);
-    Profile profile = run.profile(job.step(0, 0.85));
+    Profile profile = run.profile(job);
     if (m_first && !m_first->run.inputFlags.empty()) {
         profile.run.inputFlags = m_first->run.inputFlags;
         profile.run.protocol = m_first->run.protocol;
     }
     m_shelf.keep(*snapshot.step, profile);
     SeriesResult step = ofProfile(profile);
-    if (!profile.model.encoder) {
-        const std::vector<RepeatScores> scores =
-            scoreRepeats(source, m_request, job.step(0.85, 1, "Repeats: "));
-        for (std::size_t head = 0; head < scores.size(); ++head)
-            step.points[0].heads[head].induction = stored::rounded(std::min(scores[head].back(), 1.0), 3);
-    }
     try {
         makePrivateFolder(kept.parent_path());
         saveExperiment(step, kept, Audience::Owner);

@@ -19,6 +19,7 @@ public:
     SeriesResult measure(const Snapshot& snapshot, const Job& job);
     /// How the last step was measured otherwise than the first, such that they cannot be joined; or empty.
     const std::string& clash() const { return m_clash; }
+    bool tokensDiffer() const { return m_tokensDiffer; }
     /// What is to be said of the steps so far.
     std::vector<std::string> notes() const;
 

@@ -1,5 +1,4 @@
 #include "core/base/format.h"
-#include "core/experiments/common/repeats.h"
 #include "core/experiments/series/report.h"
 #include "core/io/csv.h"
 
@@ -21,6 +20,10 @@ std::string gammaSentence(const SeriesResult& result)
         return formatted("γ is {}. One checkpoint shows no trend.", at(first));
     std::string text =
         formatted("Over {} checkpoints γ goes from {} to {}.", result.points.size(), at(first), at(last));
+    if (const Shift change = result.changeAt(last, CurveKind::Pairs); change.ci.valid())
+        text += formatted(" That is {} ({}){}.", printedChange(change.delta(), 3),
+                          printedRange(change.ci.low, change.ci.high, 3),
+                          change.ci.spans(0) ? ", which may be chance" : "");
     std::size_t steepest = 1;
     const auto jump = [&](std::size_t index) {
         return result.points[index].pairs.fit.gamma - result.points[index - 1].pairs.fit.gamma;
@@ -37,8 +40,7 @@ std::string gammaSentence(const SeriesResult& result)
 std::string inductionSentence(const SeriesResult& result)
 {
     if (!result.hasInduction())
-        return " Finding induction heads takes the checkpoints of a causal model, and not only their "
-               "profiles.";
+        return " These profiles have no roles, so no induction head can be seen in them.";
     const std::vector<Onset> onsets = result.onsets();
     if (onsets.empty())
         return " No induction head appears.";
@@ -62,7 +64,13 @@ PrintedTable printedSteps(const SeriesResult& result)
     PrintedTable table{
         formatted("γ through the training of {}. {}", result.name, methodOf(result)),
         "lrrlrrr",
-        {{result.stepsKnown ? "Step" : "Checkpoint", "γ", "Interval", "Fit", "Atlas γ", "Interval", "Loss"}}};
+        {{result.stepsKnown ? "Step" : "Checkpoint", "γ", "Interval", "Fit", "Atlas γ", "Interval", "Loss"}},
+        "series"};
+    const bool paired = result.changeAt(result.points.back(), CurveKind::Pairs).ci.valid();
+    if (paired) {
+        table.alignment += "rr";
+        table.rows[0].insert(table.rows[0].end(), {"Δγ", "Interval"});
+    }
     for (const SeriesPoint& point : result.points) {
         const Decay anchored = point.anchored.value_or(Decay());
         table.rows.push_back({result.stepsKnown ? std::to_string(point.step) : point.name,
@@ -71,6 +79,10 @@ PrintedTable printedSteps(const SeriesResult& result)
                               std::string(gradeName(point.pairs)), printedNumber(anchored.fit.gamma, 3),
                               printedRange(anchored.ci.low, anchored.ci.high, 2),
                               printedNumber(point.loss, 3)});
+        if (const Shift change = result.changeAt(point, CurveKind::Pairs); paired)
+            table.rows.back().insert(
+                table.rows.back().end(),
+                {printedChange(change.delta(), 3), printedRange(change.ci.low, change.ci.high, 3)});
     }
     return table;
 }
@@ -86,10 +98,12 @@ std::string methodOf(const SeriesResult& result)
 {
     const Range range = result.points.back().pairs.fit.range;
     return formatted(
-        "γ is fitted on distances {} to {}. Intervals are 95% over sequences, for each step on its "
-        "own.{}{} "
+        "γ is fitted on distances {} to {}. Intervals are 95% over sequences{}.{}{} "
         "Measured with Gamma Atlas {} on {}; seed {}.",
         range.low, range.high,
+        result.changeAt(result.points.back(), CurveKind::Pairs).ci.valid()
+            ? "; a band, and that of Δγ, is of the paired change from the first step"
+            : ", for each step on its own",
         result.hasInduction() ? formatted(" An induction head gives at least {:g} of its attention to what "
                                           "followed the earlier copy of a random token.",
                                           roleThreshold)

@@ -67,6 +67,7 @@ SweepResult runSweep(const SweepRequest& request, const Job& job)
     checkRotary(causalModelFacts(source), request);
     ProfileRequest unscaled = request.profile;
     unscaled.thetaScale = 1;
+    unscaled.curvesOnly = true;
     ProfileRun profiles(source, unscaled, job);
 
     SweepResult result;

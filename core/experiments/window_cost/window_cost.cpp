@@ -116,6 +116,7 @@ WindowCostResult runWindowCost(const WindowCostRequest& request, const Job& job)
     causalModelFacts(source);
     ProfileRequest unscaled = request.profile;
     unscaled.thetaScale = 1;
+    unscaled.curvesOnly = true;
     ProfileRun run(source, unscaled, job);
     const double passes = 2 + windowsToTry(request, run.shape().length);
 

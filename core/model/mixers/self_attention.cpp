@@ -3,6 +3,7 @@
 #include "core/model/mixers/score_bias.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ga {
 namespace {
@@ -27,6 +28,7 @@ public:
 private:
     /// `task` has the matrices, and gets the rest here.
     void attend(const Batch& batch, int sequence, AttentionTask task) const;
+    void showScores(const Batch& batch, int sequence, AttentionTask task) const;
     /// Shows the heads' outputs to the pass, and replaces those that the sequence says.
     void editOutputs(const Batch& batch, int sequence, const AttentionTask& task) const;
 
@@ -73,7 +75,8 @@ void LoadedAttention::attend(const Batch& batch, int sequence, AttentionTask tas
     task.sinkLogits = m_sinkLogits;
     task.findsSinks = pass.findsSinks && (!pass.map || pass.map->layer == m_index);
     task.taps = batch.sequence(sequence).taps;
-    task.mapHead = pass.map && pass.map->layer == m_index ? pass.map->head : -1;
+    task.findsGlances = pass.findsGlances;
+    task.mapHead = pass.map && pass.map->whole && pass.map->layer == m_index ? pass.map->head : -1;
 
     std::vector<int> windows;
     const Intervention* intervention = batch.sequence(sequence).intervention;
@@ -99,8 +102,25 @@ void LoadedAttention::attend(const Batch& batch, int sequence, AttentionTask tas
 
     const AttentionSums sums = m_engine.backend.attend(task, m_engine.job);
     checkActivations(allFinite(sums.entropy.data(), std::ssize(sums.entropy)), m_index);
+    if (pass.onScores)
+        showScores(batch, sequence, task);
     if (pass.onAttention)
         pass.onAttention(m_index, batch.first + sequence, sums);
+}
+
+void LoadedAttention::showScores(const Batch& batch, int sequence, AttentionTask task) const
+{
+    const std::shared_ptr<void> memory =
+        allocateBytes(sizeof(float) * (task.queries.size() + task.keys.size()));
+    auto* place = static_cast<float*>(memory.get());
+    for (Matrix* matrix : {&task.queries, &task.keys}) {
+        m_engine.backend.download(*matrix, place);
+        matrix->data = std::exchange(place, place + matrix->size());
+    }
+    task.values = task.output = {};
+    task.taps = {};
+    task.findsSinks = task.findsGlances = false;
+    batch.pass.onScores(m_index, batch.first + sequence, task);
 }
 
 void LoadedAttention::editOutputs(const Batch& batch, int sequence, const AttentionTask& task) const

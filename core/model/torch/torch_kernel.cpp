@@ -65,7 +65,9 @@ public:
           m_lastColumn(zeros({task.heads, m_length})), m_entropy(zeros({task.heads, m_length})),
           m_peak(zeros({task.heads, m_length}, at::kInt)), m_taps(zeros({task.heads, std::ssize(task.taps)})),
           m_map(zeros({task.mapHead >= 0 ? m_length : 0, m_length})),
-          m_furtherSink(zeros({task.heads, m_length})), m_sinkTotals(zeros({m_length}, at::kDouble))
+          m_furtherSink(zeros({task.heads, m_length})), m_sinkTotals(zeros({m_length}, at::kDouble)),
+          m_glanceKeys(zeros({2, task.heads, m_length}, at::kInt)),
+          m_glanceWeights(zeros({2, task.heads, m_length}))
     {
         std::vector<float> slopes;
         for (int head = 0; head < task.heads; ++head)
@@ -140,6 +142,8 @@ public:
             m_sinkTotals.index_add_(0, keys.positions, inner.sum({0, 1}).to(at::kDouble));
             weights.sub_(further);
         }
+        if (m_task.findsGlances)
+            readGlances(weights, first, keys);
         addPairs(weights, first, keys);
     }
 
@@ -164,6 +168,14 @@ public:
         store(m_peak, sums.peak);
         store(m_taps, sums.taps);
         store(m_map, sums.map);
+        std::vector<int> keys(2 * sums.glances.size());
+        std::vector<float> weights(keys.size());
+        store(m_glanceKeys, keys);
+        store(m_glanceWeights, weights);
+        for (std::size_t at = 0, count = sums.glances.size(); at < count; ++at) {
+            sums.glances[at] = {keys[at], weights[at]};
+            sums.farGlances[at] = {keys[count + at], weights[count + at]};
+        }
         return sums;
     }
 
@@ -264,6 +276,20 @@ private:
             m_taps.index_copy_(1, uploaded(places), weights.flatten(1).index_select(1, uploaded(sources)));
     }
 
+    /// `weights` are without the further sinks.
+    void readGlances(const at::Tensor& weights, Index first, const Keys& keys)
+    {
+        const Index rows = weights.size(1);
+        const at::Tensor distance = range(first, rows).unsqueeze(1).sub(keys.positions).abs();
+        const at::Tensor inner = keys.positions.gt(0).logical_and_(keys.positions.lt(m_task.innerEnd()));
+        for (const int kind : {0, 1}) {
+            const auto [weight, column] =
+                weights.mul(distance.ge(kind == 0 ? 1 : Glance::far).logical_and_(inner)).max(2);
+            m_glanceWeights[kind].narrow(1, first, rows).copy_(weight);
+            m_glanceKeys[kind].narrow(1, first, rows).copy_(keys.positions.take(column));
+        }
+    }
+
     void addPairs(const at::Tensor& weights, Index first, const Keys& keys)
     {
         const Index begin = std::max<Index>(first, 1);
@@ -302,6 +328,7 @@ private:
     at::Tensor m_lastColumn; ///< of the softmax: an encoder's last token, or a learned sink
     at::Tensor m_entropy, m_peak, m_taps, m_map;
     at::Tensor m_furtherSink, m_sinkTotals, m_isSink; ///< the last two by key
+    at::Tensor m_glanceKeys, m_glanceWeights;         ///< [2, H, n]: any, and far
     std::vector<int> m_sinkKeys;
 };
 

@@ -82,7 +82,7 @@ private slots:
 
         const std::filesystem::path entry = m_scratch / "entry";
         create_directory(entry);
-        for (const char* name : {"gpt2-text.gamma-light", "gpt2-random.gamma-light", "gpt2-roles.json"}) {
+        for (const char* name : {"gpt2-text.gamma-light", "gpt2-random.gamma-light"}) {
             const test::Outcome lacking = test::runProgram({"entry", "--check", textOf(entry)});
             QVERIFY2(lacking.status == 1 && (is_empty(entry) || lacking.err.contains(name)), name);
             copy_file(shipped / name, entry / name);

@@ -82,8 +82,8 @@ private slots:
                     1e-5);
         QVERIFY(diff["paired"].flag() && diff["anchored"]["ci"] &&
                 diff["heads"].items()[0]["changed"].flag());
-        QVERIFY(std::ranges::is_sorted(diff["heads"].items(), {},
-                                       [](const JsonView& head) { return head["q"].number(); }));
+        QVERIFY(std::ranges::is_sorted(diff["heads"].items(), std::greater(),
+                                       [](const JsonView& head) { return head["moved"].number(); }));
         QVERIFY(!noted(ofModels, "different models"));
         QCOMPARE(diff["command"].text(),
                  "gamma-atlas diff checkpoint-100 checkpoint-1000" + input.toStdString());
@@ -93,7 +93,7 @@ private slots:
             QVERIFY2(other.at("paired").as_bool(), pair);
             VERIFY_NEAR(other.at("pairs").at("delta").as_double(), diff["pairs"]["delta"].number(), 1e-5);
         }
-        QVERIFY(succeed("diff RUN/checkpoint-1000 RUN" + input).contains("No head's γ differs"));
+        QVERIFY(succeed("diff RUN/checkpoint-1000 RUN" + input).contains("No head's attention moved"));
         succeed("profile RUN/checkpoint-1000 --random --length 200 --sequences 2 --out @c.safetensors");
         const QString unpaired = succeed("diff @a.safetensors @c.safetensors").simplified();
         QVERIFY2(unpaired.contains("unpaired") && unpaired.contains("too few to tell"), qPrintable(unpaired));
@@ -238,10 +238,10 @@ private slots:
         for (const char* count : {"/bold", "/broken_images", "/overflow/390", "/overflow/1280"})
             QVERIFY2(saw(count) == "0", count);
         QCOMPARE(std::string(seen.at_pointer("/titles/1").as_string()), name);
-        QVERIFY2(saw("/fields/0/text")
-                     .contains(formatted("Layer 0, head 3 γ = {:.1f}",
-                                         std::floor(10 * syntheticGamma({}, 0, 3)) / 10)
-                                   .c_str()),
+        QVERIFY2(saw("/fields/0/text").contains("Layer 0, head 3") &&
+                     saw("/fields/0/text")
+                         .contains(
+                             formatted("γ = {:.1f}", std::floor(10 * syntheticGamma({}, 0, 3)) / 10).c_str()),
                  qPrintable(saw("/fields/0")));
         QCOMPARE(saw("/fields/0/points"), "17");
         QVERIFY(saw("/fields/0/left").contains("head 2") && saw("/fields/2/text").contains("B − A: +0.25"));
@@ -264,6 +264,9 @@ private slots:
         succeed("show @a.safetensors --table @heads.tex");
         succeed("diff @a.safetensors @b.safetensors --table @diff.tex");
         succeed("series RUN --random --length 200 --table @series.tex");
+        succeed("diff RUN/checkpoint-100 RUN/checkpoint-1000 --random --length 200 --control --top 3 --table "
+                "@moved.tex");
+        QCOMPARE(read("moved.tex").count("\\\\\n"), 1 + 3);
         succeed("figure scatter --source mine --out @mine.tex");
         succeed("figure scatter --out @both.tex");
         QVERIFY(!read("mine.tex").contains("Mar") && read("both.tex").contains("(mine) are not from it"));
@@ -274,13 +277,53 @@ private slots:
         if (QStandardPaths::findExecutable("pdflatex").isEmpty())
             QSKIP("pdflatex is not installed, so the tables were written and not compiled.");
         m_scratch->write("paper.tex",
-                         R"(\documentclass{article}\usepackage{booktabs,longtable}\begin{document}
-            \input{heads}\input{diff}\input{series}\input{mine}\input{both}\end{document})");
+                         R"(\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}
+            \input{heads}\input{diff}\input{moved}\input{series}\input{mine}\input{both}See~\ref{tab:diff}.\end{document})");
         QProcess tex;
         tex.setWorkingDirectory(path(""));
         tex.start("pdflatex", {"-halt-on-error", "-interaction=nonstopmode", "paper.tex"});
         QVERIFY2(tex.waitForFinished(120'000) && tex.exitCode() == 0,
                  tex.readAllStandardOutput().right(1500));
+        QVERIFY2(!read("paper.log").contains(QRegularExpression("Overfull|too large")),
+                 qPrintable(read("paper.log").right(3000)));
+    }
+
+    void aSeriesStartsFromItsBaseInAnyOrder()
+    {
+        m_scratch->copy(m_run / "checkpoint-100", "base");
+        for (const char* names :
+             {"@base RUN/checkpoint-1000 RUN/checkpoint-200", "RUN/checkpoint-1000 RUN/checkpoint-200 @base",
+              "RUN/checkpoint-1000 RUN/checkpoint-200 --base @base"}) {
+            fs::remove(*m_scratch / "base/trainer_state.json");
+            const json::value series = printed(QString("series %1 --random --length 200").arg(names));
+            QCOMPARE(series.at("points").as_array().size(), 3);
+            for (std::size_t point = 0; const int step : {0, 200, 1000})
+                QCOMPARE(series.at("points").at(point++).at("step"), step);
+            // The band is what a diff of the two gives, which also allows for rounding.
+            const json::value change =
+                printed("diff @base RUN/checkpoint-1000 --random --length 200").at("pairs");
+            for (const std::size_t end : {0, 1})
+                VERIFY_NEAR(series.at_pointer("/points/2/change/ci").at(end).as_double(),
+                            change.at("ci").at(end).as_double(), 2e-4);
+        }
+    }
+
+    void aHeadIsShownAndReported()
+    {
+        const QString shown = succeed("show atlas:gpt2-text --head L5H5");
+        QVERIFY2(shown.startsWith("Head 5.5: induction.") && shown.count('[') >= 24, qPrintable(shown));
+        const json::value example =
+            printed("show atlas:gpt2-text --head 4.11").at_pointer("/head/examples/0");
+        QCOMPARE(example.at("key").as_int64() + 1, example.at("query").as_int64());
+        QVERIFY(example.at("key_text").is_string());
+        QCOMPARE(runProgram(words("show atlas:gpt2-text --head 12.0")).status, 1);
+
+        m_scratch->write("own.txt", QString("The zebra of Quux sleeps. ").repeated(40).toStdString());
+        succeed("profile TINY/llama --text @own.txt --length 100 --sequences 1 --keep-tokens --out "
+                "@own.safetensors");
+        succeed("report @own.safetensors --out @plain.html");
+        succeed("report @own.safetensors --examples --out @quoting.html");
+        QVERIFY(!read("plain.html").contains("Quux") && read("quoting.html").contains("Quux"));
     }
 };
 

@@ -66,7 +66,7 @@ private Q_SLOTS:
             {"fit @a.safetensors --fit-range 16:128", "d = 16…128"},
             {"fit --head 2.3 --head 0.1 @a.safetensors --curve anchored", "layer 2, head 3"},
             {"field @b.safetensors --measure sink-mass", "&lt;b&gt;x&lt;b&gt;"},
-            {"field @a.safetensors @b.safetensors", "−0.25"},
+            {"field @a.safetensors @b.safetensors", ">0.25<"},
             {"depth @encoder.safetensors --measure entropy", "Entropy by layer"},
             {"depth @a.safetensors @encoder.safetensors", "100%"},
             {"compare @a.safetensors @encoder.safetensors", "These are different models"},

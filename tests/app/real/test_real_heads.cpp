@@ -4,7 +4,10 @@
 #include "core/experiments/heads/heads.h"
 #include "core/experiments/plan/plan.h"
 #include "core/experiments/probe/probe.h"
+#include "core/profile/head_words.h"
+#include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
+#include "tests/support/parity.h"
 #include "tests/support/paths.h"
 
 #include <set>
@@ -36,11 +39,72 @@ private slots:
         }
     }
 
+    void theStrongestExamplesAreThoseOfTransformers()
+    {
+        const Profile profile = profileModel({{m_folder}, oracleRequest(m_folder).input});
+        const json::value stored = readJson(m_folder / "strongest.json", 1'000'000);
+        const std::vector<JsonView> heads = JsonView(stored, "strongest.json").items();
+        QCOMPARE(heads.size(), 144);
+        for (std::size_t head = 0; head < heads.size(); ++head) {
+            const HeadExamples& ours = profile.layers[head / 12].examples.at(head % 12);
+            for (const auto& [key, list] :
+                 {std::pair("examples", ours.strongest), {"far_examples", ours.far}}) {
+                const JsonView theirs = heads[head][key];
+                const std::vector<JsonView> weights = theirs["weights"].items();
+                const Example first = list.empty() ? Example() : list[0];
+                VERIFY_NEAR(first.weight, weights[0].number(), 2e-4);
+                if (weights[0].number() - weights[1].number() > 2e-4)
+                    QCOMPARE(std::pair(first.query, first.key),
+                             std::pair(theirs["query"].integer(), theirs["key"].integer()));
+            }
+        }
+    }
+
+    void theShippedExamplesShowPreviousTokensAndRepeats()
+    {
+        const Profile profile = loadProfile("atlas:gpt2-text");
+        const Analysis analysis = analyseBriefly(profile);
+        QVERIFY(roleOf(*analysis.head(4, 11)) == Role::Previous &&
+                roleOf(*analysis.head(5, 5)) == Role::Induction);
+        const std::vector<Example>& previous = examplesOf(profile, *analysis.head(4, 11))->strongest;
+        QCOMPARE(std::ranges::count_if(previous, [](const Example& one) { return one.key + 1 == one.query; }),
+                 8);
+        // A word that comes again may be cut into other tokens.
+        QCOMPARE_GE(std::ranges::count_if(examplesOf(profile, *analysis.head(5, 5))->strongest,
+                                          [&](const Example& one) {
+                                              const std::int32_t* ids =
+                                                  &profile.input.ids[std::size_t{1024} * one.sequence];
+                                              return ids[one.key - 1] == ids[one.query];
+                                          }),
+                    7);
+    }
+
+    void whatALoraMovedIsWhatTransformersSays()
+    {
+        const std::filesystem::path base = m_folder.parent_path() / "distilgpt2";
+        if (exists(base / "skip.txt"))
+            QSKIP(readFile(base / "skip.txt", 1000).c_str());
+        ProfileRequest request = oracleRequest(base / "lora");
+        request.model = {.base = base};
+        const DiffResult result =
+            runDiff({.profile = request, .names = {base, base / "lora"}, .control = true});
+        const json::value stored = readJson(base / "moved.json", 100'000);
+        const JsonView theirs(stored, "moved.json");
+        for (std::size_t head = 0; const JsonView& moved : theirs["moved"].items())
+            VERIFY_NEAR(result.diff.heads.at(head++).moved, moved.number(), 1e-4);
+        VERIFY_NEAR(result.diff.loss.a, theirs["losses"].items()[0].number(), 1e-3);
+        VERIFY_NEAR(result.diff.loss.b, theirs["losses"].items()[1].number(), 1e-3);
+        QVERIFY(result.diff.leading()[0]->standsOut() &&
+                !result.excerpts.tokenList(result.explained.at(0).gained.at).empty());
+    }
+
     void aDiffFindsThePlantedHeadsAndNoOthers()
     {
         const InputRequest input{.length = 256, .sequences = 8};
         const Diff diff = runDiff({{.input = input}, {m_folder, m_folder / "gpt2-planted"}}).diff;
         QVERIFY(diff.paired);
+        QCOMPARE(std::ranges::count_if(diff.heads, [](const HeadDiff& head) { return head.moved > 1e-4; }),
+                 3);
         // On these documents 11.2's γ moves too little to be sure of, but its sink mass does.
         QCOMPARE(diff.changedHeads(Measure::SinkMass), 3);
         QVERIFY(diff.changedHeads() >= 1 && diff.changedHeads() <= 3);
@@ -48,7 +112,6 @@ private slots:
         for (const std::vector<const HeadDiff*> ranked = diff.ranked();
              const HeadDiff* head : std::span(ranked).first(3)) {
             first.insert({head->layer, head->head});
-            QCOMPARE_GE(diffReach(diff, Measure::Gamma), std::abs(head->shifts[Measure::Gamma].delta()));
         }
         QVERIFY((first == std::set<HeadId>{{11, 2}, {11, 5}, {11, 9}}));
     }

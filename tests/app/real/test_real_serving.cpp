@@ -3,6 +3,8 @@
 #include "core/experiments/common/result_file.h"
 #include "core/experiments/context/context.h"
 #include "core/experiments/context/trials.h"
+#include "core/profile/analysis.h"
+#include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
@@ -105,8 +107,8 @@ private slots:
         QCOMPARE(second.held(second.curves[0], Skill::Copy).length, 1024);
         // It is the strongest induction head too, by the roles that come with the program.
         const RetrievingHead top = second.retrievers().at(0);
-        const ExperimentResult roles = loadExperiment("atlas:distilgpt2-roles");
-        QCOMPARE(roles.experiment().headField(roles)->at(top.layer, top.head).role, Role::Induction);
+        QCOMPARE(roleOf(*analyseBriefly(loadProfile("atlas:distilgpt2-text")).head(top.layer, top.head)),
+                 Role::Induction);
     }
 
     void theCostIsLlamaCppsAndTheLineRuns()

@@ -133,7 +133,7 @@ private slots:
 
     void aNewerFormatAsksForAnUpgrade()
     {
-        writeAtomically(m_file, QCborMap{{"gamma_atlas_light", 3}}.toCborValue().toCbor().toStdString());
+        writeAtomically(m_file, QCborMap{{"gamma_atlas_light", 4}}.toCborValue().toCbor().toStdString());
         QVERIFY(errorOf([&] { loadProfile(m_file); }).contains("Upgrade"));
     }
 
@@ -144,6 +144,17 @@ private slots:
         const Analysis analysis =
             analyse(loadProfile(sourceFolder() / "tests/core/analysis/format1.gamma-light"));
         QCOMPARE_LE(std::abs(analysis.heads.at(1).pairs.gamma - syntheticGamma(options, 0, 1)), 0.01);
+    }
+
+    // The figures are what the version that wrote it printed for distilgpt2, before it rounded the curves.
+    void formatTwoOpens()
+    {
+        const Profile profile = loadProfile(sourceFolder() / "tests/core/analysis/format2.gamma-light");
+        const Analysis analysis = analyse(profile);
+        QCOMPARE_LE(std::abs(analysis.pairs.fit.gamma - 0.8447), 0.001);
+        QCOMPARE_LE(std::abs(analysis.heads.at(13).pairs.gamma - 0.4319), 0.001);
+        QVERIFY(!profile.firstSinkOnly() && profile.input.ids.size() == 200 &&
+                profile.layers[0].examples.empty());
     }
 };
 

@@ -43,7 +43,7 @@ class TestMeasured : public QObject {
     }
 
 private slots:
-    void sevenCausalModelsAndThreeEncodersShipInFiveMegabytes()
+    void sevenCausalModelsAndThreeEncodersShipInTenMegabytes()
     {
         const AtlasSummary summary = summarise(filtered(m_atlas, {.source = Source::Measured}));
         QCOMPARE_GE(summary.modelsWithBoth, 7);
@@ -51,7 +51,7 @@ private slots:
         std::uintmax_t bytes = 0;
         for (const auto& file : std::filesystem::directory_iterator(sourceFolder() / "data/measured"))
             bytes += file.file_size();
-        QCOMPARE_LE(bytes, 5U << 20);
+        QCOMPARE_LE(bytes, 10'000'000U);
     }
 
     void noneRunsPastItsTrainingLength()

@@ -232,7 +232,7 @@ private slots:
     void opensFormat1()
     {
         for (const std::string_view name : {"sweep", "reach", "window-cost", "probe", "plan", "heads",
-                                            "ablate", "diff", "series", "context", "cache"}) {
+                                            "ablate", "diff", "series", "context", "cache", "diff-moved"}) {
             const json::value stored = readJson(fixture(name), 100'000);
             const json::object loaded = experimentJson(loadExperiment(fixture(name)));
             for (const std::string_view key :

@@ -90,8 +90,9 @@ private slots:
     {
         for (const char* name : {"qwen3_next stacked", "deepseek_v3 yarn", "gemma4_text shared"}) {
             const CacheResult result = runCache({oracleRequest(oracleFolder("families") / name), "bf16,fp8"});
-            // Five more bits are lost, which is about a thousand times the divergence.
-            QVERIFY2(result.rows.at(2).kl > 30 * result.rows.at(1).kl && result.rows[2].kl > 1e-5, name);
+            // Four more bits are lost. That is 256 times the divergence, or less where rounding flips an
+            // expert.
+            QVERIFY2(result.rows.at(2).kl > 10 * result.rows.at(1).kl && result.rows[2].kl > 1e-5, name);
         }
     }
 

@@ -58,7 +58,7 @@ class TestSource : public QObject {
     Q_OBJECT
 
 private slots:
-    // Stored results rely on it, so this spells out what docs/method.md says is hashed.
+    // Stored results rely on it, so this spells out what docs/development/internals.md says is hashed.
     void theFingerprintIsTheDocumentedHash()
     {
         QCOMPARE(Hash().hex(), "99aa06d3014798d86001c324468d497f"); // xxHash's own test vector

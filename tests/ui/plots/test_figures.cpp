@@ -1,9 +1,11 @@
 #include "core/experiments/common/result_file.h"
+#include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/ui/plots/samples.h"
 #include "ui/export/export.h"
 #include "ui/figures/atlas/atlas_figures.h"
+#include "ui/figures/examples/examples_figure.h"
 #include "ui/figures/experiment_figures.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
@@ -133,10 +135,19 @@ private Q_SLOTS:
         twoKinds.model.layerFacts[1].window = twoKinds.model.layerFacts[3].window = 64;
         const Analyzer kinds(std::make_shared<const Profile>(twoKinds));
         m_figures["fit-apart"] = fitFigure(kinds, kinds.fitWithIntervals(), CurveKind::Pairs, {}, {}, true);
+        const Profile gpt2 = loadProfile("atlas:gpt2-text");
+        const Analysis heads = analyseBriefly(gpt2);
+        const Field roles = rolesOf(heads).value();
+        m_figures["examples"] = examplesFigure(gpt2, *heads.head(5, 5));
+        m_figures["head-scatter"] = headScatter(gpt2, heads, Measure::MeanDistance, Measure::Gamma, &roles);
+        m_figures["thumbnails"] =
+            thumbnailsFigure({30, 9, 4, 2, std::vector(270, std::vector{1.0F, 0.0F, 0.5F, 0.5F})}, "All");
         // Every experiment has a saved result there, so a new one's figures are checked too.
         for (const Experiment* experiment : experiments()) {
-            const ExperimentResult saved = loadExperiment(sourceFolder() / "tests/core/experiments/format1" /
-                                                          (experiment->words().name + ".json"));
+            const std::string& name = experiment->words().name;
+            const ExperimentResult saved =
+                loadExperiment(sourceFolder() / "tests/core/experiments/format1" /
+                               (name + (name == "diff" ? "-moved.json" : ".json")));
             for (const auto& figure : figuresOf(*experiment))
                 m_figures[QString::fromStdString(figure.kind)] = figure.draw(saved);
         }

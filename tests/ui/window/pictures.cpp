@@ -72,7 +72,7 @@ void drawGuide(const QString& folder)
     driver.click("Open its heads");
     driver.plot("Field");
     Driver::waitFor([&] { return !driver.shows("Resampling"); });
-    driver.clickItem("Field", 6 * 12 + 6);
+    driver.clickItem("Field", inductionHead);
     save(driver.window(), folder + "/model");
 
     driver.click("Export field");
@@ -81,7 +81,6 @@ void drawGuide(const QString& folder)
     save(*dialog, folder + "/export");
     dialog->close();
 
-    driver.clickItem("Field", inductionHead);
     driver.click("Dark");
     showMap(driver, repeatedToken);
     save(driver.window(), folder + "/map");
@@ -112,7 +111,9 @@ void drawComparisons(const QString& folder)
     }
     driver.goTo("Compare");
     driver.click("Tick all");
-    driver.plot("Changes");
+    driver.click("What moved?");
+    Driver::waitFor([&] { return driver.text("The answer").contains("moved"); });
+    driver.click("Passages");
     const auto saveAtBothSizes = [&](const QString& name) {
         save(driver.window(), folder + '/' + name);
         if (!QApplication::arguments().contains("--review"))

@@ -1,4 +1,6 @@
 #include "core/base/file.h"
+#include "core/library/library.h"
+#include "core/profile/pipeline.h"
 #include "tests/support/expect.h"
 #include "tests/support/paths.h"
 #include "tests/ui/window/driver.h"
@@ -59,6 +61,22 @@ private slots:
             Driver::waitFor([&] { return driver.text("Message").contains(file); });
             QVERIFY(readFile(driver.scratch() / file, 10'000'000).find(words) != std::string::npos);
         }
+    }
+
+    void whatMovedRunsBothModels()
+    {
+        Driver driver;
+        for (const char* step : {"checkpoint-100", "checkpoint-1000"})
+            addToLibrary(profileModel({.model = {test::oracleFolder("training") / "run" / step},
+                                       .input = {.kind = InputKind::Random, .length = 200}}),
+                         driver.library());
+        driver.start();
+        driver.goTo("Compare");
+        driver.clickRow("Profiles", 0);
+        driver.clickRow("Profiles", 1);
+        driver.click("What moved?");
+        waitForAnswer(driver, "moved");
+        QVERIFY(driver.cell("Ranked heads", 0, "Moved").contains('%'));
     }
 
     void unlikeProfilesAreWarnedOfAndTheirHeadsNotSubtracted()

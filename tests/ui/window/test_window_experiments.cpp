@@ -184,7 +184,8 @@ private slots:
     void findsRolesAndAblatesFromTheModelPage()
     {
         Driver driver;
-        addToLibrary(profileModel({.model = {tiny("gpt2")}, .input = {.length = 128, .sequences = 1}}));
+        addToLibrary(profileModel(
+            {.model = {tiny("gpt2")}, .input = {.length = 128, .sequences = 1}, .curvesOnly = true}));
         driver.start();
         driver.goTo("Model");
         driver.click("Find each head's role");

@@ -36,8 +36,8 @@ private slots:
         driver.addSynthetic();
         driver.start();
         driver.goTo("Model");
+        Driver::waitFor([&] { return driver.text("What it means").contains("evenly spread"); });
         driver.clickItem("Field", 0);
-        QVERIFY(driver.text("What it means").contains("evenly spread"));
         driver.press(Qt::Key_Right);
         driver.press(Qt::Key_Down);
         QCOMPARE(driver.text("Fitted"), "Head 1.1");

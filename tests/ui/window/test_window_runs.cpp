@@ -286,10 +286,27 @@ private slots:
         QVERIFY(plot->figure() != withoutSink);
         driver.type("Head", "3");
         QTRY_COMPARE(driver.text("Mapped head"), "Head 1.3");
+        driver.click("All heads");
+        driver.clickItem("All maps", 1);
+        QTRY_COMPARE(driver.text("Mapped head"), "Head 0.1");
 
         fs::remove_all(model);
         driver.click("Compute the map");
         QTRY_VERIFY(driver.text("Map notice").contains(model.c_str()));
+    }
+
+    void aPassageOpensItsMap()
+    {
+        Driver driver;
+        addToLibrary(profileModel({.model = {tiny("llama")}, .input = {.preset = Preset::Quick}}),
+                     driver.library());
+        driver.start();
+        driver.goTo("Model");
+        driver.clickItem("Field", 1 * 4 + 2);
+        driver.clickItem("Examples", 1);
+        driver.click("Map this passage");
+        QVERIFY(driver.plot("Attention map")->figure());
+        QCOMPARE(driver.text("Mapped head"), "Head 1.2");
     }
 
     void closingDuringARunAsksFirst()

@@ -19,7 +19,7 @@ class TestWindowStart : public QObject {
     const Analysis m_gpt2 = analyseBriefly(loadProfile(firstExample));
 
 private slots:
-    void aHeadsFitIsTwoClicksAway()
+    void aHeadsPassagesAndFitAreTwoClicksAway()
     {
         Driver driver;
         driver.open();
@@ -28,7 +28,14 @@ private slots:
         driver.click("Explore a model");
         // Wang et al. (2022) list 5.5 as an induction head.
         driver.clickItem("Field", 5 * 12 + 5);
-        QCOMPARE(driver.text("Fitted"), "Head 5.5 · induction");
+        QCOMPARE(driver.text("Head and role"), "Head 5.5 · induction");
+        const Profile profile = loadProfile(firstExample);
+        const Example strongest = profile.layers[5].examples.at(5).strongest.at(0);
+        QVERIFY(
+            driver.plot("Examples")
+                ->shownText()
+                .contains(QString::fromStdString(profile.excerpts.at(strongest.sequence, strongest.key).token)
+                              .trimmed()));
         ui::PlotView* fit = driver.plot("Fit");
         QVERIFY(fit->shownText().contains(ui::formatNumber(m_gpt2.head(5, 5)->pairs.gamma, 2)));
 

@@ -47,7 +47,8 @@ FigurePtr diffFigure(const DiffResult& result, Measure measure)
                             : reach < 0.1              ? 3
                                                        : 2,
                 .struck = std::vector<bool>(field.cells.size()),
-                .struckName = "undecided: may be chance",
+                .struckName = quantityOf(measure).curve ? "may be chance, or γ does not describe it"
+                                                        : "undecided: may be chance",
                 .missingName = "no value",
                 .badges = {{"changed", Marker::Diamond}}};
     map.writesZeros = false;
@@ -58,7 +59,8 @@ FigurePtr diffFigure(const DiffResult& result, Measure measure)
     for (const HeadDiff& head : kept->diff.heads) {
         const int cell = head.layer * field.heads + head.head;
         inCell[cell] = &head;
-        map.struck[cell] = head.shifts[measure].undecided();
+        map.struck[cell] = head.shifts[measure].undecided() ||
+                           (head.doubtful && quantityOf(measure).curve && head.shifts[measure].changed());
         if (head.shifts[measure].changed())
             map.badges[0].cells.push_back(cell);
     }
@@ -90,7 +92,8 @@ FigurePtr diffRankFigure(const DiffResult& result)
     add(whole, "all", result.diff.model[Measure::Gamma], {});
     for (const HeadDiff* head : result.diff.ranked()) {
         const Shift& shift = head->shifts[Measure::Gamma];
-        if (plot.x.ticks.size() <= most && !shift.withinRounding())
+        if (plot.x.ticks.size() <= most && !shift.withinRounding() &&
+            (!head->doubtful || result.diff.ranked().front()->doubtful))
             add(shift.changed() ? changed : others, headText(head->layer, head->head), shift,
                 textOf(diffTip(*head, Measure::Gamma)));
     }
@@ -128,7 +131,12 @@ const ExperimentFigures<DiffResult> diffFigures{
     {"diff-anchored", "The same for atlas γ", "Atlas γ", fieldOf<Measure::AnchoredGamma>},
     {"diff-sink", "The same for sink mass", "Sink mass", fieldOf<Measure::SinkMass>},
     {"diff-span", "The same for span", "Span", fieldOf<Measure::Span>},
-    {"diff-ranked", "A saved diff: the surest changes, with their intervals", "Ranked", diffRankFigure}};
+    {"diff-ranked", "A saved diff: the surest changes, with their intervals", "Ranked", diffRankFigure},
+    {"diff-moved", "A saved diff: how much of each head's attention moved", "Moved", movedFigure},
+    {"diff-passages", "A saved diff: what the head that moved most gained and lost", "Passages",
+     [](const DiffResult& result) { return gainsFigure(result, leadingHead(result)); }},
+    {"diff-maps", "A saved diff: that head's two maps, and their difference", "Maps",
+     [](const DiffResult& result) { return mapsFigure(result, leadingHead(result)); }}};
 
 } // namespace
 } // namespace ga::ui

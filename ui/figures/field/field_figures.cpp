@@ -137,8 +137,11 @@ Axis colorsFor(const Field& field)
         axis.high = 3;
     } else if (quantity.centre) {
         double reach = 1e-3;
-        for (const FieldCell& cell : field.cells)
-            reach = std::fmax(reach, std::abs(cell.value));
+        const bool allDoubtful = std::ranges::all_of(field.cells, doubtful);
+        for (const FieldCell& cell : field.cells) {
+            if (allDoubtful || !doubtful(cell))
+                reach = std::fmax(reach, std::abs(cell.value));
+        }
         axis.low = -reach;
         axis.high = reach;
     } else if (axis.log) {
@@ -233,6 +236,50 @@ FigurePtr fieldFigure(const Profile& profile, const Analysis& analysis, Measure 
 {
     return fieldFigure(fieldWithRoles(analysis, measure, roles), textOf(profile.title()),
                        protocolAndOrigin(profile, measure));
+}
+
+FigurePtr headScatter(const Profile& profile, const Analysis& analysis, Measure across, Measure up,
+                      const Field* roles)
+{
+    const Field xs = fieldOf(analysis, across);
+    const Field ys = fieldWithRoles(analysis, up, roles);
+    const auto axisOf = [](const Quantity& quantity) {
+        return Axis{.title = textOf(quantity.name), .log = quantity.logarithmic};
+    };
+    Panel panel{.y = axisOf(ys.quantity),
+                .series = {{"other heads", {Ink::Muted, Marker::Circle, Line::None, 0.8, 0.7}},
+                           {"previous token", {Ink::Orange, Marker::Square}},
+                           {"duplicate token", {Ink::Green, Marker::Triangle}},
+                           {"induction", {Ink::Blue, Marker::Diamond}}}};
+    std::string csv = csvLine({"layer", "head", xs.quantity.key, ys.quantity.key, "role"});
+    for (const HeadResult& head : analysis.heads) {
+        const int id = analysis.cellOf(head);
+        const FieldCell& x = xs.cells[id];
+        const FieldCell& y = ys.cells[id];
+        Series& series = panel.series[y.role == Role::Sink ? 0 : static_cast<int>(y.role)];
+        series.labels = Series::Labels::WhenSelected;
+        series.points.push_back({.x = shownValue(xs.quantity, x.value),
+                                 .y = shownValue(ys.quantity, y.value),
+                                 .id = id,
+                                 .tip = tipOf(ys, head.layer, head.head) + '\n' + textOf(xs.quantity.name) +
+                                        ": " + formatNumber(x.value, xs.quantity.decimals),
+                                 .label = QString("%1.%2").arg(head.layer).arg(head.head),
+                                 .fill = doubtful(x) || doubtful(y) ? Fill::Hollow : Fill::Solid});
+        csv += csvLine({head.layer, head.head, x.value, y.value, std::string(keyOf(y.role))});
+    }
+    std::erase_if(panel.series, [](const Series& series) { return series.points.empty(); });
+    panel.series[0].inLegend = panel.series.size() > 1;
+    return xyFigure({.info = {.name = "head-scatter",
+                              .title = textOf(profile.title()),
+                              .subtitle = textOf(ys.quantity.name) + " against " + textOf(xs.quantity.name) +
+                                          ", for each head",
+                              .caption = QString(xs.quantity.curve || ys.quantity.curve
+                                                     ? "Hollow: a power law does not describe the head. "
+                                                     : "") +
+                                         originOf(profile),
+                              .csv = [csv] { return csv; }},
+                     .x = axisOf(xs.quantity),
+                     .panels = {panel}});
 }
 
 FigurePtr differenceFigure(const Compared& first, const Compared& second, Measure measure)

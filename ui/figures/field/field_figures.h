@@ -12,6 +12,8 @@ FigurePtr fieldFigure(const Profile& profile, const Analysis& analysis, Measure 
                       const Field* roles = nullptr);
 /// Any field, such as an imported one. `origin` is the caption's sentence on where it came from.
 FigurePtr fieldFigure(const Field& field, const QString& title, const QString& origin);
+FigurePtr headScatter(const Profile& profile, const Analysis& analysis, Measure across, Measure up,
+                      const Field* roles = nullptr);
 /// `first` − `second`. Fails as difference() does.
 FigurePtr differenceFigure(const Compared& first, const Compared& second, Measure measure);
 

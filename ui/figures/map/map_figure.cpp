@@ -4,23 +4,18 @@
 #include "ui/plots/heatmap/heatmap.h"
 
 namespace ga::ui {
-namespace {
-
-/// White space would leave a label blank.
-QString labelOf(const std::string& token)
+QString tokenLabel(const std::string& token)
 {
     const QString text = textOf(token).replace(u'\n', "\\n").replace(u'\t', "\\t").trimmed();
     return text.isEmpty() ? QString("·") : text;
 }
-
-} // namespace
 
 FigurePtr mapFigure(const AttentionMap& map, bool showSink)
 {
     const int count = static_cast<int>(map.tokens.size());
     QStringList labels;
     for (const std::string& token : map.tokens)
-        labels << labelOf(token);
+        labels << tokenLabel(token);
 
     // The scale ends near the weight that a query would give each key if it favoured none.
     const double faintest = std::pow(10.0, -std::max(2.0, std::ceil(std::log10(std::max(count, 1)) - 0.3)));
@@ -81,7 +76,7 @@ FigurePtr mapFigure(const AttentionMap& map, bool showSink)
                         textOf(map.modelName) + QString(": layer %1, head %2").arg(map.layer).arg(map.head),
                     .subtitle = "Attention over " + counted(count, "token"),
                     .caption = caption.join(u' ') + " Measured with Gamma Atlas.",
-                    .aspect = 0.8};
+                    .aspect = 0.9};
     return heatmapFigure(std::move(heatmap));
 }
 

@@ -1,6 +1,5 @@
 #include "ui/figures/series/series_figures.h"
 
-#include "core/experiments/common/repeats.h"
 #include "core/experiments/series/report.h"
 #include "core/io/csv.h"
 #include "ui/figures/experiment_figures.h"
@@ -38,7 +37,7 @@ public:
                      .title = textOf(result.name),
                      .subtitle = subtitle,
                      .caption = textOf(methodOf(result))};
-        plot.x = {.title = result.stepsKnown ? "Step" : "Checkpoint, in the order given",
+        plot.x = {.title = result.stepsKnown ? "Step" : "Checkpoint",
                   .log = m_log,
                   .style =
                       m_log || result.points.back().step >= 100'000 ? TickStyle::Short : TickStyle::Whole};
@@ -128,12 +127,17 @@ private:
     bool m_log;
 };
 
-PlotPoint gammaPoint(const Decay& decay)
+/// Its band is that of the change from the first step, where that is known.
+PlotPoint gammaPoint(const SeriesResult& result, const SeriesPoint& step, CurveKind kind)
 {
+    const Decay decay = kind == CurveKind::Pairs ? step.pairs : step.anchored.value_or(Decay());
+    const Shift change = result.changeAt(step, kind);
+    const Interval band =
+        change.ci.valid() ? Interval{change.a + change.ci.low, change.a + change.ci.high} : decay.ci;
     return {.y = decay.fit.gamma,
-            .low = decay.ci.low,
-            .high = decay.ci.high,
-            .tip = QString(" (%1)\n%2").arg(intervalText(decay.ci), gradeText(decay.fit.r2)),
+            .low = band.low,
+            .high = band.high,
+            .tip = QString(" (%1)\n%2").arg(intervalText(band), gradeText(decay.fit.r2)),
             .fill = fillOf(decay.fit.grade())};
 }
 
@@ -157,12 +161,14 @@ FigurePtr seriesFigure(const SeriesResult& result)
 {
     StepPlot steps(result, "series", "γ through training");
     Panel gammas{.y = {.title = "γ"}};
-    gammas.series.push_back(steps.path("γ", seriesLook(0, Line::Solid),
-                                       [](const SeriesPoint& step) { return gammaPoint(step.pairs); }));
+    gammas.series.push_back(steps.path("γ", seriesLook(0, Line::Solid), [&](const SeriesPoint& step) {
+        return gammaPoint(result, step, CurveKind::Pairs);
+    }));
     if (result.points[0].anchored)
         gammas.series.push_back(
-            steps.path("atlas γ", seriesLook(1, Line::Solid),
-                       [](const SeriesPoint& step) { return gammaPoint(step.anchored.value_or(Decay())); }));
+            steps.path("atlas γ", seriesLook(1, Line::Solid), [&](const SeriesPoint& step) {
+                return gammaPoint(result, step, CurveKind::Anchored);
+            }));
     for (Series& series : gammas.series)
         series.band = true;
     steps.plot.panels.push_back(std::move(gammas));

@@ -24,7 +24,7 @@ AnswerView::AnswerView(Workspace& workspace)
     setLayout(column({m_paragraph, m_notes, {m_stack, 1}}));
     connect(m_diff, &DiffView::tableWanted, this, [this, &workspace] {
         askToSaveTable(this, workspace, "diff",
-                       [result = m_result, measure = m_diff->measure()](TableFormat format) {
+                       [result = m_result, measure = m_diff->chosen()](TableFormat format) {
                            return diffTable(result.as<DiffResult>(), format, measure);
                        });
     });

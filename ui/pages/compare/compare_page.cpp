@@ -101,8 +101,11 @@ void ComparePage::layOut()
         m_b->setCurrentIndex(first);
         compare();
     });
-    m_operands =
-        panel(row({plainLabel("From A", "muted"), {m_a, 1}, plainLabel("to B", "muted"), {m_b, 1}, swap}));
+    QPushButton* moved = button("What moved?");
+    moved->setToolTip("Runs both models again, and a control, to show where each head's attention went");
+    connect(moved, &QPushButton::clicked, this, &ComparePage::measureMovement);
+    m_operands = panel(
+        row({plainLabel("From A", "muted"), {m_a, 1}, plainLabel("to B", "muted"), {m_b, 1}, swap, moved}));
     m_stack->addWidget(card(column({m_empty})));
     m_stack->addWidget(m_answer);
     m_stack->addWidget(m_overlay);
@@ -131,7 +134,7 @@ void ComparePage::connectControls()
         connect(box, &QComboBox::activated, this, &ComparePage::compare);
     connect(m_saved, &QComboBox::activated, this, [this](int index) { present(m_answers[index].result); });
     connect(m_follow, &QPushButton::clicked, this, [this] { m_dialog->ask({}); });
-    connect(m_dialog, &QDialog::accepted, this, &ComparePage::follow);
+    connect(m_dialog, &QDialog::accepted, this, [this] { runAndShow(m_dialog->setup()); });
     connect(&m_run, &Task::started, m_follow, &QWidget::hide);
     connect(&m_run, &Task::ended, m_follow, &QWidget::show);
     connect(&m_run, &Task::failed, this,
@@ -227,17 +230,25 @@ void ComparePage::compare()
     }
 }
 
-void ComparePage::follow()
+void ComparePage::measureMovement()
+{
+    const Setup setup = experimentNamed("diff").setUp();
+    *setup.settings.operands.names = {m_ticked[m_a->currentIndex()].file, m_ticked[m_b->currentIndex()].file};
+    *std::get<FlagValue>(std::ranges::find(setup.settings.own, "--control", &Setting::flag)->value).on = true;
+    runAndShow(setup);
+}
+
+void ComparePage::runAndShow(const Setup& setup)
 {
     emit workspace().failureOutdated();
-    m_run.start([setup = m_dialog->setup(),
-                 library = workspace().folder()](const Job& job) { return runAndKeep(setup, library, job); },
-                [this](const KeptRun& kept) {
-                    if (!kept.failure.isEmpty())
-                        emit workspace().message({kept.failure, true});
-                    present(kept.saved.result);
-                    readLibrary();
-                });
+    m_run.start(
+        [setup, library = workspace().folder()](const Job& job) { return runAndKeep(setup, library, job); },
+        [this](const KeptRun& kept) {
+            if (!kept.failure.isEmpty())
+                emit workspace().message({kept.failure, true});
+            present(kept.saved.result);
+            readLibrary();
+        });
 }
 
 void ComparePage::present(const ExperimentResult& result)

@@ -40,7 +40,8 @@ private:
     void takeTicks();
     /// Works out what the view in front shows of the ticked profiles.
     void compare();
-    void follow();
+    void measureMovement();
+    void runAndShow(const Setup& setup);
     /// A result that does not come from the ticked profiles.
     void present(const ExperimentResult& result);
     void showPart(QWidget* part);

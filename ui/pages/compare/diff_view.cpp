@@ -15,7 +15,7 @@ namespace ga::ui {
 
 DiffView::DiffView()
     : m_measure(choice("Changed quantity")), m_field(plotView("Changes")),
-      m_side(new Segmented("Beside the field", {"Ranked heads", "Head's fit"})),
+      m_side(new Segmented("Beside the field", {"Ranked heads", "Head's fit", "Passages", "Maps"})),
       m_fit(plotView("Fit in A and B")), m_stack(new QStackedWidget)
 {
     using enum TableColumn::Kind;
@@ -24,6 +24,11 @@ DiffView::DiffView()
     m_table = new DataTable(
         "Ranked heads",
         {{"Head", Text, [head](int id) { return TableCell{headText(head(id).layer, head(id).head), id}; }},
+         {"Moved", Number,
+          [head](int id) {
+              return TableCell{textOf(percentText(head(id).moved)) + (head(id).standsOut() ? " *" : ""),
+                               head(id).moved};
+          }},
          {"B − A", Number,
           [this, shift](int id) {
               return TableCell{textOf(printedChange(shift(id).delta(), shiftDecimals(measure()))),
@@ -41,12 +46,11 @@ DiffView::DiffView()
                                shift(id).changed() ? currentTheme().accent : currentTheme().muted};
           }},
          {"q", Number, [shift](int id) { return TableCell{textOf(chanceText(shift(id).q)), shift(id).q}; }}});
-    for (const Measure measure : comparedMeasures)
-        m_measure->addItem(textOf(shiftName(measure)));
+
     for (PlotView* plot : {m_field, m_fit})
         plot->setTitleShown(plot == m_fit);
     m_fit->setSelecting(PlotView::Selecting::None);
-    m_fit->setPlaceholder("This head has no curve to draw.");
+    m_fit->setPlaceholder("Only the five heads that moved most have passages and maps.");
     m_stack->addWidget(m_table);
     m_stack->addWidget(m_fit);
     QToolButton* save = iconButton("Export the table", "export");
@@ -59,9 +63,11 @@ DiffView::DiffView()
     connect(m_measure, &QComboBox::activated, this, &DiffView::showMeasure);
     connect(save, &QToolButton::clicked, this, &DiffView::tableWanted);
     connect(m_side, &Segmented::changed, this, [this, save, tools](int index) {
-        m_stack->setCurrentIndex(index);
+        m_stack->setCurrentIndex(std::min(index, 1));
         save->setVisible(index == 0);
-        tools->setVisible(index == 1);
+        tools->setVisible(index > 0);
+        if (m_result && !result().diff.heads.empty())
+            showHead(m_place);
     });
     connect(m_table, &DataTable::picked, this, [this] {
         for (const int place : m_table->selected())
@@ -76,19 +82,34 @@ DiffView::DiffView()
         if (found == heads.end())
             return;
         showHead(static_cast<int>(found - heads.begin()));
-        m_side->setCurrent(1);
+        m_side->setCurrent(std::max(1, m_side->current()));
     });
 }
 
-Measure DiffView::measure() const
+std::optional<Measure> DiffView::chosen() const
 {
-    return comparedMeasures[m_measure->currentIndex()];
+    const QVariant measure = m_measure->currentData();
+    return measure.isValid() ? std::optional(static_cast<Measure>(measure.toInt())) : std::nullopt;
 }
 
 void DiffView::setResult(const ExperimentResult& result)
 {
     m_table->setRowCount(0);
     m_result = result;
+    m_place = 0;
+    const bool moved = this->result().diff.hasMovement();
+    const QVariant before = m_measure->currentData();
+    m_measure->clear();
+    if (moved)
+        m_measure->addItem("Attention moved");
+    for (const Measure measure : comparedMeasures)
+        m_measure->addItem(textOf(shiftName(measure)), static_cast<int>(measure));
+    m_measure->setCurrentIndex(moved ? 0 : std::max(0, m_measure->findData(before)));
+    m_table->setColumnHidden(1, !moved);
+    for (const int ofMovement : {2, 3})
+        m_side->option(ofMovement)->setVisible(moved);
+    if (!moved && m_side->current() > 1)
+        m_side->setCurrent(0);
     m_field->resetView();
     showMeasure();
 }
@@ -103,9 +124,9 @@ void DiffView::showMeasure()
         return;
     }
     m_columns = std::ranges::max_element(diff.heads, {}, &HeadDiff::head)->head + 1;
-    m_field->setFigure(diffFigure(result(), measure()));
+    m_field->setFigure(chosen() ? diffFigure(result(), measure()) : movedFigure(result()));
     std::vector<int> places;
-    for (const HeadDiff* head : diff.ranked(measure()))
+    for (const HeadDiff* head : chosen() ? diff.ranked(measure()) : diff.leading())
         places.push_back(static_cast<int>(head - diff.heads.data()));
     m_table->setRows(places);
     showHead(places.front());
@@ -116,7 +137,14 @@ void DiffView::showHead(int place)
     const HeadDiff& head = result().diff.heads[place];
     m_table->select({place});
     m_field->setSelection({head.layer * m_columns + head.head});
-    m_fit->setFigure(diffFitFigure(result(), head));
+    m_place = place;
+    const std::vector<MovedHead>& explained = result().explained;
+    const auto moved = std::ranges::find_if(
+        explained, [&](const MovedHead& one) { return one.layer == head.layer && one.head == head.head; });
+    m_fit->setFigure(m_side->current() < 2      ? diffFitFigure(result(), head)
+                     : moved == explained.end() ? nullptr
+                     : m_side->current() == 2   ? gainsFigure(result(), *moved)
+                                                : mapsFigure(result(), *moved));
 }
 
 } // namespace ga::ui

@@ -22,19 +22,22 @@ public:
     DiffView();
 
     void setResult(const ExperimentResult& result);
-    Measure measure() const;
+    /// Nothing while it shows what moved.
+    std::optional<Measure> chosen() const;
 
 signals:
     void tableWanted();
 
 private:
     const DiffResult& result() const { return m_result->as<DiffResult>(); }
+    Measure measure() const { return chosen().value_or(Measure::Gamma); }
     void showMeasure();
     /// By its place among the diff's heads.
     void showHead(int place);
 
     std::optional<ExperimentResult> m_result;
     int m_columns = 1;
+    int m_place = 0; ///< of the chosen head
 
     QComboBox* m_measure;
     PlotView* m_field;

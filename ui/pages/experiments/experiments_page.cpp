@@ -151,7 +151,7 @@ void ExperimentsPage::layOut()
     QWidget* settings = panel(column(
         {{scrolled(m_setup), 1}, m_problem, m_findings, m_time, m_start, ProgressRow::cancellable(m_run)},
         gutter));
-    settings->setFixedWidth(350);
+    settings->setFixedWidth(384);
 
     QBoxLayout* name = column({row({m_results, stretch}), m_description}, 0);
     m_stack->addWidget(m_empty);

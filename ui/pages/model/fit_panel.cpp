@@ -143,10 +143,7 @@ void FitPanel::refresh()
                            detailOf(analysis.headGammas));
     } else if (m_heads.size() == 1) {
         const HeadResult& head = *analysis.headInCell(m_heads[0]);
-        const std::optional<Field>& roles = m_session.contents().roles;
-        const std::string_view role = roles ? nameOf(roles->cells[m_heads[0]].role) : "";
-        m_subject->setText("Head " + headText(head.layer, head.head) +
-                           (role.empty() ? "" : " · " + textOf(role)));
+        m_subject->setText("Head " + headText(head.layer, head.head));
         const Decay decay =
             m_session.contents().analyzer->headDecay(head.layer, head.head, kind, m_session.options());
         m_detail->setProse(detailOf(decay, false) + detailOf(head));

@@ -16,7 +16,7 @@ namespace ga::ui {
 
 namespace {
 
-enum class HeadsView { Field, Depth, Table };
+enum class HeadsView { Field, Depth, Table, Scatter };
 
 /// Those that only some models have. Their columns come last.
 std::span<const Measure> ownMeasures()
@@ -69,11 +69,11 @@ std::vector<TableColumn> headColumns(const ProfileSession& session)
 } // namespace
 
 HeadsPanel::HeadsPanel(const ProfileSession& session)
-    : m_session(session), m_view(new Segmented("Heads view", {"Field", "Depth", "Table"})),
-      m_measure(choice("Quantity")), m_plot(plotView("Field")), m_tools(plotTools(m_plot)),
-      m_saveTable(iconButton("Export the table", "export")), m_meaning(new ElidedLabel("caption")),
-      m_findRoles(button("Find each head's role")), m_layer(new FilterChip("Layer")),
-      m_grade(new FilterChip("Grade", {"Good", "Coarse", "Poor"})),
+    : m_session(session), m_view(new Segmented("Heads view", {"Field", "Depth", "Table", "Scatter"})),
+      m_measure(choice("Quantity")), m_against(choice("Against")), m_plot(plotView("Field")),
+      m_tools(plotTools(m_plot)), m_saveTable(iconButton("Export the table", "export")),
+      m_meaning(new ElidedLabel("caption")), m_findRoles(button("Find each head's role")),
+      m_layer(new FilterChip("Layer")), m_grade(new FilterChip("Grade", {"Good", "Coarse", "Poor"})),
       m_side(new FilterChip("γ", {"γ below 1", "γ above 1"})), m_count(plainLabel({}, "caption")),
       m_table(new DataTable("Heads", headColumns(session))), m_stack(new QStackedWidget)
 {
@@ -82,7 +82,7 @@ HeadsPanel::HeadsPanel(const ProfileSession& session)
     m_plot->setTitleShown(false);
     m_plot->setSelecting(PlotView::Selecting::Many);
     m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
-    m_stack->addWidget(panel(column({{m_plot, 1}, row({{m_meaning, 1}, m_findRoles})}, 2)));
+    m_stack->addWidget(panel(column({{m_plot, 1}, row({{m_meaning, 1}, m_findRoles, m_against})}, 2)));
     m_stack->addWidget(panel(column({row({m_layer, m_grade, m_side, stretch, m_count}, 6), m_table}, 4)));
     setLayout(column({row({m_view, stretch, m_measure, m_tools, m_saveTable}), {m_stack, 1}}, 6));
     setFocusProxy(m_plot);
@@ -93,7 +93,8 @@ HeadsPanel::HeadsPanel(const ProfileSession& session)
         m_plot->resetView();
         refresh();
     });
-    connect(m_measure, &QComboBox::currentIndexChanged, this, &HeadsPanel::refresh);
+    for (const QComboBox* box : {m_measure, m_against})
+        connect(box, &QComboBox::currentIndexChanged, this, &HeadsPanel::refresh);
     for (const FilterChip* chip : {m_layer, m_grade, m_side})
         connect(chip, &FilterChip::changed, this, &HeadsPanel::refresh);
     connect(m_plot, &PlotView::selectionChanged, this, &HeadsPanel::selectionChanged);
@@ -151,6 +152,13 @@ void HeadsPanel::showFile()
             (quantityOf(measure).curve != CurveKind::Anchored || m_session.analysis().anchored))
             offer(quantityOf(measure), static_cast<int>(measure));
     }
+    const QSignalBlocker againstOnce(m_against);
+    const QVariant against =
+        m_against->count() > 0 ? m_against->currentData() : static_cast<int>(Measure::SinkMass);
+    m_against->clear();
+    for (int index = 0; index < m_measure->count(); ++index)
+        m_against->addItem("against " + m_measure->itemText(index), m_measure->itemData(index));
+    m_against->setCurrentIndex(std::max(0, m_against->findData(against)));
     for (const ProfileSession::StoredField& stored : m_session.contents().fields)
         offer(stored.field.quantity, {});
     const bool fieldWanted = m_session.contents().fieldWanted;
@@ -159,6 +167,7 @@ void HeadsPanel::showFile()
 
     m_findRoles->setVisible(m_session.profile() && !m_session.profile()->model.encoder &&
                             m_session.profile()->run.thetaScale == 1 &&
+                            !applies(m_session.analysis(), Measure::InductionScore) &&
                             !(m_session.contents().roles && hasRoles(*m_session.contents().roles)));
 
     QStringList layers;
@@ -169,8 +178,9 @@ void HeadsPanel::showFile()
     for (auto column = static_cast<int>(m_table->model()->columnCount() - ownMeasures().size());
          const Measure measure : ownMeasures())
         m_table->setColumnHidden(column++, !applies(m_session.analysis(), measure));
-    m_view->option(static_cast<int>(HeadsView::Table))->setEnabled(m_session.profile() != nullptr);
-    if (fieldWanted || (!m_session.profile() && m_view->current() == static_cast<int>(HeadsView::Table)))
+    for (const HeadsView needsCurves : {HeadsView::Table, HeadsView::Scatter})
+        m_view->option(static_cast<int>(needsCurves))->setEnabled(m_session.profile() != nullptr);
+    if (fieldWanted || !m_view->option(m_view->current())->isEnabled())
         m_view->setCurrent(static_cast<int>(HeadsView::Field));
     m_plot->resetView();
     refresh();
@@ -182,6 +192,7 @@ void HeadsPanel::refresh()
     m_measure->setVisible(view != HeadsView::Table);
     m_tools->setVisible(view != HeadsView::Table);
     m_saveTable->setVisible(view == HeadsView::Table);
+    m_against->setVisible(view == HeadsView::Scatter && m_measure->currentData().isValid());
     m_stack->setCurrentIndex(view == HeadsView::Table ? 1 : 0);
     if (view == HeadsView::Table)
         showTable();
@@ -194,8 +205,12 @@ void HeadsPanel::showFigure(bool depth)
     if (const QVariant chosen = m_measure->currentData(); chosen.isValid()) {
         const auto measure = static_cast<Measure>(chosen.toInt());
         const Field* roles = m_session.contents().roles ? &*m_session.contents().roles : nullptr;
-        m_plot->setFigure(depth ? depthFigure(*m_session.profile(), m_session.analysis(), measure, roles)
-                                : fieldFigure(*m_session.profile(), m_session.analysis(), measure, roles));
+        m_plot->setFigure(m_view->current() == static_cast<int>(HeadsView::Scatter)
+                              ? headScatter(*m_session.profile(), m_session.analysis(),
+                                            static_cast<Measure>(m_against->currentData().toInt()), measure,
+                                            roles)
+                          : depth ? depthFigure(*m_session.profile(), m_session.analysis(), measure, roles)
+                                  : fieldFigure(*m_session.profile(), m_session.analysis(), measure, roles));
         const bool waits = m_session.awaitsIntervals() &&
                            (measure == Measure::IntervalWidth || measure == Measure::AnchoredIntervalWidth);
         m_meaning->setText(waits ? "Finding the intervals…" : textOf(quantityOf(measure).meaning));

@@ -47,6 +47,7 @@ private:
 
     Segmented* m_view;
     QComboBox* m_measure;
+    QComboBox* m_against;
     PlotView* m_plot;
     QWidget* m_tools;
     QToolButton* m_saveTable;

@@ -15,6 +15,7 @@ namespace ga::ui {
 
 class Notice;
 class PlotView;
+class Segmented;
 class TokenText;
 
 /// One head's attention on a text of the user's. It needs the model's weights, so it runs only when asked.
@@ -26,6 +27,8 @@ public:
 
     /// Once a map is shown, another head's follows by itself.
     void setHead(int id);
+    /// Maps a place in the profile's own input, until the text is edited.
+    void showPassage(const Example& example);
 
 signals:
     void headChosen(int id);
@@ -42,11 +45,14 @@ private:
 
     void showFile(bool another);
     void compute();
+    void computeAll(const MapRequest& request);
+    void showView();
     void follow();
     void showResult(Result result);
 
     const ProfileSession& m_session;
     Result m_result;
+    std::optional<Example> m_passage;
 
     QPlainTextEdit* m_text;
     QSpinBox* m_layer;
@@ -56,6 +62,8 @@ private:
     TokenText* m_tokens;
     QLabel* m_title;
     PlotView* m_plot;
+    Segmented* m_view;
+    PlotView* m_all;
     Task m_task;
 };
 

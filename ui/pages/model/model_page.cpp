@@ -7,6 +7,7 @@
 #include "core/profile/wording.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
+#include "ui/pages/model/examples_panel.h"
 #include "ui/pages/model/fit_panel.h"
 #include "ui/pages/model/heads_panel.h"
 #include "ui/pages/model/map_panel.h"
@@ -63,9 +64,9 @@ ModelPage::ModelPage(Workspace& workspace)
       m_tab(new Segmented("Model view", {"Heads", "Attention map", "Plan the cache"})),
       m_paragraph(new Prose), m_notes(new Prose({}, "caption")), m_details(new Prose({}, "caption")),
       m_showDetails(button("Details")), m_measureAgain(button("Measure it again")),
-      m_heads(new HeadsPanel(m_session)), m_fit(new FitPanel(workspace, m_session)),
-      m_map(new MapPanel(m_session, workspace.engine())), m_plan(new PlanPanel(workspace, m_session)),
-      m_tabs(new QStackedWidget), m_stack(new QStackedWidget)
+      m_heads(new HeadsPanel(m_session)), m_examples(new ExamplesPanel(m_session)),
+      m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session, workspace.engine())),
+      m_plan(new PlanPanel(workspace, m_session)), m_tabs(new QStackedWidget), m_stack(new QStackedWidget)
 {
     layOut();
     connect(&workspace, &Workspace::changed, this, &ModelPage::listFiles);
@@ -109,6 +110,11 @@ ModelPage::ModelPage(Workspace& workspace)
         emit this->workspace().setupWanted("heads", referenceTo(m_session.profile()->identity), {});
     });
     connect(m_heads, &HeadsPanel::ablationWanted, this, &ModelPage::ablate);
+    connect(m_examples, &ExamplesPanel::ablationWanted, this, [this] { ablate(m_selection); });
+    connect(m_examples, &ExamplesPanel::mapWanted, this, [this](const Example& example) {
+        m_tab->setCurrent(MapTab);
+        m_map->showPassage(example);
+    });
     connect(m_heads, &HeadsPanel::tableWanted, this, &ModelPage::saveTable);
     connect(m_fit, &FitPanel::modelWanted, this, [this] { select({}); });
     connect(m_map, &MapPanel::headChosen, this, [this](int head) { select({head}); });
@@ -132,12 +138,13 @@ void ModelPage::layOut()
             [this] { m_details->setVisible(m_details->isHidden()); });
     connect(m_measureAgain, &QPushButton::clicked, this,
             [this] { emit workspace().runWanted(referenceTo(m_session.profile() -> identity)); });
-    QWidget* views = split("model", Qt::Horizontal, {card(column({m_heads})), 1}, {card(column({m_fit})), 1});
-    m_tabs->addWidget(panel(column(
-        {card(column({m_paragraph, row({{m_notes, 100}, stretch, m_measureAgain, m_showDetails}), m_details},
-                     3)),
-         {views, 1}},
-        gutter)));
+    // A head's examples take the place of these words, so the field stays where it was clicked.
+    QWidget* words =
+        card(column({m_paragraph, m_notes, row({stretch, m_measureAgain, m_showDetails}), m_details}, 3));
+    QWidget* side =
+        panel(column({words, {card(column({m_examples})), 1}, {card(column({m_fit})), 1}}, gutter));
+    m_examples->parentWidget()->hide();
+    m_tabs->addWidget(split("model", Qt::Horizontal, {card(column({m_heads})), 1}, {side, 1}));
     m_tabs->addWidget(m_map);
     m_tabs->addWidget(m_plan);
 
@@ -263,6 +270,12 @@ void ModelPage::select(const QList<int>& heads)
     m_selection = heads;
     m_heads->setSelection(m_selection);
     m_fit->setSelection(m_selection);
+    const bool one =
+        m_selection.size() == 1 && m_session.profile() && m_session.analysis().headInCell(m_selection[0]);
+    if (one)
+        m_examples->setHead(m_selection[0]);
+    m_examples->parentWidget()->setVisible(one);
+    m_paragraph->parentWidget()->setVisible(!one);
     if (!m_selection.empty() && m_session.profile())
         m_map->setHead(m_selection.back());
 }

@@ -10,6 +10,7 @@ class QStackedWidget;
 
 namespace ga::ui {
 
+class ExamplesPanel;
 class FitPanel;
 class HeadsPanel;
 class MapPanel;
@@ -56,6 +57,7 @@ private:
     QPushButton* m_showDetails;
     QPushButton* m_measureAgain;
     HeadsPanel* m_heads;
+    ExamplesPanel* m_examples;
     FitPanel* m_fit;
     MapPanel* m_map;
     PlanPanel* m_plan;

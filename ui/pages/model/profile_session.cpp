@@ -32,6 +32,7 @@ ProfileSession::Contents readContents(const std::filesystem::path& file, const F
     contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
     if (const Standing standing = standingOf(analyzer.profile()); !standing.others.empty())
         contents.standing = textOf(standing.sentence);
+    contents.roles = rolesOf(contents.analysis);
     std::vector<ExperimentResult> results = newestHeadResults(analyzer.profile(), libraryFolder());
     if (wanted) {
         std::erase_if(

@@ -26,7 +26,7 @@ public:
         std::optional<Analyzer> analyzer;
         Analysis analysis;
         std::vector<StoredField> fields;
-        std::optional<Field> roles; ///< if the library has them for this model
+        std::optional<Field> roles; ///< the profile's own, and what the library's results add
         std::vector<std::string> notes;
         bool fieldWanted = false; ///< the last of the fields is what the user came to see
         QString standing = {};    ///< among other models, if it has a place there

@@ -15,7 +15,7 @@ namespace {
 constexpr double labelGap = 0.35;
 constexpr double barGap = 0.9;
 constexpr double longestLabel = 6;
-constexpr double wordPitch = 0.74; ///< the least size of a cell whose word is shown
+constexpr double wordPitch = 0.66; ///< the least size of a cell whose word is shown
 
 QString labelOf(const QStringList& labels, int lane)
 {
@@ -107,7 +107,8 @@ private:
         area = drawLegend(canvas, m_legend, area);
         const HeatmapCells cells = m_cells.recolored(canvas.style.edits.colors);
         Layout layout = layOut(canvas, area, cells.colorBar(), m_map->wordLabels);
-        if (layout.words && std::min(layout.rows.size, layout.columns.size) < wordPitch * canvas.em)
+        if (layout.words && canvas.style.interactive &&
+            std::min(layout.rows.size, layout.columns.size) < wordPitch * canvas.em)
             layout = layOut(canvas, area, cells.colorBar(), false);
         const QRectF& plot = layout.plot;
         cells.draw(canvas, plot, layout.rows, layout.columns);
@@ -194,16 +195,23 @@ private:
         }
     }
 
+    /// An export cannot be zoomed, so where its words do not all fit, it has every few.
+    static int wordStride(const Canvas& canvas, const Lanes& lanes)
+    {
+        return lanes.size >= wordPitch * canvas.em ? 1 : static_cast<int>(std::ceil(canvas.em / lanes.size));
+    }
+
     static TextStyle wordStyle(const Canvas& canvas, const Lanes& lanes)
     {
-        return {std::min(labelText, lanes.size / (1.11 * canvas.em))};
+        return {std::min(labelText, wordStride(canvas, lanes) * lanes.size / (1.11 * canvas.em))};
     }
 
     void drawRowLabels(Canvas& canvas, const Layout& layout) const
     {
         const auto& [plot, rows, columns, words, labels] = layout;
         const TextStyle style = words ? wordStyle(canvas, rows) : canvas.muted();
-        const int stride = words ? 1 : strideFor(rows, (rows.count > 40 ? 1.8 : 1.05) * canvas.em);
+        const int stride =
+            words ? wordStride(canvas, rows) : strideFor(rows, (rows.count > 40 ? 1.8 : 1.05) * canvas.em);
         const double right = plot.left() - labelGap * canvas.em;
         for (int row = rows.first; row < rows.end; ++row) {
             const double y = rows.edge(row + 0.5);
@@ -220,8 +228,8 @@ private:
         const auto& [plot, rows, columns, words, labels] = layout;
         const TextStyle style = words ? wordStyle(canvas, columns) : canvas.muted();
         const double room = widest(canvas, m_map->columnLabels, columns.count, false);
-        const int stride =
-            words ? 1 : strideFor(columns, room + (columns.count > 40 ? 1.2 : 0.35) * canvas.em);
+        const int stride = words ? wordStride(canvas, columns)
+                                 : strideFor(columns, room + (columns.count > 40 ? 1.2 : 0.35) * canvas.em);
         const double top = plot.bottom() + (labelGap + 0.15) * canvas.em;
         for (int column = columns.first; column < columns.end; ++column) {
             const double x = columns.edge(column + 0.5);

@@ -18,7 +18,7 @@ struct Heatmap {
     QString columnTitle;
     QStringList rowLabels; ///< without them, rows are numbered from 0
     QStringList columnLabels;
-    /// The labels are words, which mean nothing unless all are shown: numbers stand in until there is room.
+    /// The labels are words. On screen, numbers stand in until there is room for all of them.
     bool wordLabels = false;
 
     /// The colour bar. Values past its ends take the end's colour, and the bar gets a point there.

@@ -1,7 +1,8 @@
-"""The benchmark's parts for `context` and `cache`. They need SmolLM2's real weights, and download them."""
+"""The benchmark's parts that need real weights and text, which they download."""
 
 import json
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -20,8 +21,8 @@ def context(bench):
         run = bench.measure(program, "context", MODEL, "--seed", seed, "--json", **fresh)
         result = json.loads(run.out)
         yield (
-            f"context, seed {seed}: {run.seconds / profile:.1f}× a profile's {profile:.1f} s, {run.peak:.2f} GB; "
-            f"look-up to {result['lookup_length']}, copying to {result['copy_length']}"
+            f"context, seed {seed}: {run.seconds / profile:.1f}× a profile's {profile:.1f} s, "
+            f"{run.peak:.2f} GB; look-up to {result['lookup_length']}, copying to {result['copy_length']}"
         )
 
 
@@ -80,4 +81,26 @@ def cache(bench):
                 f"{row['keys']}/{row['values']} {' '.join(flags)}: KL {row['kl']:.5f} against llama.cpp's "
                 f"{divergence:.5f}; {row['bytes'] / 2**20:.2f} MiB against {size}"
             )
-        yield f"so far {seconds['ours'] / seconds['theirs']:.2f}× llama-perplexity's {seconds['theirs']:.0f} s"
+        yield f"{seconds['ours'] / seconds['theirs']:.2f}× llama-perplexity's {seconds['theirs']:.0f} s"
+
+
+def examples(bench):
+    program = bench.programs / "gamma-atlas"
+    for model in ("openai-community/gpt2", MODEL):
+        turns = [
+            [bench.measure(program, "profile", model, *flags).seconds for flags in ((), ("--curves-only",))]
+            for _ in range(5)
+        ]
+        ratio = statistics.median(whole / bare for whole, bare in turns)
+        yield f"{model}: with examples and roles {ratio:.3f}× the {min(bare for _, bare in turns):.1f} s"
+
+
+def diff(bench):
+    program, base = bench.programs / "gamma-atlas", ROOT / "build/oracle/real/distilgpt2"
+    if not (base / "lora").exists():
+        yield "diff: not timed, as the tests have not made their LoRA of distilgpt2"
+        return
+    commands = (("diff", base, base / "lora", "--base", base), ("profile", base))
+    turns = [[bench.measure(program, *command) for command in commands] for _ in range(3)]
+    ratio = statistics.median(both.seconds / one.seconds for both, one in turns)
+    yield f"a LoRA's diff: {ratio:.2f}× a profile's {turns[0][1].seconds:.1f} s, {turns[0][0].peak:.2f} GB"
