@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace ga {
 namespace {
@@ -26,13 +27,17 @@ struct Answer {
             for (float& logit : cap > 0 ? capped : std::span<float>())
                 logit = cap * std::tanh(logit / cap);
         }
-        if (const auto best = std::ranges::max_element(logits); *best > top) {
-            sum *= std::exp(top - *best);
-            top = *best;
-            prediction->likeliest = firstToken + static_cast<int>(best - logits.begin());
+        // These reductions may regroup, so no step waits for the one before.
+        const float best =
+            std::reduce(logits.begin(), logits.end(), top, [](float a, float b) { return a > b ? a : b; });
+        if (best > top) {
+            sum *= std::exp(top - best);
+            top = best;
+            prediction->likeliest =
+                firstToken + static_cast<int>(std::ranges::find(logits, best) - logits.begin());
         }
-        for (const float logit : logits)
-            sum += std::exp(logit - top);
+        sum += std::transform_reduce(logits.begin(), logits.end(), 0.0, std::plus(),
+                                     [best](float logit) { return double{std::exp(logit - best)}; });
         prediction->logNormaliser = top + std::log(sum);
         for (std::size_t index = 0; index < request->tokens.size(); ++index) {
             if (const int at = request->tokens[index] - firstToken; at >= 0 && at < std::ssize(logits))

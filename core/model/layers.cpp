@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace ga {
@@ -24,6 +25,17 @@ std::vector<Chunk> chunksOf(const Batch& batch, int cut)
         first = end;
     }
     return chunks;
+}
+
+/// The rows of a chunk whose logits are asked for, each once.
+std::vector<int> predictingRows(const Chunk& chunk)
+{
+    std::set<int> rows;
+    for (int index = chunk.first; index < chunk.end; ++index) {
+        for (const LogitRequest& request : chunk.batch.sequence(index).logitRequests)
+            rows.insert(chunk.batch.starts[index] - chunk.batch.starts[chunk.first] + request.position);
+    }
+    return {rows.begin(), rows.end()};
 }
 
 /// The mixer or the MLP, with the norms and the residual connection around it.
@@ -45,6 +57,8 @@ public:
         m_backend.normalise(*m_norm, hidden, normed, Combine::Replace);
         return normed;
     }
+
+    bool onlyAdds() const { return !m_outputNorm && m_residual != Residual::PostNorm; }
 
     /// Adds to `hidden` what `work(out, combine)` makes.
     template <typename Work>
@@ -198,9 +212,24 @@ private:
                 continue;
             if (!mlpInput.data)
                 mlpInput = mlpBranch->input(hidden, m_mlpSpare);
-            mlpBranch->add(hidden, m_mlpSpare,
-                           [&](const Matrix& out, Combine combine) { (*mlp)(mlpInput, out, combine); });
+            if (index + 1 == m_engine.architecture.facts.layers && mlpBranch->onlyAdds())
+                addAt(predictingRows(chunk), *mlp, mlpInput, hidden);
+            else
+                mlpBranch->add(hidden, m_mlpSpare,
+                               [&](const Matrix& out, Combine combine) { (*mlp)(mlpInput, out, combine); });
         }
+    }
+
+    /// No other row of the last layer is read.
+    void addAt(const std::vector<int>& rows, LoadedMlp& mlp, const Matrix& input, const Matrix& hidden) const
+    {
+        if (rows.empty())
+            return;
+        const Matrix own = (input.data == m_mlpSpare.matrix.data ? m_mixerSpare : m_mlpSpare)
+                               .matrix.slice(0, static_cast<int>(rows.size()));
+        m_engine.backend.gather(input, rows, own);
+        mlp(own, own, Combine::Replace);
+        m_engine.backend.scatter(own, rows, std::vector(rows.size(), 1.0F), hidden);
     }
 
     const Engine& m_engine;
