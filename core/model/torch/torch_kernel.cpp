@@ -139,7 +139,7 @@ public:
             m_furtherSink.narrow(1, first, rows).copy_(further.sum(2));
             const at::Tensor inner =
                 further.slice(1, std::max<Index>(0, 1 - first), m_task.innerEnd() - first);
-            m_sinkTotals.index_add_(0, keys.positions, inner.sum({0, 1}).to(at::kDouble));
+            m_sinkTotals.index_add_(0, keys.positions, inner.sum(at::IntArrayRef{0, 1}).to(at::kDouble));
             weights.sub_(further);
         }
         if (m_task.findsGlances)
