@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.29)
-project(GammaAtlas VERSION 1.3.0 LANGUAGES CXX)
+project(GammaAtlas VERSION 1.4.0 LANGUAGES CXX)
 
 option(GAMMA_ATLAS_APP "Build the window and the command line" ON)
 option(GAMMA_ATLAS_SANITIZED "Leave out what is too slow under sanitizers: the command line and real models" OFF)

@@ -119,7 +119,7 @@ void define(CLI::App& command)
     command.callback([options] { run(*options); });
 }
 
-const Command batch("batch", "Profile a list of models on text and on random tokens",
+const Command batch(Command::Group::Measure, "batch", "Profile a list of models on text and on random tokens",
                     "batch models.txt --out profiles --shard 1/4", define);
 
 } // namespace

@@ -14,11 +14,13 @@ std::vector<const Command*>& registered()
 
 } // namespace
 
-Command::Command(const char* name, const char* summary, const char* example, Define define)
-    : name(name), summary(summary), example(example), define(std::move(define))
+Command::Command(Group group, const char* name, const char* summary, const char* example, Define define)
+    : group(group), name(name), summary(summary), example(example), define(std::move(define))
 {
-    const auto byName = [](const Command* command) { return std::string_view(command->name); };
-    registered().insert(std::ranges::upper_bound(registered(), byName(this), {}, byName), this);
+    const auto placeOf = [](const Command* command) {
+        return std::pair(command->group, std::string_view(command->name));
+    };
+    registered().insert(std::ranges::upper_bound(registered(), placeOf(this), {}, placeOf), this);
 }
 
 const std::vector<const Command*>& commands()

@@ -14,7 +14,12 @@ struct Command {
     /// Adds the command's options, and the callback that runs it.
     using Define = std::function<void(CLI::App& command)>;
 
-    Command(const char* name, const char* summary, const char* example, Define define);
+    /// In the order of --help.
+    enum class Group { Atlas, Measure, Heads, Context, Cache, Compare, Share };
+
+    Command(Group group, const char* name, const char* summary, const char* example, Define define);
+
+    Group group;
 
     const char* name;
     const char* summary;
@@ -22,7 +27,7 @@ struct Command {
     Define define;
 };
 
-/// Every command, by name.
+/// Every command, by group and then by name.
 const std::vector<const Command*>& commands();
 
 } // namespace ga::app

@@ -17,11 +17,13 @@ Command::Define definedBy(const char* name)
     return [name](CLI::App& command) { drawingFunction<void(CLI::App&)>(name)(command); };
 }
 
-const Command figure("figure", "Write a figure as PDF, SVG or PNG, or its numbers as CSV",
+const Command figure(Command::Group::Share, "figure",
+                     "Write a figure as PDF, SVG or PNG, or its numbers as CSV",
                      "figure field gpt2.safetensors --size column --out field.pdf",
                      definedBy("gammaAtlasDefineFigure"));
 
-const Command report("report", "Write one self-contained web page, for someone who lacks the program",
+const Command report(Command::Group::Share, "report",
+                     "Write one self-contained web page, for someone who lacks the program",
                      "report diff.json series.json --out report.html", definedBy("gammaAtlasDefineReport"));
 
 } // namespace

@@ -138,7 +138,7 @@ void define(CLI::App& command)
     });
 }
 
-const Command entry("entry", "Prepare or check a model's entry for the measured atlas",
+const Command entry(Command::Group::Atlas, "entry", "Prepare or check a model's entry for the measured atlas",
                     "entry openai-community/gpt2-large --out new-entry", define);
 
 } // namespace

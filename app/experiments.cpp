@@ -46,16 +46,16 @@ void printResult(const ExperimentResult& result)
 {
     const Provenance& provenance = result.provenance();
     const Experiment& experiment = result.experiment();
-    if (const std::string answer = experiment.answer(result); !answer.empty())
-        printLine(wrapped(answer) + '\n');
-    if (!experiment.words().compares)
+    printLine(wrapped(experiment.answer(result)) + '\n');
+    if (!experiment.words().compares())
         printRow("Model", provenance.hasModel() ? formatted("{} ({}, {})", provenance.model.name,
                                                             provenance.device, provenance.precision)
                                                 : "none: the ideal reader");
     printRow("Input", provenance.input);
     for (const ResultTable& table : experiment.tables(result))
         printTable(table);
-    printLine('\n' + wrapped(experiment.details(result)));
+    if (const std::string details = experiment.details(result); !details.empty())
+        printLine('\n' + wrapped(details));
     for (const auto& [runtime, line] : experiment.lines(result).named())
         printLine(formatted("\n{}:\n  {}", runtime, oneLine(line)));
 }
@@ -124,7 +124,9 @@ struct Registration {
     {
         for (const Experiment* experiment : experiments()) {
             const ExperimentWords& words = experiment->words();
-            commands.emplace_back(words.name.c_str(), words.summary.c_str(), words.example.c_str(),
+            using enum Command::Group;
+            commands.emplace_back(std::array{Heads, Context, Cache, Compare}[static_cast<int>(words.topic)],
+                                  words.name.c_str(), words.summary.c_str(), words.example.c_str(),
                                   [experiment](CLI::App& command) { define(command, *experiment); });
         }
     }

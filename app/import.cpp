@@ -35,7 +35,8 @@ void define(CLI::App& command)
     command.callback([files] { run(*files); });
 }
 
-const Command importCommand("import", "Add measurements made elsewhere to your library",
+const Command importCommand(Command::Group::Atlas, "import",
+                            "Add measurements made elsewhere to your library",
                             "import runs.csv gpt2_random.json", define);
 
 } // namespace

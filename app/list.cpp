@@ -210,8 +210,8 @@ void define(CLI::App& command)
     command.callback([options] { run(*options); });
 }
 
-const Command list("list", "List the atlas: published, measured and your own", "list --search pythia",
-                   define);
+const Command list(Command::Group::Atlas, "list", "List the atlas: published, measured and your own",
+                   "list --search pythia", define);
 
 } // namespace
 } // namespace ga::app::list_command

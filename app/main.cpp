@@ -41,6 +41,9 @@ int run(int argc, char** argv)
     char** const chosen = std::find_if(argv + 1, argv + argc, isCommand);
     for (const app::Command* command : app::commands()) {
         CLI::App* subcommand = program.add_subcommand(command->name, command->summary);
+        constexpr std::array groups{"BROWSE THE ATLAS", "MEASURE A MODEL",       "ITS HEADS", "ITS CONTEXT",
+                                    "ITS CACHE",        "WHAT TRAINING CHANGED", "EXPORT"};
+        subcommand->group(groups[static_cast<int>(command->group)]);
         subcommand->footer(formatted("Example:\n  gamma-atlas {}", command->example));
         // Defining them all would take a third of a start, and load what draws.
         if (chosen != argv + argc && std::string_view(*chosen) == command->name)

@@ -47,7 +47,7 @@ void define(CLI::App& command)
     command.callback([asJson] { (*asJson ? printJson : printTable)(localModels()); });
 }
 
-const Command models("models",
+const Command models(Command::Group::Measure, "models",
                      "List the models on this machine: in the Hugging Face cache, Ollama and LM Studio",
                      "models --json", define);
 

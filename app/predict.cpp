@@ -104,7 +104,8 @@ void define(CLI::App& command)
     command.callback([options] { run(*options); });
 }
 
-const Command predictCommand("predict", "Predict γ from a model's config or from θ, without weights",
+const Command predictCommand(Command::Group::Atlas, "predict",
+                             "Predict γ from a model's config or from θ, without weights",
                              "predict --theta 10000 --length 2000", define);
 
 } // namespace

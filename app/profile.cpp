@@ -92,7 +92,8 @@ void define(CLI::App& command)
     command.callback([options] { run(*options); });
 }
 
-const Command profile("profile", "Measure how every head's attention falls off with distance",
+const Command profile(Command::Group::Measure, "profile",
+                      "Measure how every head's attention falls off with distance",
                       "profile openai-community/gpt2 --text book.txt --out gpt2.safetensors --add", define);
 
 } // namespace

@@ -30,7 +30,7 @@ void define(CLI::App& command)
     });
 }
 
-const Command show("show", "Print a saved profile's results, on any fit range",
+const Command show(Command::Group::Measure, "show", "Print a saved profile's results, on any fit range",
                    "show gpt2.safetensors --fit-range 16:256", define);
 
 } // namespace

@@ -35,7 +35,8 @@ void define(CLI::App& command)
     command.callback([options] { run(*options); });
 }
 
-const Command tokenize("tokenize", "Print a text's token ids on one line, with no special tokens added",
+const Command tokenize(Command::Group::Measure, "tokenize",
+                       "Print a text's token ids on one line, with no special tokens added",
                        "tokenize openai-community/gpt2 --text chapter.txt", define);
 
 } // namespace

@@ -37,6 +37,8 @@ QColor Theme::color(Ink ink) const
         return phaseA;
     case Ink::PhaseB:
         return phaseB;
+    case Ink::Surface:
+        return surface;
     case Ink::Mine:
         return mine;
     default:

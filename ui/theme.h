@@ -10,7 +10,22 @@ namespace ga::ui {
 
 /// A colour by its role, so that a figure can be described once and drawn in either theme. The first eight
 /// are the series colours, told apart with any kind of colour blindness.
-enum class Ink { Blue, Orange, Green, Pink, Sky, Red, Violet, Olive, Text, Muted, PhaseA, PhaseB, Mine };
+enum class Ink {
+    Blue,
+    Orange,
+    Green,
+    Pink,
+    Sky,
+    Red,
+    Violet,
+    Olive,
+    Text,
+    Muted,
+    PhaseA,
+    PhaseB,
+    Mine,
+    Surface
+};
 
 constexpr int seriesInks = 8;
 

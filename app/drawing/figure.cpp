@@ -175,6 +175,10 @@ void addPageOptions(CLI::App& command, Options& options)
                     edits.y);
     addLimitsOption(command, "--colour-range,--color-range", "The ends of the colour bar", edits.colors);
     command.add_flag_callback(
+        "--no-values", [&edits] { edits.values = false; }, "Leave out the numbers in a field's cells");
+    command.add_flag_callback(
+        "--no-marks", [&edits] { edits.marks = false; }, "Leave out the marks of the heads' roles");
+    command.add_flag_callback(
         "--no-caption", [&options] { options.page.caption = false; },
         "Leave out the protocol and the credit, to give them in your own caption");
 }

@@ -6,6 +6,7 @@
 #include "core/library/entry_file.h"
 #include "core/library/measured.h"
 #include "ui/figures/atlas/atlas_figures.h"
+#include "ui/figures/atlas/ranking_figures.h"
 
 #include <set>
 
@@ -55,6 +56,11 @@ std::vector<Measurement> chosen(const FigureRequest& request)
 }
 
 const std::vector<std::string> filterFlags{"--corpus", "--source", "--search"};
+
+const FigureKind ranking("ranking", "the atlas, a row for each model in order of γ", {}, filterFlags,
+                         [](const FigureRequest& request) {
+                             return ui::rankingFigure(chosen(request), !request.search.empty());
+                         });
 
 const FigureKind scatter("scatter", "the atlas, γ against θ or size", {},
                          {"--corpus", "--source", "--search", "--x"}, [](const FigureRequest& request) {

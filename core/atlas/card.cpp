@@ -125,6 +125,28 @@ std::vector<Fact> factsOf(const AtlasModel& model)
     return facts;
 }
 
+std::string describeFit(double r2)
+{
+    constexpr std::array<std::string_view, 4> advice{
+        "", "no power law describes the curve, so do not rely on its γ",
+        "the curve bends, so its γ is only a rough summary, and moves with the distances that are fitted",
+        "a power law describes the curve, so its γ can be relied on"};
+    const Grade grade = gradeOf(r2);
+    return grade == Grade::None ? ""
+                                : formatted("R² = {:.2f} is a {} fit: {}.", r2, nameOf(grade),
+                                            advice[static_cast<int>(grade)]);
+}
+
+std::string describeRank(const ModelGammas& model, std::optional<Corpus> corpus)
+{
+    const std::vector<ModelGammas> all = gammasByModel(filtered(publishedMeasurements(), {.corpus = corpus}));
+    const auto farther = std::ranges::count_if(all, [&](const ModelGammas& other) {
+        return other.mean < model.mean && other.model.id != model.model.id;
+    });
+    return formatted("It ranks {} of {} published models, from the one that looks farthest.", farther + 1,
+                     all.size());
+}
+
 ModelCard cardOf(const Measurement& measurement, std::span<const Measurement> atlas)
 {
     ModelCard card{.facts = factsOf(measurement.model)};
@@ -155,8 +177,9 @@ ModelCard cardOf(const Measurement& measurement, std::span<const Measurement> at
     for (const Source source : {Source::Published, Source::Measured, Source::Mine})
         std::ranges::copy(gammasByModel(filtered(both, {.source = source})),
                           std::back_inserter(card.bySource));
-    if (mixesTexts(both) || (measurement.source != Source::Published && measurement.corpus == Corpus::Text))
+    if (measurement.source != Source::Published && measurement.corpus == Corpus::Text)
         card.doubts.emplace(card.doubts.begin() + (card.measurements[0].caveat.empty() ? 0 : 1), textsDiffer);
+
     if (const AtlasModel* published = findPublishedModel(measurement.model.id))
         card.hubId = huggingFaceId(*published);
     else if (shortName(measurement.model.id) != measurement.model.id)

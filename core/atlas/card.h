@@ -12,6 +12,12 @@ struct Fact {
 /// What is known of a model's architecture, worded for a two-column list.
 std::vector<Fact> factsOf(const AtlasModel& model);
 
+/// How far to trust a fit with this R².
+std::string describeFit(double r2);
+
+/// One sentence on a published model's place among them all, by its mean on this corpus, or on both.
+std::string describeRank(const ModelGammas& model, std::optional<Corpus> corpus);
+
 /// Everything to show about the model of one measurement.
 struct ModelCard {
     std::vector<Fact> facts;
@@ -26,7 +32,8 @@ struct ModelCard {
     /// For a short range: the same among the published curves refitted on that range.
     std::optional<Placement> placementOnOwnRange;
     std::vector<std::string> doubts; ///< one sentence each
-    std::string hubId;               ///< what to download to measure it here; empty if unknown
+
+    std::string hubId; ///< what to download to measure it here; empty if unknown
 };
 
 /// `atlas` is every measurement, of all sources, unfiltered.

@@ -1,9 +1,11 @@
 #include "core/atlas/filter.h"
 
+#include "core/atlas/summary.h"
 #include "core/atlas/text.h"
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace ga {
 namespace {
@@ -38,6 +40,14 @@ std::vector<Measurement> filtered(std::span<const Measurement> measurements, con
             (filter.family.empty() || filter.family == model.family) && hasWords(measurement, words))
             kept.push_back(measurement);
     }
+    if (!filter.phase)
+        return kept;
+    std::set<std::string> keys;
+    for (const ModelGammas& model : gammasByModel(kept)) {
+        if (phaseOf(model.mean) == filter.phase)
+            keys.insert(model.keys.begin(), model.keys.end());
+    }
+    std::erase_if(kept, [&](const Measurement& one) { return !keys.contains(one.key); });
     return kept;
 }
 

@@ -14,6 +14,7 @@ struct AtlasFilter {
     std::optional<Grade> grade;
     std::optional<Corpus> corpus;
     std::optional<Source> source;
+    std::optional<Phase> phase = {}; ///< of a model, by the mean of its measurements that pass the rest
 
     bool operator==(const AtlasFilter&) const = default;
 };

@@ -3,7 +3,7 @@
 #include "core/atlas/summary.h"
 #include "core/decay/prediction.h"
 
-/// All that `predict` and the Predict page say, so that the two cannot differ.
+/// All that `predict` and the window say, so that the two cannot differ.
 namespace ga {
 
 struct ForecastRequest {

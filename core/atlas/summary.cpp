@@ -118,6 +118,8 @@ void shareRange(ModelGammas& model, const Group& group)
         fitPoints(longer->curve, *model.range).gamma;
 }
 
+} // namespace
+
 double uniformAtlasGamma()
 {
     Curve curve;
@@ -125,8 +127,6 @@ double uniformAtlasGamma()
         curve.push_back({static_cast<double>(distance), 1});
     return anchoredDecay(curve, 1, {}).uniformGamma;
 }
-
-} // namespace
 
 std::vector<ModelGammas> gammasByModel(std::span<const Measurement> measurements)
 {
@@ -190,6 +190,44 @@ std::vector<Measurement> headlineOf(std::span<const Measurement> measurements)
             return found;
     }
     return {measurements.begin(), measurements.end()};
+}
+
+std::string headlineSentence(std::span<const Measurement> measurements)
+{
+    const std::vector<Measurement> headline = headlineOf(measurements);
+    if (headline.empty())
+        return "No measurement to show.";
+    const AtlasSummary summary = summarise(headline);
+    const Source source = headline[0].source;
+    const std::string kind = source == Source::Mine ? "" : formatted("{} ", nameOf(source));
+    const std::string_view corpus = summary.text == summary.measurements     ? " on text"
+                                    : summary.random == summary.measurements ? " on random tokens"
+                                                                             : "";
+    const double median = summary.modelGamma.median;
+    const double uniform = uniformAtlasGamma();
+    const auto side = [&](double mark) { return median < mark ? "below" : "above"; };
+    if (summary.models == 1)
+        return formatted("{} is in {}{}, and {} the uniform baseline of {:.2f}.", headline[0].name,
+                         nameOf(phaseOf(median)), corpus, side(uniform), uniform);
+    return formatted("{} of {} {}models {} in Phase A{}. Their median, {:.3f}, lies {} γ = 1 and {} the "
+                     "uniform baseline of {:.2f}.",
+                     summary.modelsInPhaseA, summary.models, kind, summary.modelsInPhaseA == 1 ? "is" : "are",
+                     corpus, median, side(1), side(uniform), uniform);
+}
+
+std::vector<ModelGammas> rankingOf(std::span<const Measurement> measurements, bool withMeasured)
+{
+    const std::vector<Measurement> headline = headlineOf(measurements);
+    std::vector<ModelGammas> models = gammasByModel(measurements);
+    std::erase_if(models, [&](const ModelGammas& model) {
+        if (model.source != Source::Measured || headline[0].source == Source::Measured)
+            return false;
+        return !withMeasured || std::ranges::any_of(headline, [&](const Measurement& one) {
+            return sameModelAnywhere(one.model, model.model);
+        });
+    });
+    std::ranges::stable_sort(models, {}, &ModelGammas::mean);
+    return models;
 }
 
 int countModels(std::span<const Measurement> measurements)

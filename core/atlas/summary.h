@@ -48,6 +48,13 @@ AtlasSummary summarise(std::span<const Measurement> measurements);
 /// Those that headline figures are of, so that no figure mixes protocols: the published ones if there are
 /// any, or else the measured ones, or else the user's.
 std::vector<Measurement> headlineOf(std::span<const Measurement> measurements);
+/// Their one count and their one median, for every view and its export.
+std::string headlineSentence(std::span<const Measurement> measurements);
+/// Their models and the user's, the farthest-looking first. `withMeasured` adds those that are measured and
+/// not published.
+std::vector<ModelGammas> rankingOf(std::span<const Measurement> measurements, bool withMeasured);
+/// The atlas γ of evenly spread attention, which is an untrained model's.
+double uniformAtlasGamma();
 /// A model counts once, however many sources have it.
 int countModels(std::span<const Measurement> measurements);
 /// Whether published points on text stand beside others on text, so that `textsDiffer` needs saying.

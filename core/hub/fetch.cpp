@@ -128,10 +128,11 @@ Pin cachedPin(const ModelCache& cache, const std::string& id, const std::string&
 void checkCached(const HubSettings& settings, const Pin& pin, const std::string& revision, Need need)
 {
     if (!isUsable(pin, need))
-        fail("{}: there is no such folder, HF_HUB_OFFLINE is set, and the cache in {} lacks {} revision "
-             "\"{}\". Unset HF_HUB_OFFLINE to download it.",
-             pin.location.name, settings.cache.string(),
-             pin.location.commit.empty() ? "the model's" : "some files of its", revision);
+        fail("{}: {} not on this computer, and HF_HUB_OFFLINE forbids downloads. Unset HF_HUB_OFFLINE, or "
+             "give a folder. The cache is {}.",
+             nameOf(
+                 ModelReference{pin.location.name, isCommit(revision) || revision == "main" ? "" : revision}),
+             pin.location.commit.empty() ? "the model is" : "some of its files are", settings.cache.string());
 }
 
 /// Returns the name of the file that the weights start at, if they are needed.

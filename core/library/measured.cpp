@@ -2,6 +2,7 @@
 
 #include "core/atlas/published.h"
 #include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/corpus/built_in.h"
 #include "core/corpus/sequences.h"
 #include "core/io/built_in.h"
@@ -36,6 +37,24 @@ std::vector<LibraryEntry> readEntries()
 }
 
 } // namespace
+
+AttentionMap exampleMap()
+{
+    const json::value stored = parseJson(builtInData("tour.json"), "tour.json");
+    const JsonView root(stored, "tour.json");
+    AttentionMap map{.modelName = root["model"].text(),
+                     .layer = root["layer"].integer(0),
+                     .head = root["head"].integer(0),
+                     .query = root["query"].integer(0)};
+    for (const JsonView& token : root["tokens"].items())
+        map.tokens.push_back(token.text());
+    for (std::size_t rows = 0; const JsonView& row : root["weights"].items()) {
+        for (const JsonView& weight : row.items())
+            map.weights.push_back(static_cast<float>(weight.number()));
+        map.weights.resize(++rows * map.tokens.size());
+    }
+    return map;
+}
 
 const std::vector<LibraryEntry>& measuredEntries()
 {

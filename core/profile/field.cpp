@@ -207,9 +207,12 @@ Field fieldOf(const Analysis& analysis, Measure measure)
     else if (kind == CurveKind::Anchored && analysis.anchored)
         field.range = analysis.anchored->fit.range;
 
+    // In a short sequence, even a head that favours nothing has most of its weight within a few tokens.
+    const int nearby = std::min(32, analysis.pairs.fit.range.high / 8);
     for (const HeadResult& head : analysis.heads) {
         FieldCell& cell = field.cells[analysis.cellOf(head)];
         cell.value = valueOf(head, measure);
+        cell.staysNear = field.quantity.centre == 1 && cell.value < farLookingGamma && head.span90 < nearby;
         if (kind)
             cell.r2 = kind == CurveKind::Pairs ? head.pairs.r2 : head.anchored.r2;
         if (measure == Measure::LeftGamma || measure == Measure::RightGamma) {
@@ -268,14 +271,12 @@ std::string habitOf(const HeadResult& head)
 
 std::vector<Quartiles> depthOf(const Field& field)
 {
-    const bool isGamma = field.quantity.key.ends_with("gamma");
+
     std::vector<Quartiles> depth;
     for (int layer = 0; layer < field.layers; ++layer) {
-        std::vector<double> values;
-        for (int head = 0; head < field.heads; ++head) {
-            if (!isGamma || !field.at(layer, head).poor())
-                values.push_back(field.at(layer, head).value);
-        }
+        std::vector<double> values(field.heads);
+        for (int head = 0; head < field.heads; ++head)
+            values[head] = field.at(layer, head).shown();
         depth.push_back(quartilesOf(std::move(values)));
     }
     return depth;

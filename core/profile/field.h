@@ -83,6 +83,13 @@ struct FieldCell {
     std::string habit = {}; ///< what the head does, if no power law describes it
     bool retrieves = false; ///< `context` found that it fetches what is recalled
 
+    /// Its γ would say that it looks far, but that is the γ of a thin, flat tail.
+    bool staysNear = false;
+
+    /// The top of γ's colour scale.
+    static constexpr double nearGamma = 3;
+    /// Where a colour or a point puts it.
+    double shown() const { return staysNear ? nearGamma : value; }
     /// The value should be marked as one that cannot be trusted.
     bool poor() const { return gradeOf(r2) == Grade::Poor; }
 };
@@ -110,10 +117,13 @@ std::optional<Field> rolesOf(const Analysis& analysis);
 bool hasRoles(const Field& field);
 /// Adds the roles and the marks of retrieval that `roles` has. Fails if their shapes differ.
 void copyRoles(const Field& roles, Field& field);
+/// Below this, a γ is drawn in the colours of looking far, or in none.
+constexpr double farLookingGamma = 1.2;
+
 /// What a head whose pairs fit is poor or thin does instead, such as "looks 1 back". Empty for any other.
 std::string habitOf(const HeadResult& head);
 
-/// For each layer, the spread of its heads. For a γ, poor fits are left out.
+/// For each layer, the spread of its heads. Each counts as it is shown.
 std::vector<Quartiles> depthOf(const Field& field);
 
 /// `first` − `second`, with the worse fit of each pair of cells. Fails if their shapes or quantities differ.

@@ -138,9 +138,8 @@ Range fittedRange(const Analysis& analysis, CurveKind kind)
     return analysis.anchored ? analysis.anchored->fit.range : Range{};
 }
 
-std::string designOf(const Compared& result)
+std::string designOf(const ModelFacts& model)
 {
-    const ModelFacts& model = result.profile.model;
     std::string design = formatted("{} {} {} {} {} {} {}", model.type, model.layers, model.heads,
                                    model.kvHeads, model.headSize, model.hiddenSize, model.experts);
     for (const AttentionLayer& layer : attentionLayers(model))
@@ -303,6 +302,30 @@ std::vector<std::string> distinctNames(const std::vector<Compared>& results)
     return names;
 }
 
+bool sameDesign(const ModelFacts& one, const ModelFacts& other)
+{
+    return designOf(one) == designOf(other);
+}
+
+std::string whichLooksFarther(const Compared& one, const Compared& other)
+{
+    const std::vector<std::string> names = distinctNames({one, other});
+    const std::array<const Decay*, 2> decays{&one.analysis.pairs, &other.analysis.pairs};
+    for (const int side : {0, 1}) {
+        if (!decays[side]->fit.valid() || !decays[side]->graded)
+            return formatted("{} has no γ to go by, as it only guesses or its input is too short.",
+                             names[side]);
+    }
+    const int far = decays[0]->fit.gamma <= decays[1]->fit.gamma ? 0 : 1;
+    const Decay& low = *decays[far];
+    const Decay& high = *decays[1 - far];
+    const double gap = high.fit.gamma - low.fit.gamma;
+    const bool clear = gap >= sameGamma && !(gap <= std::hypot(low.ci.width(), high.ci.width()) / 2);
+    return formatted("{} {} {}: its γ is {}, against {}.", names[far],
+                     clear ? "looks farther than" : "looks about as far as", names[1 - far],
+                     withInterval(low), withInterval(high));
+}
+
 std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind)
 {
     std::vector<std::string> warnings;
@@ -310,7 +333,8 @@ std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results
     const bool oneModel = std::ranges::all_of(results, [&](const Compared& one) {
         return sameWeights(one.profile.identity, results[0].profile.identity);
     });
-    const bool oneDesign = differences(results, designOf).empty();
+    const bool oneDesign =
+        differences(results, [](const Compared& one) { return designOf(one.profile.model); }).empty();
     const bool oneTheta =
         differences(results, [](const Compared& one) {
             return formatted("{:.6g}", one.profile.model.theta.value_or(0) / one.profile.run.thetaScale);

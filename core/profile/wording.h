@@ -42,6 +42,11 @@ std::vector<std::string> toldApart(const std::vector<Compared>& results,
 /// Names that tell these profiles apart, even where they are of one model.
 std::vector<std::string> distinctNames(const std::vector<Compared>& results);
 
+/// Of one family and shape, as a base and its fine-tune are. Otherwise their heads cannot be matched.
+bool sameDesign(const ModelFacts& one, const ModelFacts& other);
+/// One sentence. It names neither if the gap between their γ's is within its own interval.
+std::string whichLooksFarther(const Compared& one, const Compared& other);
+
 /// What makes these results unfit to set side by side, on curves of `kind`: inputs or ranges that differ, or
 /// models of another architecture or θ. One sentence each.
 std::vector<std::string> comparisonWarnings(const std::vector<Compared>& results, CurveKind kind);

@@ -2,6 +2,7 @@
 
 #include "core/base/format.h"
 #include "core/base/json.h"
+#include "core/hub/cache.h"
 #include "core/io/memo.h"
 #include "core/io/paths.h"
 
@@ -182,6 +183,16 @@ ModelIdentity withoutPaths(ModelIdentity identity)
     if (identity.config.starts_with('{'))
         identity.config = toJsonText(configWithoutPaths(parseJson(identity.config, identity.name)));
     return identity;
+}
+
+bool needsDownload(const ModelIdentity& identity)
+{
+    if (identity.commit.empty() || !isModelId(identity.source.substr(0, identity.source.find(':'))))
+        return false;
+    return std::ranges::none_of(cachedModels(), [&](const CachedModel& model) {
+        return model.reference.model == identity.source &&
+               model.folder.native().find(identity.commit) != std::string::npos;
+    });
 }
 
 ModelReference referenceTo(const ModelIdentity& identity)

@@ -45,6 +45,8 @@ ModelIdentity withoutConfig(ModelIdentity identity);
 /// Each path becomes "./NAME". The user's cache remembers where that was, for referenceTo().
 ModelIdentity withoutPaths(ModelIdentity identity);
 
+/// Whether running it would first fetch weights from the Hub. This asks no server.
+bool needsDownload(const ModelIdentity& identity);
 /// What opens the same model again: at its commit, where it has one.
 ModelReference referenceTo(const ModelIdentity& identity);
 

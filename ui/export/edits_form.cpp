@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
 
@@ -38,6 +39,15 @@ EditsForm::EditsForm(const Figure& figure)
     auto* title = new QHBoxLayout;
     title->addWidget(new QLabel("Title"));
     title->addWidget(m_title, 1);
+    for (const auto& [name, label] : {std::pair("values", "Numbers"), {"marks", "Marks"}}) {
+        auto* shown = new QCheckBox(label);
+        shown->setObjectName(name);
+        shown->setChecked(true);
+        title->addWidget(shown);
+        if (!m_scales.colors)
+            shown->hide();
+        connect(shown, &QCheckBox::toggled, this, &EditsForm::changed);
+    }
     auto* limits = new QHBoxLayout;
     for (const auto& [scale, name, label] : {std::tuple(m_scales.x, QString("x"), QString("x axis")),
                                              {m_scales.y, "y", "y axis"},
@@ -65,7 +75,12 @@ Limits EditsForm::limitsOf(const QString& scale) const
 
 Edits EditsForm::edits() const
 {
-    Edits edits{m_title->text().trimmed(), limitsOf("x"), limitsOf("y"), limitsOf("color")};
+    Edits edits{m_title->text().trimmed(),
+                limitsOf("x"),
+                limitsOf("y"),
+                limitsOf("color"),
+                findChild<QCheckBox*>("values")->isChecked(),
+                findChild<QCheckBox*>("marks")->isChecked()};
     checkEdits(edits, m_scales);
     return edits;
 }

@@ -9,7 +9,8 @@ class QLineEdit;
 namespace ga::ui {
 
 /// A figure's title and the limits of its scales, as boxes that are empty until the user wants otherwise.
-/// Their object names are ownTitle, xLow, xHigh, yLow, yHigh, colorLow and colorHigh.
+/// Their object names are ownTitle, xLow, xHigh, yLow, yHigh, colorLow and colorHigh. A grid also has the
+/// switches values and marks.
 class EditsForm : public QWidget {
     Q_OBJECT
 

@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+#include <vector>
+
 namespace ga::ui {
 
 class Task;
@@ -14,9 +16,11 @@ class Page : public QWidget {
 public:
     explicit Page(Workspace& workspace) : m_workspace(workspace) {}
 
-    /// The task whose runs are long and the user's own. The sidebar shows its progress, and closing the
-    /// window while it runs asks first.
-    virtual const Task* longTask() const { return nullptr; }
+    /// The tasks whose runs are long and the user's own. The sidebar shows their progress, and closing the
+    /// window while one runs asks first.
+    virtual std::vector<const Task*> longTasks() const { return {}; }
+    /// Asks where to save a report of what is in view. False if there is nothing to report on.
+    virtual bool saveReport() { return false; }
     /// Offered what is dropped while the page is in front. What it declines goes to Workspace::open().
     virtual bool takeDrop(const QStringList& /*paths*/) { return false; }
 

@@ -141,6 +141,12 @@ QString TextMeasure::elided(const QString& text, double room, const TextStyle& s
         .elidedText(withoutScripts(text).simplified(), Qt::ElideMiddle, room / unit(style));
 }
 
+QString TextMeasure::cut(const QString& text, Qt::TextElideMode end, double room,
+                         const TextStyle& style) const
+{
+    return QFontMetricsF(font(style)).elidedText(text, end, std::max(0.0, room) / unit(style));
+}
+
 QStringList TextMeasure::wrapped(const QString& text, double room, int mostLines,
                                  const TextStyle& style) const
 {

@@ -26,6 +26,8 @@ public:
     double lineHeight(const TextStyle& style = {}) const { return 1.25 * em * style.size; }
     double width(const QString& text, const TextStyle& style = {}) const;
     QString elided(const QString& text, double room, const TextStyle& style = {}) const;
+    /// The same from one end, and with its spaces as they are.
+    QString cut(const QString& text, Qt::TextElideMode end, double room, const TextStyle& style = {}) const;
     /// Lines no wider than `room`. The last takes whatever is left, elided.
     QStringList wrapped(const QString& text, double room, int mostLines, const TextStyle& style = {}) const;
     /// Where the text lies if the given side or corner of it is at `anchor`.

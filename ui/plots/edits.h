@@ -18,6 +18,8 @@ struct Edits {
     Limits x;
     Limits y; ///< of the first panel
     Limits colors;
+    bool values = true; ///< written in the cells of a grid
+    bool marks = true;  ///< in their corners
 };
 
 /// The scales that a figure lets the user limit, as it has chosen them.

@@ -216,7 +216,7 @@ Section sectionOf(const ExperimentResult& result)
                     .method = textOf(words.method + ' ' + captionOf(provenance)),
                     .command = textOf(provenance.command),
                     .lines = experiment.lines(result)};
-    if (section.command.isEmpty() && !words.compares) {
+    if (section.command.isEmpty() && !words.compares()) {
         const ModelReference model = referenceTo(provenance.model);
         section.command =
             textOf(formatted("gamma-atlas {}{}{} --seed {}  # and the settings above", words.name,

@@ -48,7 +48,7 @@ void showKeys(QWidget* parent)
     auto* keys = new Readouts("Keys");
     keys->setReadouts({
         {"Click", "Select a point or a head"},
-        {"Ctrl + click", "Overlay another head"},
+        {"Ctrl + click", "Overlay another head, or another model's curve"},
         {"Arrow keys", "Walk the points or the heads"},
         {"Enter, double click", "Open a model, or a head's attention map"},
         {"Wheel, + and −", "Zoom"},

@@ -19,6 +19,7 @@
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
+#include <QStatusTipEvent>
 
 namespace ga::ui {
 
@@ -120,6 +121,11 @@ void MainWindow::addFileMenu()
     menu->addAction("&Import…", {"Ctrl+I"}, this, [this] { askToImport(this, m_workspace); });
     menu->addSeparator();
     addPlotAction(menu, "&Export the figure…", {"Ctrl+E"}, &PlotView::openExportDialog);
+    menu->addAction("Save a &report…", QKeySequence::Save, this, [this] {
+        if (!currentPage()->saveReport())
+            emit m_workspace.message(
+                {"A report is of a model, a comparison, or what you pick in the library."});
+    });
     menu->addSeparator();
     menu->addAction("&Quit", {"Ctrl+Q"}, this, &QWidget::close);
 }
@@ -174,6 +180,24 @@ void MainWindow::addHelpMenu()
     menu->addAction("&About Gamma Atlas", this, [this] { showAbout(this); });
 }
 
+bool MainWindow::event(QEvent* event)
+{
+    if (event->type() == QEvent::StatusTip && !static_cast<QStatusTipEvent*>(event)->tip().isEmpty())
+        emit m_workspace.message({static_cast<QStatusTipEvent*>(event)->tip()});
+    return QMainWindow::event(event);
+}
+
+/// Qt's own order is that in which the controls were made, and some are made anew for each result.
+bool MainWindow::focusNextPrevChild(bool next)
+{
+    const QWidgetList stops = tabStopsOf(m_sidebar) << currentPage() << tabStopsOf(currentPage());
+    for (qsizetype index = 1; index < stops.size(); ++index) {
+        if (stops[index] != stops[index - 1]->focusProxy())
+            setTabOrder(stops[index - 1], stops[index]);
+    }
+    return QMainWindow::focusNextPrevChild(next);
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
     if (!localPaths(event->mimeData()).empty()) {
@@ -194,7 +218,7 @@ void MainWindow::dropEvent(QDropEvent* event)
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     const bool running = std::ranges::any_of(m_pages, [](const PageEntry& entry) {
-        return entry.page->longTask() && entry.page->longTask()->isRunning();
+        return std::ranges::any_of(entry.page->longTasks(), &Task::isRunning);
     });
     if (running && !m_mayStopRuns) {
         event->ignore();

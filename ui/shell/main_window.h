@@ -25,6 +25,9 @@ public:
     Page* currentPage() const;
 
 protected:
+    /// A status tip, which any widget can send, becomes a message.
+    bool event(QEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;

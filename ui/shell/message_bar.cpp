@@ -6,10 +6,9 @@
 
 namespace ga::ui {
 
-MessageBar::MessageBar() : Notice("Message"), m_button(button("Act on the message"))
+MessageBar::MessageBar() : Notice("Message"), m_button(linkButton("Act on the message"))
 {
     QToolButton* dismiss = iconButton("Dismiss", "close");
-    setRole(m_button, "link");
     addButton(m_button);
     addButton(dismiss);
     layout()->setContentsMargins(10, 3, 4, 3);

@@ -3,10 +3,8 @@
 #include "ui/pages/add/add_page.h"
 #include "ui/pages/atlas/atlas_page.h"
 #include "ui/pages/compare/compare_page.h"
-#include "ui/pages/experiments/experiments_page.h"
 #include "ui/pages/library/library_page.h"
 #include "ui/pages/model/model_page.h"
-#include "ui/pages/predict/predict_page.h"
 #include "ui/pages/start/start_page.h"
 
 namespace ga::ui {
@@ -19,8 +17,6 @@ std::vector<PageEntry> makePages(Workspace& workspace)
         {"Add your model", "add", new AddPage(workspace)},
         {"Model", "model", new ModelPage(workspace)},
         {"Compare", "compare", new ComparePage(workspace)},
-        {"Predict", "predict", new PredictPage(workspace)},
-        {"Experiments", "experiments", new ExperimentsPage(workspace)},
         {"Library", "library", new LibraryPage(workspace)},
     };
 }

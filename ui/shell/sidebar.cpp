@@ -34,7 +34,7 @@ Sidebar::Sidebar(const std::vector<PageEntry>& pages, Appearance& appearance)
         link->setToolTip(QString("Ctrl+%1").arg(index + 1));
         m_pages->addButton(link, index);
         entries->addWidget(link);
-        if (const Task* task = entry.page->longTask())
+        for (const Task* task : entry.page->longTasks())
             runs->addWidget(new ProgressRow(*task));
     }
 

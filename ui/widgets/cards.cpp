@@ -1,12 +1,14 @@
 #include "ui/widgets/cards.h"
 
 #include "ui/figures/words.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/glossary.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
 #include <QPainter>
+#include <QPushButton>
 
 #include <array>
 
@@ -106,13 +108,15 @@ QString Readouts::value(const QString& name) const
 
 Notice::Notice(const QString& name, Tone tone)
     : m_noteIcon(glyph(themedIcon("note"), 16)), m_warningIcon(glyph(themedIcon("warning"), 16)),
-      m_text(plainLabel())
+      m_text(plainLabel()), m_more(linkButton("More remarks"))
 {
     setAccessibleName(name);
     m_text->setWordWrap(true);
     m_text->setMinimumWidth(40);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    setLayout(row({m_noteIcon, m_warningIcon, {m_text, 1}}));
+    m_more->setCheckable(true);
+    connect(m_more, &QPushButton::toggled, this, &Notice::showLines);
+    setLayout(row({m_noteIcon, m_warningIcon, {column({m_text, row({m_more, stretch})}, 0), 1}}));
     layout()->setContentsMargins(10, 7, 10, 7);
     setTone(tone);
     hide();
@@ -127,6 +131,13 @@ void Notice::setTone(Tone tone)
 
 void Notice::setText(const QString& text)
 {
+    m_lines.clear();
+    m_more->hide();
+    write(text);
+}
+
+void Notice::write(const QString& text)
+{
     // A folder of damaged files must not push the page off the screen.
     constexpr int mostLines = 6;
     const qsizetype more = text.count('\n') + 1 - mostLines;
@@ -139,7 +150,18 @@ void Notice::setText(const QString& text)
 
 void Notice::setLines(const std::vector<std::string>& lines)
 {
-    setText(lines.size() > 1 ? "• " + joined(lines, "\n• ") : joined(lines, {}));
+    if (lines != m_lines)
+        m_more->setChecked(false);
+    m_lines = lines;
+    showLines();
+}
+
+void Notice::showLines()
+{
+    const bool all = m_more->isChecked();
+    m_more->setVisible(m_lines.size() > 1);
+    m_more->setText(all ? "Fewer" : QString("%1 more").arg(std::ssize(m_lines) - 1));
+    write(m_lines.empty() ? QString() : all ? "• " + joined(m_lines, "\n• ") : textOf(m_lines[0]));
 }
 
 QString Notice::text() const

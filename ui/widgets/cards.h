@@ -6,6 +6,7 @@
 
 class QGridLayout;
 class QLabel;
+class QPushButton;
 
 namespace ga::ui {
 
@@ -62,6 +63,7 @@ public:
     explicit Notice(const QString& name, Tone tone = Tone::Note);
 
     void setText(const QString& text);
+    /// Shows the first, and folds the others away.
     void setLines(const std::vector<std::string>& lines);
     void setTone(Tone tone);
     QString text() const;
@@ -69,9 +71,14 @@ public:
     void addButton(QWidget* button);
 
 private:
+    void write(const QString& text);
+    void showLines();
+
+    std::vector<std::string> m_lines;
     QWidget* m_noteIcon;
     QWidget* m_warningIcon;
     QLabel* m_text;
+    QPushButton* m_more;
 };
 
 /// What a page or a card shows in place of content: what would be here, and how to get it.

@@ -45,6 +45,27 @@ QPushButton* primaryButton(const QString& text)
     return made;
 }
 
+QPushButton* linkButton(const QString& text)
+{
+    QPushButton* made = button(text);
+    setRole(made, "link");
+    return made;
+}
+
+QPushButton* unfolder(QWidget* content, const QString& text)
+{
+    QPushButton* made = linkButton(text);
+    made->setCheckable(true);
+    made->setLayoutDirection(Qt::RightToLeft);
+    const auto show = [made, content](bool unfolded) {
+        made->setIcon(themedIcon(unfolded ? "chevron-up" : "chevron-down", QPalette::Accent));
+        content->setVisible(unfolded);
+    };
+    QObject::connect(made, &QPushButton::toggled, content, show);
+    show(false);
+    return made;
+}
+
 QToolButton* iconButton(const QString& name, const QString& icon)
 {
     auto* made = new QToolButton;

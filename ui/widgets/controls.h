@@ -17,6 +17,10 @@ namespace ga::ui {
 QPushButton* button(const QString& text, const QString& icon = {});
 /// The one button on a page that starts its work.
 QPushButton* primaryButton(const QString& text);
+/// A button that looks like a link.
+QPushButton* linkButton(const QString& text);
+/// A link that folds `content` away, as it is at first, and unfolds it.
+QPushButton* unfolder(QWidget* content, const QString& text = "Details");
 /// A button that shows only an icon, and its name on hover.
 QToolButton* iconButton(const QString& name, const QString& icon);
 /// A list that explains the terms in its items on hover.

@@ -253,7 +253,7 @@ void DataTable::measureColumns()
 /// Spare room is shared out evenly. A lack of room is taken from the name, down to a readable width.
 void DataTable::spreadColumns()
 {
-    constexpr int narrowestName = 96;
+    constexpr int narrowestName = 220;
     const int count = static_cast<int>(m_widths.size());
     const int spare = viewport()->width() - std::reduce(m_widths.begin(), m_widths.end());
     for (int column = 0; column < count; ++column) {

@@ -65,8 +65,7 @@ InputPicker::InputPicker(Theta theta)
 
     QToolButton* browseButton = iconButton("Choose input files", "folder");
     m_sourceRow = panel(row({{m_source, 1}, m_forget, browseButton}, 0));
-    QPushButton* more = button("More settings");
-    setRole(more, "link");
+    QPushButton* more = linkButton("More settings");
     m_form = form({{"Input", m_kind},
                    {"Source", m_sourceRow},
                    {"Text field", m_field},

@@ -23,7 +23,42 @@ QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<Part> par
     return layout;
 }
 
+void collectTabStops(QWidget* widget, QWidgetList& stops);
+
+void collectTabStops(const QLayout* layout, QWidgetList& stops)
+{
+    for (int index = 0; index < layout->count(); ++index) {
+        if (QLayoutItem* item = layout->itemAt(index); item->widget())
+            collectTabStops(item->widget(), stops);
+        else if (item->layout())
+            collectTabStops(item->layout(), stops);
+    }
+}
+
+void collectTabStops(QWidget* widget, QWidgetList& stops)
+{
+    if (widget->isHidden())
+        return;
+    if ((widget->focusPolicy() & Qt::TabFocus) != 0) {
+        stops << widget;
+    } else if (const auto* splitter = qobject_cast<QSplitter*>(widget)) {
+        for (int index = 0; index < splitter->count(); ++index)
+            collectTabStops(splitter->widget(index), stops);
+    } else if (const auto* area = qobject_cast<QScrollArea*>(widget)) {
+        collectTabStops(area->widget(), stops);
+    } else if (widget->layout()) {
+        collectTabStops(widget->layout(), stops);
+    }
+}
+
 } // namespace
+
+QWidgetList tabStopsOf(QWidget* root)
+{
+    QWidgetList stops;
+    collectTabStops(root, stops);
+    return stops;
+}
 
 QBoxLayout* row(std::initializer_list<Part> parts, int spacing)
 {

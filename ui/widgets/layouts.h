@@ -38,6 +38,9 @@ void addFormRow(QFormLayout* form, const QString& name, const Part& part);
 /// Scrolls up and down where `content` does not fit.
 QScrollArea* scrolled(QWidget* content);
 
+/// The controls in sight that Tab stops at, in the order of their layouts.
+QWidgetList tabStopsOf(QWidget* root);
+
 /// Two widgets and a handle between them. The window remembers its position under `name`.
 QSplitter* split(const QString& name, Qt::Orientation orientation, const Part& first, const Part& second);
 

@@ -35,7 +35,7 @@ LogSlider::LogSlider(const QString& name, Range travel, double highest, double v
     m_slider->setRange(stepOf(travel.low), stepOf(travel.high));
     m_slider->setPageStep(stepsPerDecade);
     m_box->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
-    m_box->setFixedWidth(112);
+    m_box->setFixedWidth(104);
     setLayout(row({{m_slider, 1}, m_box}));
     setValue(value);
 

@@ -40,7 +40,7 @@ ModelPicker::ModelPicker(Browsing browsing)
       m_base(textBox("Base", "The one that the adapter names")),
       m_tokenizer(textBox("Tokenizer", "The model's own")),
       m_stream(new QCheckBox("Stream, and keep no weights")), m_local(choice("Models on this machine")),
-      m_more(button("More options"))
+      m_more(linkButton("More options"))
 {
     m_model->setToolTip("Such as openai-community/gpt2, owner/repo:Q4_K_M, ollama:llama3.2, a GGUF file, or "
                         "the folder of a model or an adapter");
@@ -52,7 +52,6 @@ ModelPicker::ModelPicker(Browsing browsing)
     m_stream->setToolTip(
         "Reads each layer from the Hub while the one before is computed, so a large model needs no disk");
     m_local->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    setRole(m_more, "link");
 
     QBoxLayout* named = row({{m_model, 1}}, 2);
     const FileQuestion file =

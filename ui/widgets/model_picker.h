@@ -32,6 +32,9 @@ public:
     /// Unfolds the boxes for an adapter's base and for a tokenizer.
     void showMore();
 
+    /// Takes what is typed as complete.
+    void commit();
+
 signals:
     /// The user is typing, so what was chosen before no longer holds.
     void edited();
@@ -42,7 +45,6 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void commit();
     void offer(const std::vector<LocalModel>& models);
 
     QLineEdit* m_model;

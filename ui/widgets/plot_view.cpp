@@ -1,9 +1,12 @@
 #include "ui/widgets/plot_view.h"
 
 #include "ui/export/export_dialog.h"
+#include "ui/figures/words.h"
 #include "ui/plots/canvas.h"
 
+#include <QCoreApplication>
 #include <QEvent>
+#include <QStatusTipEvent>
 
 #include <algorithm>
 #include <cmath>
@@ -120,6 +123,10 @@ void PlotView::openExportDialog()
         return;
     auto* dialog = new ExportDialog(m_figure, m_view, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &ExportDialog::saved, this, [this](const QString& path) {
+        QStatusTipEvent news("Saved " + pathText(path.toStdString()) + u'.');
+        QCoreApplication::sendEvent(window(), &news);
+    });
     dialog->open();
 }
 

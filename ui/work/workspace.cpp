@@ -96,18 +96,24 @@ void Workspace::change(std::function<void()> edit, std::function<void()> done)
         LibraryContents contents;
         if (const QString unread = failureOf([&] { contents = read(); }); !unread.isEmpty())
             contents.problems.push_back(unread.toStdString());
-        QMetaObject::invokeMethod(this, [this, contents = std::move(contents), failure, done] {
-            --m_pending;
-            if (m_watcher.directories().empty() && QDir(m_folder).exists())
-                m_watcher.addPath(textOf(m_folder.native()));
-            m_contents = contents;
-            m_atlas = wholeAtlas(m_contents);
-            emit changed();
-            if (!failure.isEmpty())
-                emit message({failure, true});
-            else if (done)
-                done();
-        });
+        SavedExperiments saved = readExperiments(m_folder);
+        std::ranges::copy(saved.problems, std::back_inserter(contents.problems));
+        QMetaObject::invokeMethod(
+            this, [this, contents = std::move(contents), results = std::move(saved.results), failure, done] {
+                --m_pending;
+                for (const Path& folder : {m_folder, experimentsFolder(m_folder)}) {
+                    if (!m_watcher.directories().contains(textOf(folder.native())) && QDir(folder).exists())
+                        m_watcher.addPath(textOf(folder.native()));
+                }
+                m_savedResults = results;
+                m_contents = contents;
+                m_atlas = wholeAtlas(m_contents);
+                emit changed();
+                if (!failure.isEmpty())
+                    emit message({failure, true});
+                else if (done)
+                    done();
+            });
     });
 }
 
@@ -129,7 +135,7 @@ void Workspace::open(const QStringList& paths)
         else if (file.fileName() == "config.json")
             emit predictionWanted({file.absoluteFilePath().toStdString()});
         else if (isExperimentFile(tidy(path)))
-            emit experimentWanted(tidy(path));
+            openResult(tidy(path));
         else if (file.isFile() && QStringList{"csv", "tsv", "json"}.contains(file.suffix().toLower()))
             tables.push_back(tidy(path));
         else

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiments/common/result_file.h"
 #include "core/hub/hub.h"
 #include "core/library/index.h"
 #include "ui/work/job_queue.h"
@@ -9,11 +10,6 @@
 #include <QTimer>
 
 #include <functional>
-#include <map>
-
-namespace ga {
-class ExperimentResult;
-}
 
 namespace ga::ui {
 
@@ -24,6 +20,8 @@ struct Message {
     QString actionName; ///< of a button beside it
     std::function<void()> action;
 };
+
+bool sameRun(const SavedExperiment& one, const SavedExperiment& other);
 
 /// What the pages share: the library, the files opened beside it, and the requests that one page makes of
 /// another. Files are read and written on a thread of its own, in the order asked; `changed` follows.
@@ -45,6 +43,16 @@ public:
     bool inLibrary(const Path& file) const;
     /// The published measurements, the measured ones, and then the user's.
     const std::vector<Measurement>& atlas() const { return m_atlas; }
+    /// The opened results, and then the library's, the newest first.
+    std::vector<SavedExperiment> results() const;
+    /// Those of one experiment on this model or on none, and then those that come with the program.
+    std::vector<SavedExperiment> resultsOf(const Experiment& experiment, const ModelIdentity& model) const;
+    /// Lists a new result, which has no file if the library could not take it, and then calls `done`.
+    void takeResult(const SavedExperiment& saved, std::function<void()> done = {});
+    /// Under its model if that has a profile, on Compare if it compares, and otherwise in the library.
+    void showResult(const SavedExperiment& saved);
+    /// One from elsewhere is only closed.
+    void removeResult(const SavedExperiment& saved);
     /// Whatever runs a model takes its turn here.
     JobQueue& engine() { return m_engine; }
     bool isBusy() const { return m_pending > 0; }
@@ -74,7 +82,7 @@ signals:
 
     // Any page may emit these. The page that answers comes to the front.
     void profileWanted(const std::filesystem::path& file);
-    /// The same, with the head in this cell of the field selected.
+    /// The same on its heads, with the one in this cell of the field selected, if it is not −1.
     void headWanted(const std::filesystem::path& file, int cell);
     void measurementWanted(const std::string& key);
     void comparisonWanted(const std::vector<std::filesystem::path>& files);
@@ -84,23 +92,24 @@ signals:
     void entryWanted(const std::filesystem::path& file);
     void runWanted(const ga::ModelReference& model);
     void predictionWanted(const ga::ModelReference& model);
-    void experimentWanted(const std::filesystem::path& file);
-    /// Fills in an experiment of that name, without running it. `texts` are by the flags of its settings.
-    void setupWanted(const std::string& name, const ga::ModelReference& model,
-                     const std::map<std::string, QString>& texts);
-    void headResultWanted(const std::filesystem::path& profile,
-                          const std::shared_ptr<const ga::ExperimentResult>& result);
+    /// The tab of an experiment on a profile's page. With `run` it starts at once.
+    void experimentWanted(const std::filesystem::path& profile, const std::string& name, bool run);
+    /// Without a profile, the library shows it.
+    void resultWanted(const std::filesystem::path& profile, const ga::SavedExperiment& saved);
 
 private:
     struct Outcome;
 
     void openProfiles(const std::vector<Path>& paths);
+    void openResult(const Path& file);
     void announce(const Outcome& outcome, const QString& verb);
     LibraryContents read();
 
     const Path m_folder;
     LibraryContents m_contents;
     std::vector<Measurement> m_atlas;
+    std::vector<SavedExperiment> m_savedResults;
+    std::vector<SavedExperiment> m_openedResults;
     std::vector<Removal> m_removals;
     int m_pending = 0;
     QFileSystemWatcher m_watcher;

@@ -32,12 +32,14 @@ const Described<AblationRequest, AblationResult> experiment({
               .method =
                   "Replace their output, and measure next-token loss and the recall of planted passages. "
                   "As many random heads are the control.",
-              .place = 7},
+              .topic = Topic::Heads,
+              .place = 3},
     .settings = settingsOf,
     .run = runAblation,
     .seconds = ablationSeconds,
     .write = writeAblation,
     .read = readAblation,
+    .answer = answerAblation,
     .explain = explainAblation,
     .tables = tabulateAblation,
 });

@@ -10,6 +10,7 @@ namespace ga {
 void writeAblation(json::object& root, const AblationResult& result);
 AblationResult readAblation(const JsonView& root);
 
+std::string answerAblation(const AblationResult& result);
 std::string explainAblation(const AblationResult& result);
 std::vector<ResultTable> tabulateAblation(const AblationResult& result);
 

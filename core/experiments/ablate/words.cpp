@@ -25,23 +25,30 @@ std::string_view verdictOf(std::span<const double> control, std::span<const doub
 
 } // namespace
 
+std::string answerAblation(const AblationResult& result)
+{
+    const std::string text =
+        formatted("Without {}, recall goes from {} to {}, and the loss from {:.2f} to {:.2f}.",
+                  headsText(result.heads, 6), percentText(meanOf(result.whole.recalls)),
+                  percentText(meanOf(result.ablated.recalls)), meanOf(result.whole.losses),
+                  meanOf(result.ablated.losses));
+    if (result.drawn.size() == 1)
+        return text + " One sequence gives no interval, so that cannot be told from random heads.";
+    return text + formatted(" The named heads {} for loss, and {} for recall.",
+                            verdictOf(result.control.losses, result.ablated.losses, 1),
+                            verdictOf(result.control.recalls, result.ablated.recalls, -1));
+}
+
 std::string explainAblation(const AblationResult& result)
 {
     const auto changes = [&](const Scores& scores) {
         return formatted("loss changes by {} and recall by {}", effectText(result.loss(scores), 1, 3, "nats"),
                          effectText(result.recall(scores), 100, 1, "points"));
     };
-    const std::string text = formatted("The whole model has a loss of {:.3f} nats and recalls {}. With the "
-                                       "output of {} set to {}, {}. With as "
-                                       "many random heads, drawn anew for each sequence, {}.",
-                                       meanOf(result.whole.losses), percentText(meanOf(result.whole.recalls)),
-                                       headsText(result.heads), result.method == "zero" ? "zero" : "its mean",
-                                       changes(result.ablated), changes(result.control));
-    if (result.drawn.size() == 1)
-        return text + " One sequence gives no interval, so the two cannot be told apart.";
-    return text + formatted(" On these {} sequences the named heads {} for loss, and {} for recall.",
-                            result.drawn.size(), verdictOf(result.control.losses, result.ablated.losses, 1),
-                            verdictOf(result.control.recalls, result.ablated.recalls, -1));
+    return formatted("With the output of {} set to {}, {}. With as many random heads, drawn anew for each of "
+                     "{} sequences, {}.",
+                     headsText(result.heads), result.method == "zero" ? "zero" : "its mean",
+                     changes(result.ablated), result.drawn.size(), changes(result.control));
 }
 
 std::vector<ResultTable> tabulateAblation(const AblationResult& result)

@@ -37,13 +37,16 @@ const Described<CacheRequest, CacheResult> experiment({
               .method = "Round keys and values as llama.cpp or vLLM would store them, and see how far the "
                         "predictions and "
                         "the recall move from those with an f16 cache.",
-              .place = 9},
+              .topic = Topic::Cache,
+              .place = 7,
+              .headline = "Cache to run with"},
     .settings = settingsOf,
     .run = runCache,
     .seconds = cacheSeconds,
     .write = writeCache,
     .read = readCache,
     .answer = answerCache,
+    .headline = headlineCache,
     .explain = explainCache,
     .tables = tabulateCache,
     .lines = [](const CacheResult& result) { return result.lines; },

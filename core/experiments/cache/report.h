@@ -11,6 +11,7 @@ void writeCache(json::object& root, const CacheResult& result);
 CacheResult readCache(const JsonView& root);
 
 std::string answerCache(const CacheResult& result);
+std::string headlineCache(const CacheResult& result);
 std::string explainCache(const CacheResult& result);
 std::vector<ResultTable> tabulateCache(const CacheResult& result);
 

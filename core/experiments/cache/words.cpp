@@ -88,6 +88,12 @@ std::string answerCache(const CacheResult& result)
                      formatBytes(row.bytes), formatBytes(full.bytes), groupedText(result.length));
 }
 
+std::string headlineCache(const CacheResult& result)
+{
+    const CacheTypes& types = result.choice(llamaCppTakes).types;
+    return types.keys == types.values ? types.keys : types.name();
+}
+
 std::string explainCache(const CacheResult& result)
 {
     std::string text =

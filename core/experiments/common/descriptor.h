@@ -19,10 +19,12 @@ struct Descriptor {
     void (*write)(json::object& root, const Result&);
     /// Checks all that it reads, so that whatever is returned can be shown. Conclusions are drawn anew.
     Result (*read)(const JsonView& root);
-    /// The sentence that a result opens with, if it answers one question.
-    std::string (*answer)(const Result&) = nullptr;
+    /// The sentence that a result opens with.
+    std::string (*answer)(const Result&);
+    /// The same in a word or two, for the model's card.
+    std::string (*headline)(const Result&) = nullptr;
     /// One paragraph on what the result shows, beyond that.
-    std::string (*explain)(const Result&);
+    std::string (*explain)(const Result&) = nullptr;
     /// The result's numbers, the chief table first.
     std::vector<ResultTable> (*tables)(const Result&);
     /// What it recommends, as lines to paste.
@@ -70,7 +72,12 @@ public:
 
     std::string answer(const ExperimentResult& result) const override
     {
-        return m_descriptor.answer ? m_descriptor.answer(result.as<Result>()) : "";
+        return m_descriptor.answer(result.as<Result>());
+    }
+
+    std::string headline(const ExperimentResult& result) const override
+    {
+        return m_descriptor.headline ? m_descriptor.headline(result.as<Result>()) : "";
     }
 
     RunLines lines(const ExperimentResult& result) const override
@@ -80,7 +87,7 @@ public:
 
     std::string details(const ExperimentResult& result) const override
     {
-        return m_descriptor.explain(result.as<Result>());
+        return m_descriptor.explain ? m_descriptor.explain(result.as<Result>()) : "";
     }
 
     std::vector<ResultTable> tables(const ExperimentResult& result) const override

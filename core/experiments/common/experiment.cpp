@@ -30,19 +30,13 @@ Experiment::Experiment(ExperimentWords words, std::type_index resultType)
 
 std::string Experiment::explain(const ExperimentResult& result) const
 {
-    const std::string first = answer(result);
-    return (first.empty() ? "" : first + ' ') + details(result);
+    const std::string rest = details(result);
+    return answer(result) + (rest.empty() ? "" : ' ' + rest);
 }
 
 const std::vector<const Experiment*>& experiments()
 {
     return registered();
-}
-
-std::span<const Experiment* const> tabbedExperiments()
-{
-    return {registered().begin(),
-            std::ranges::find_if(registered(), [](const Experiment* one) { return one->words().compares; })};
 }
 
 const Experiment& experimentNamed(std::string_view name)

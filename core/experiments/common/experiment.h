@@ -48,6 +48,9 @@ private:
     std::shared_ptr<const void> m_result;
 };
 
+/// Where the window has an experiment: in that part of a model's page, or on Compare.
+enum class Topic { Heads, Context, Cache, Compare };
+
 struct ExperimentWords {
     std::string name;     ///< of its command, and in its saved results
     std::string summary;  ///< for --help
@@ -55,9 +58,11 @@ struct ExperimentWords {
     std::string title;    ///< of its tab
     std::string question; ///< with `method`, what the tab says until there is a result
     std::string method;
-    int place = 0; ///< among the tabs
-    bool compares =
-        false; ///< it has no tab, and the Compare page shows its results; its place comes after all tabs
+    Topic topic = Topic::Heads;
+    int place = 0;             ///< among the tabs
+    std::string headline = {}; ///< if a model's card has its answer, the name that it has there
+
+    bool compares() const { return topic == Topic::Compare; }
 };
 
 /// A request at its defaults, to be filled in and run.
@@ -81,9 +86,11 @@ public:
     /// Adds the result's own keys to those that all experiments have.
     virtual void write(json::object& root, const ExperimentResult& result) const = 0;
     virtual ExperimentResult read(const JsonView& root) const = 0;
-    /// The answer, which may be empty, and then the details.
+    /// The answer, and then the details, which may be empty.
     std::string explain(const ExperimentResult& result) const;
     virtual std::string answer(const ExperimentResult& result) const = 0;
+    /// The answer in a word or two. Empty unless words() names it.
+    virtual std::string headline(const ExperimentResult& result) const = 0;
     virtual std::string details(const ExperimentResult& result) const = 0;
     virtual RunLines lines(const ExperimentResult& result) const = 0;
     virtual std::vector<ResultTable> tables(const ExperimentResult& result) const = 0;
@@ -101,8 +108,7 @@ private:
 
 /// In the order of their tabs.
 const std::vector<const Experiment*>& experiments();
-/// The first of those, which have a tab.
-std::span<const Experiment* const> tabbedExperiments();
+
 const Experiment& experimentNamed(std::string_view name);
 
 } // namespace ga

@@ -11,6 +11,7 @@ void writeContext(json::object& root, const ContextResult& result);
 ContextResult readContext(const JsonView& root);
 
 std::string answerContext(const ContextResult& result);
+std::string headlineContext(const ContextResult& result);
 std::string explainContext(const ContextResult& result);
 std::vector<ResultTable> tabulateContext(const ContextResult& result);
 

@@ -99,6 +99,17 @@ std::string answerContext(const ContextResult& result)
             : formatted("; {} takes it to {}", nameOf(best.stretch), groupedText(result.useful(best))));
 }
 
+std::string headlineContext(const ContextResult& result)
+{
+    const ContextCurve& own = result.curves[0];
+    const int longer = result.useful(own);
+    const int shorter =
+        std::min(result.held(own, Skill::Lookup).length, result.held(own, Skill::Copy).length);
+    if (longer == 0)
+        return "None";
+    return (shorter > 0 && shorter < longer ? groupedText(shorter) + " to " : "") + groupedText(longer);
+}
+
 std::string explainContext(const ContextResult& result)
 {
     const AtLength& own = result.baseline();

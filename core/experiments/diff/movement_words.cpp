@@ -26,11 +26,8 @@ std::string controlSentence(const Diff& diff)
 
 } // namespace
 
-std::string answerDiff(const DiffResult& result)
+std::string describeMovement(const Diff& diff)
 {
-    const Diff& diff = result.diff;
-    if (!diff.hasMovement())
-        return {};
     const std::vector<const HeadDiff*> order = diff.leading();
     const HeadDiff& most = *order.front();
     std::string text =

@@ -24,6 +24,7 @@ std::string directionOf(const DiffResult& result);
 std::string methodOf(const DiffResult& result);
 
 /// Empty unless it has what moved.
+std::string describeMovement(const Diff& diff);
 std::string answerDiff(const DiffResult& result);
 std::string explainDiff(const DiffResult& result);
 std::vector<ResultTable> tabulateDiff(const DiffResult& result);

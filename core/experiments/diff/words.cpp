@@ -130,23 +130,31 @@ std::string methodOf(const DiffResult& result)
         result.provenance.programVersion);
 }
 
+std::string answerDiff(const DiffResult& result)
+{
+    const Diff& diff = result.diff;
+    if (diff.hasMovement())
+        return describeMovement(diff);
+    return formatted("Every difference is {}.{}{}", directionOf(result),
+                     modelSentence(diff.model[Measure::Gamma]),
+                     diff.heads.empty() ? "" : headsSentence(diff));
+}
+
 std::string explainDiff(const DiffResult& result)
 {
     const Diff& diff = result.diff;
     std::string text =
-        formatted("Every difference is {}. {}", directionOf(result),
-                  diff.paired ? "They are paired, on the same tokens."
-                              : "They read different tokens, so the comparison is unpaired, and "
-                                "the input may be the cause.");
-    text += modelSentence(diff.model[Measure::Gamma]);
-    if (diff.hasMovement()) // nearly any change makes most heads' γ differ a little, so their count says
-                            // nothing
-        return text;
+        diff.paired
+            ? "They are paired, on the same tokens."
+            : "They read different tokens, so the comparison is unpaired, and the input may be the cause.";
+    // Nearly any change makes most heads' γ differ a little, so beside what moved their count says nothing.
+    if (diff.hasMovement())
+        return formatted("Every difference is {}. {}{}", directionOf(result), text,
+                         modelSentence(diff.model[Measure::Gamma]));
     if (std::isfinite(diff.loss.delta()))
         text += formatted(" The loss goes from {} to {}.", printedNumber(diff.loss.a, 2),
                           printedNumber(diff.loss.b, 2));
-    if (!diff.heads.empty())
-        text += headsSentence(diff);
+
     if (const int sinks = diff.changedHeads(Measure::SinkMass), spans = diff.changedHeads(Measure::Span);
         sinks + spans > 0)
         text += formatted(" Sink mass changed in {}, and span in {}.", sinks, spans);

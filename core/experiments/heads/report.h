@@ -10,6 +10,7 @@ namespace ga {
 void writeHeads(json::object& root, const HeadsResult& result);
 HeadsResult readHeads(const JsonView& root);
 
+std::string answerHeads(const HeadsResult& result);
 std::string explainHeads(const HeadsResult& result);
 std::vector<ResultTable> tabulateHeads(const HeadsResult& result);
 

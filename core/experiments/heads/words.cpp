@@ -4,6 +4,14 @@
 
 namespace ga {
 
+std::string answerHeads(const HeadsResult& result)
+{
+    return formatted("Of {} heads, {} look at the previous token, {} at an earlier copy of their own, and {} "
+                     "at what followed that copy, which is how a model copies.",
+                     result.heads.size(), result.headsWith(Role::Previous).size(),
+                     result.headsWith(Role::Duplicate).size(), result.headsWith(Role::Induction).size());
+}
+
 std::string explainHeads(const HeadsResult& result)
 {
     constexpr std::array habits{"at the previous token", "at an earlier copy of their own token",

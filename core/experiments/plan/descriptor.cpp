@@ -53,7 +53,8 @@ const Described<PlanRequest, PlanResult> experiment({
               .method =
                   "Keep the whole context for the heads that recall needs, give each other head the window "
                   "that loses least, and check the plan on other text.",
-              .place = 5},
+              .topic = Topic::Cache,
+              .place = 8},
     .settings = settingsOf,
     .run = runPlan,
     .seconds = planSeconds,

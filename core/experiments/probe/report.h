@@ -10,6 +10,7 @@ namespace ga {
 void writeProbe(json::object& root, const ProbeResult& result);
 ProbeResult readProbe(const JsonView& root);
 
+std::string answerProbe(const ProbeResult& result);
 std::string explainProbe(const ProbeResult& result);
 std::vector<ResultTable> tabulateProbe(const ProbeResult& result);
 

@@ -7,33 +7,35 @@ namespace ga {
 
 using namespace cells;
 
-std::string explainProbe(const ProbeResult& result)
+std::string answerProbe(const ProbeResult& result)
 {
     constexpr std::size_t named = 5;
     const std::vector<const ProbedHead*> found = result.retrievers();
-    std::string text = "No head finds what followed a repeated token.";
-    if (!found.empty()) {
-        std::string names;
-        for (const ProbedHead* head : std::span(found).first(std::min(named, found.size())))
-            names += formatted("{}{}.{}", names.empty() ? "" : ", ", head->layer, head->head);
-        const auto farthest = std::ranges::count_if(
-            found, [&](const ProbedHead* head) { return result.reach(*head) == result.distances.back(); });
-        text =
-            formatted("Of {} heads, {} can find what followed a repeated token, led by {}. At {} tokens, the "
-                      "farthest tried, {} still can.",
-                      result.heads.size(), found.size(), names, result.distances.back(),
-                      farthest > 0 ? std::to_string(farthest) : "none");
-    }
+    if (found.empty())
+        return "No head finds what followed a repeated token.";
+    std::string names;
+    for (const ProbedHead* head : std::span(found).first(std::min(named, found.size())))
+        names += formatted("{}{}.{}", names.empty() ? "" : ", ", head->layer, head->head);
+    const auto farthest = std::ranges::count_if(
+        found, [&](const ProbedHead* head) { return result.reach(*head) == result.distances.back(); });
+    return formatted("Of {} heads, {} can find what followed a repeated token, led by {}. At {} tokens, the "
+                     "farthest tried, {} still can.",
+                     result.heads.size(), found.size(), names, result.distances.back(),
+                     farthest > 0 ? std::to_string(farthest) : "none");
+}
+
+std::string explainProbe(const ProbeResult& result)
+{
     const ProbePrediction& first = result.predictions.front();
     const ProbePrediction& last = result.predictions.back();
-    text += formatted(" The repeat changes that token's log-probability by {:+.1f} nats at distance {}",
-                      first.lift(), result.distances.front());
+    std::string text =
+        formatted("The repeat changes that token's log-probability by {:+.1f} nats at distance {}",
+                  first.lift(), result.distances.front());
     text += result.distances.size() > 1
                 ? formatted(", and by {:+.1f} at {}.", last.lift(), result.distances.back())
                 : ".";
     text += " One token among random ones is a weak cue, which even a model that recalls well seldom acts "
-            "on: the "
-            "Context experiment measures how far it recalls.";
+            "on: its useful context says how far it recalls.";
     return text;
 }
 

@@ -59,12 +59,14 @@ const Described<ReachRequest, ReachResult> experiment({
               .question = "How far back is a fact found?",
               .method = "Readers with a window, a decay or full attention are asked for the topic that a "
                         "ticket began with. The ideal reader needs no download.",
-              .place = 2},
+              .topic = Topic::Context,
+              .place = 6},
     .settings = settingsOf,
     .run = runReach,
     .seconds = reachSeconds,
     .write = writeReach,
     .read = readReach,
+    .answer = answerReach,
     .explain = explainReach,
     .tables = tabulateReach,
 });

@@ -10,6 +10,7 @@ namespace ga {
 void writeReach(json::object& root, const ReachResult& result);
 ReachResult readReach(const JsonView& root);
 
+std::string answerReach(const ReachResult& result);
 std::string explainReach(const ReachResult& result);
 std::vector<ResultTable> tabulateReach(const ReachResult& result);
 

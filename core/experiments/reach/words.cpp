@@ -5,31 +5,35 @@ namespace ga {
 
 using namespace cells;
 
+std::string answerReach(const ReachResult& result)
+{
+    const ReaderResult& full = result.full();
+    const std::string text =
+        formatted("Full attention finds the topic in {} of {} streams; chance is {}.",
+                  percentText(full.greedy.hit), full.greedy.streams, percentText(result.chance()));
+    const ReaderResult* widest = nullptr;
+    for (const ReaderResult& reader : result.readers)
+        widest = reader.coverage.window > 0 ? &reader : widest;
+    if (!widest)
+        return text;
+    return formatted(
+        "{} The last {} tokens give {}, for {} of the comparisons{}.", text, widest->coverage.window,
+        percentText(widest->greedy.hit),
+        percentText(static_cast<double>(widest->compared) / static_cast<double>(full.compared)),
+        widest->truncated ? "; cutting the prompt to them gives " + percentText(widest->truncated->hit) : "");
+}
+
 std::string explainReach(const ReachResult& result)
 {
     const ReaderResult& full = result.full();
-    std::string text =
-        formatted("Full attention finds the topic in {} of {} streams; chance is {}.",
-                  percentText(full.greedy.hit), full.greedy.streams, percentText(result.chance()));
+    std::string text;
     if (full.randomTies.hit != full.greedy.hit)
-        text += formatted(" Topic and distractor tie there, and the earliest wins; breaking ties at random "
-                          "gives {}.",
+        text += formatted(" Under full attention topic and distractor tie, and the earliest wins; breaking "
+                          "ties at random gives {}.",
                           percentText(full.randomTies.hit));
-    const ReaderResult* widest = nullptr;
     const ReaderResult* decay = nullptr;
-    for (const ReaderResult& reader : result.readers) {
-        widest = reader.coverage.window > 0 ? &reader : widest;
+    for (const ReaderResult& reader : result.readers)
         decay = reader.coverage.decay < 1 ? &reader : decay;
-    }
-    if (widest) {
-        text += formatted(
-            " The last {} tokens give {}, for {} of the comparisons", widest->coverage.window,
-            percentText(widest->greedy.hit),
-            percentText(static_cast<double>(widest->compared) / static_cast<double>(full.compared)));
-        text += widest->truncated
-                    ? formatted("; cutting the prompt to them gives {}.", percentText(widest->truncated->hit))
-                    : ".";
-    }
     if (decay)
         text +=
             formatted(" A decay of {} gives {}, and falls for the distractor in {} of the {} streams that "
@@ -38,7 +42,7 @@ std::string explainReach(const ReachResult& result)
                       std::lround(decay->greedy.wrong * decay->greedy.streams), result.distracted);
     if (result.provenance.hasModel())
         text += full.coverage.keepSink ? " Every reader keeps the sink." : " The sink is not kept.";
-    return text;
+    return text.erase(0, 1);
 }
 
 std::vector<ResultTable> tabulateReach(const ReachResult& result)

@@ -8,8 +8,11 @@ Field seriesField(const SeriesResult& result, std::size_t point)
     Field field =
         fieldOfHeads(quantityOf(Measure::Gamma), result.layers, result.heads, [&](const HeadId& id) {
             const HeadAtStep& head = shown.heads[&id - result.heads.data()];
-            return FieldCell{head.gamma, head.r2, head.thinTail,
-                             head.induction >= roleThreshold ? Role::Induction : Role::None};
+            return FieldCell{.value = head.gamma,
+                             .r2 = head.r2,
+                             .thinTail = head.thinTail,
+                             .role = head.induction >= roleThreshold ? Role::Induction : Role::None,
+                             .staysNear = head.thinTail && head.gamma < farLookingGamma};
         });
     field.range = shown.pairs.fit.range;
     return field;

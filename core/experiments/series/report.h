@@ -13,7 +13,7 @@ SeriesResult readSeries(const JsonView& root);
 /// "step 500", or the point's name if the steps are not known.
 std::string stepText(const SeriesResult& result, const SeriesPoint& point);
 std::string methodOf(const SeriesResult& result);
-std::string explainSeries(const SeriesResult& result);
+std::string answerSeries(const SeriesResult& result);
 std::vector<ResultTable> tabulateSeries(const SeriesResult& result);
 /// One row for each step.
 std::string seriesTable(const SeriesResult& result, TableFormat format);

@@ -112,7 +112,7 @@ std::string methodOf(const SeriesResult& result)
         result.provenance.programVersion, result.provenance.input, result.provenance.seed);
 }
 
-std::string explainSeries(const SeriesResult& result)
+std::string answerSeries(const SeriesResult& result)
 {
     return gammaSentence(result) + inductionSentence(result);
 }

@@ -24,12 +24,14 @@ const Described<SweepRequest, SweepResult> experiment({
               .question = "Does θ really move γ?",
               .method = "Profile one rotary model on the same tokens at several multiples of its θ. Loss and "
                         "sink mass show when a rescale has simply broken it.",
-              .place = 1},
+              .topic = Topic::Context,
+              .place = 5},
     .settings = settingsOf,
     .run = runSweep,
     .seconds = sweepSeconds,
     .write = writeSweep,
     .read = readSweep,
+    .answer = answerSweep,
     .explain = explainSweep,
     .tables = tabulateSweep,
 });

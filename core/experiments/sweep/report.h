@@ -10,6 +10,7 @@ namespace ga {
 void writeSweep(json::object& root, const SweepResult& result);
 SweepResult readSweep(const JsonView& root);
 
+std::string answerSweep(const SweepResult& result);
 std::string explainSweep(const SweepResult& result);
 std::vector<ResultTable> tabulateSweep(const SweepResult& result);
 

@@ -32,6 +32,28 @@ ResultCell graded(const Decay& decay)
 
 } // namespace
 
+std::string answerSweep(const SweepResult& result)
+{
+    constexpr double noticeable = 0.02;
+    std::vector<const SweepPoint*> whole;
+    for (const SweepPoint& point : result.points) {
+        if (!result.broken(point) && point.pairs.fit.valid())
+            whole.push_back(&point);
+    }
+    if (whole.size() < 2)
+        return "Fewer than two of these scales give the γ of a working model, so they show no trend.";
+    const double change = whole.back()->pairs.fit.gamma - whole.front()->pairs.fit.gamma;
+    const std::string step =
+        formatted("Raising θ from × {} to × {}", whole.front()->scale, whole.back()->scale);
+    const std::string name = shortName(result.provenance.model.name);
+    if (std::abs(change) < noticeable)
+        return formatted("{} hardly moves the γ of {}.", step, name);
+    return formatted("{} {} the γ of {} by {:.2f}, so it {}. γ_Padé predicts {}.", step,
+                     change < 0 ? "lowers" : "raises", name, std::abs(change),
+                     change < 0 ? "looks farther" : "stays nearer",
+                     change < 0 ? "the opposite" : "a rise too");
+}
+
 std::string explainSweep(const SweepResult& result)
 {
     const std::vector<SweepPoint>& points = result.points;
@@ -43,7 +65,7 @@ std::string explainSweep(const SweepResult& result)
                         result.baseline().scale, result.baseline().loss, result.baseline().trainedLoss)
             : "";
     if (points.size() == 1)
-        return warning + "One scale shows no trend. Give several to see whether θ moves γ.";
+        return warning + "Give several scales to see whether θ moves γ.";
     std::string broken;
     std::vector<const SweepPoint*> whole;
     for (const SweepPoint& point : points) {

@@ -32,12 +32,14 @@ const Described<WindowCostRequest, WindowCostResult> experiment({
               .question = "What would a shorter window cost?",
               .method = "Measure next-token loss as the window shrinks, find the smallest that is enough, "
                         "and check D_f against it.",
-              .place = 3},
+              .topic = Topic::Cache,
+              .place = 9},
     .settings = settingsOf,
     .run = runWindowCost,
     .seconds = windowCostSeconds,
     .write = writeWindowCost,
     .read = readWindowCost,
+    .answer = answerWindowCost,
     .explain = explainWindowCost,
     .tables = tabulateWindowCost,
 });

@@ -10,6 +10,7 @@ namespace ga {
 void writeWindowCost(json::object& root, const WindowCostResult& result);
 WindowCostResult readWindowCost(const JsonView& root);
 
+std::string answerWindowCost(const WindowCostResult& result);
 std::string explainWindowCost(const WindowCostResult& result);
 std::vector<ResultTable> tabulateWindowCost(const WindowCostResult& result);
 

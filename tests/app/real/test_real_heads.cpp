@@ -4,6 +4,7 @@
 #include "core/experiments/heads/heads.h"
 #include "core/experiments/plan/plan.h"
 #include "core/experiments/probe/probe.h"
+#include "core/library/measured.h"
 #include "core/profile/head_words.h"
 #include "core/profile/profile_file.h"
 #include "tests/support/expect.h"
@@ -58,6 +59,15 @@ private slots:
                              std::pair(theirs["query"].integer(), theirs["key"].integer()));
             }
         }
+    }
+
+    void theToursMapIsTheModels()
+    {
+        const AttentionMap shipped = exampleMap();
+        const std::string text = std::accumulate(shipped.tokens.begin(), shipped.tokens.end(), std::string());
+        const AttentionMap own = computeAttentionMap({{m_folder}, text, shipped.layer, shipped.head});
+        QCOMPARE(own.tokens, shipped.tokens);
+        QCOMPARE_LE(largestDifference(own.weights, shipped.weights), 6e-4);
     }
 
     void theShippedExamplesShowPreviousTokensAndRepeats()

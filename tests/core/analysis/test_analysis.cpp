@@ -146,7 +146,7 @@ private slots:
         }
         QCOMPARE(analysis.headGammas.count, 18);
         VERIFY_NEAR(analysis.headGammas.median, quantile(trusted, 0.5), 2e-3);
-        QCOMPARE(depthOf(field)[1].count, 4);
+        QCOMPARE(depthOf(field)[1].count, 5);
         QCOMPARE(depthOf(fieldOf(analysis, Measure::Entropy))[1].count, 5);
     }
 

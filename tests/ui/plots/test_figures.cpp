@@ -5,6 +5,7 @@
 #include "tests/ui/plots/samples.h"
 #include "ui/export/export.h"
 #include "ui/figures/atlas/atlas_figures.h"
+#include "ui/figures/atlas/ranking_figures.h"
 #include "ui/figures/examples/examples_figure.h"
 #include "ui/figures/experiment_figures.h"
 #include "ui/figures/field/field_figures.h"
@@ -103,6 +104,11 @@ private Q_SLOTS:
         const auto& [analyzer, analysis] = m_sample;
         const std::vector<Compared> three{m_sample.compared(), other.compared(), tiny.compared()};
         m_figures = {
+            {"ranking", rankingFigure(m_atlas)},
+            {"standing",
+             standingFigure(
+                 {.gamma = 0.9, .ci = {0.85, 0.95}, .others = {{"far", 0.5}, {std::string(90, 'n'), 1.2}}},
+                 "mine")},
             {"scatter", scatterFigure(m_atlas)},
             {"scatter-size", scatterFigure(m_atlas, ScatterAxis::Parameters)},
             {"histogram", histogramFigure(m_atlas)},
@@ -231,6 +237,18 @@ private Q_SLOTS:
         QCOMPARE(painted.scene.itemAt(plot.topLeft() + QPointF(3, 3), 0)->id, 4 * 8 + 2);
         QCOMPARE(painted.scene.itemAt(plot.bottomRight() - QPointF(3, 3), 0)->id, 5 * 8 + 3);
         QVERIFY(painted.text().startsWith("Mine") && painted.text().contains("−20"));
+    }
+
+    void aFieldDropsItsNumbersAndMarks()
+    {
+        Field field = fieldOf(m_sample.analysis, Measure::Gamma);
+        field.cells[0] = {.value = 0.123, .role = Role::Induction};
+        const FigurePtr figure = fieldFigure(field, "Title", {});
+        const auto text = [&](const Edits& edits) {
+            return paint(figure, {900, 600}, {.edits = edits}).text();
+        };
+        QVERIFY(!text({.values = false}).contains("0.12") && text({.values = false}).contains("induction"));
+        QVERIFY(text({.marks = false}).contains("0.12") && !text({.marks = false}).contains("induction"));
     }
 
     // In a V, how far a point is from the middle tells its γ.

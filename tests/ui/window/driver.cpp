@@ -8,6 +8,7 @@
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QMenu>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QSettings>
 
@@ -112,10 +113,22 @@ bool Driver::shows(const QString& words) const
     });
 }
 
-void Driver::goTo(const QString& page) const
+void Driver::goTo(const QString& page, const QStringList& parts) const
 {
     click(page);
     waitFor([&] { return this->page() == page; });
+    for (const QString& part : parts)
+        click(part);
+}
+
+void Driver::answer(const QString& choice) const
+{
+    waitFor([this] { return m_window->findChild<QMessageBox*>() != nullptr; });
+    for (QAbstractButton* button : m_window->findChild<QMessageBox*>()->buttons()) {
+        if (button->text() == choice)
+            QTest::mouseClick(button, Qt::LeftButton);
+    }
+    waitFor([this] { return !m_window->findChild<QMessageBox*>(); });
 }
 
 void Driver::click(const QString& button, Place place) const

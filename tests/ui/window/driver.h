@@ -71,7 +71,10 @@ public:
     bool shows(const QString& words) const;
     QString page() const { return m_window->currentPage()->objectName(); }
 
-    void goTo(const QString& page) const;
+    /// Then it clicks through the `parts` of the page.
+    void goTo(const QString& page, const QStringList& parts = {}) const;
+    /// Clicks the button of the question that is being asked, and waits until that has gone.
+    void answer(const QString& choice) const;
     void click(const QString& button, Place place = Place::current()) const;
     void clickItem(const QString& plot, int id, Qt::KeyboardModifiers modifiers = {}) const;
     void clickRow(const QString& table, int row, Qt::KeyboardModifiers modifiers = {}) const;

@@ -3,6 +3,7 @@
 #include "core/library/library.h"
 #include "tests/support/paths.h"
 #include "tests/ui/window/driver.h"
+#include "tests/ui/window/every_view.h"
 #include "ui/export/export_dialog.h"
 #include "ui/pages/model/token_text.h"
 #include "ui/widgets/controls.h"
@@ -23,10 +24,10 @@ using test::Driver;
 
 const QString gpt2 = "openai-community/gpt2";
 
-void save(QWidget& widget, const QString& path)
+void save(QWidget& widget, const QString& path, int wait = 700)
 {
     // Intervals and cards arrive from workers.
-    QTest::qWait(700);
+    QTest::qWait(wait);
     QToolTip::hideText();
     if (!widget.grab().save(path + ".png"))
         fail("{}.png: cannot be written.", path.toStdString());
@@ -35,7 +36,7 @@ void save(QWidget& widget, const QString& path)
 void profile(const Driver& driver)
 {
     driver.click("Start profiling");
-    driver.find("Open its heads");
+    driver.find("Open its page");
 }
 
 void showMap(const Driver& driver, int query)
@@ -65,11 +66,12 @@ void drawGuide(const QString& folder)
     driver.click("Also random tokens");
 
     driver.click("Show in the atlas");
-    driver.click("Text");
-    driver.find("Open its heads");
+    driver.find("Open its page");
     save(driver.window(), folder + "/atlas");
-
-    driver.click("Open its heads");
+    driver.click("Open its page");
+    driver.plot("Standing");
+    save(driver.window(), folder + "/overview");
+    driver.click("Heads");
     driver.plot("Field");
     Driver::waitFor([&] { return !driver.shows("Resampling"); });
     driver.clickItem("Field", inductionHead);
@@ -89,8 +91,8 @@ void drawGuide(const QString& folder)
     driver.goTo("Add your model");
     driver.type("Model", "HuggingFaceTB/SmolLM2-135M-Instruct");
     profile(driver);
-    driver.click("Open its heads");
-    driver.click("Plan the cache");
+    driver.click("Open its page");
+    driver.goTo("Model", {"Cache", "Cache plan"});
     driver.find<QSlider>("Cache budget")->setValue(100);
     driver.choose("Runtime", "DuoAttention");
     driver.click("Check the plan");
@@ -114,91 +116,28 @@ void drawComparisons(const QString& folder)
     driver.click("What moved?");
     Driver::waitFor([&] { return driver.text("The answer").contains("moved"); });
     driver.click("Passages");
-    const auto saveAtBothSizes = [&](const QString& name) {
-        save(driver.window(), folder + '/' + name);
-        if (!QApplication::arguments().contains("--review"))
-            return;
-        driver.window().resize(driver.window().minimumSize());
-        driver.click("Dark");
-        save(driver.window(), folder + "/small-" + name);
-        driver.click("Light");
-        driver.window().resize(1280, 800);
-    };
-    saveAtBothSizes("diff");
+    save(driver.window(), folder + "/diff");
 
     driver.drop({test::oracleFolder("training") / "run"});
     driver.click("Random");
     driver.click("Quick");
     driver.click("Follow it");
     driver.plot("Series");
-    saveAtBothSizes("series");
-}
-
-void drawEveryPage(const Driver& driver, const QString& prefix)
-{
-    const auto shoot = [&](const QString& name) { save(driver.window(), prefix + name); };
-    driver.goTo("Add your model");
-    shoot("add");
-    driver.goTo("Model");
-    driver.click("Heads");
-    for (const auto& [model, name] : {std::pair{QString("synthetic/large"), "large"}, {gpt2, "gpt2"}}) {
-        driver.choose("Profile", model + "  ·  text");
-        driver.click("Field");
-        Driver::waitFor([&] { return driver.plot("Field")->figure()->info().title == model; });
-        shoot(QString("model-") + name);
-        driver.clickItem("Field", inductionHead);
-        driver.clickItem("Field", 30, Qt::ControlModifier);
-        driver.click("Depth");
-        shoot(QString("depth-") + name);
-        driver.click("Table");
-        shoot(QString("table-") + name);
-    }
-    driver.click("Field");
-    driver.clickItem("Field", inductionHead);
-    showMap(driver, repeatedToken);
-    shoot("map");
-    driver.click("Plan the cache");
-    shoot("plan");
-    driver.goTo("Library");
-    driver.clickRow("Entries", 1);
-    shoot("library");
-    driver.click("Show in the atlas");
-    driver.find("Open its heads");
-    shoot("atlas");
-    driver.goTo("Compare");
-    driver.click("Curves");
-    shoot("compare");
-    driver.click("Changes");
-    shoot("changes");
-    driver.goTo("Predict");
-    shoot("predict");
-    driver.goTo("Experiments");
-    shoot("experiments");
+    save(driver.window(), folder + "/series");
 }
 
 void drawReview(const QString& folder)
 {
-    Driver driver(Driver::Hub::Real);
-    driver.start();
-    for (const char* page : {"Start", "Atlas", "Add your model", "Model", "Compare", "Library"}) {
-        driver.goTo(page);
-        save(driver.window(), folder + "/empty-" + QString(page).section(' ', 0, 0).toLower());
-    }
-    driver.addSynthetic({.name = "synthetic/large", .layers = 80, .heads = 64});
-    driver.goTo("Add your model");
-    driver.type("Model", gpt2);
-    driver.click("Also random tokens");
-    profile(driver);
-    driver.click("Random");
-    profile(driver);
-    driver.goTo("Compare");
-    driver.clickRow("Profiles", 1);
-    driver.clickRow("Profiles", 0);
+    Driver driver;
     for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
         for (const QString theme : {"Light", "Dark"}) {
-            driver.window().resize(size);
-            driver.click(theme);
-            drawEveryPage(driver, QString("%1/%2-%3-").arg(folder).arg(size.width()).arg(theme.toLower()));
+            int count = 100;
+            test::visitEveryView(driver, size, theme, [&](const QString& view) {
+                save(
+                    driver.window(),
+                    QString("%1/%2 %3 %4 %5").arg(folder).arg(size.width()).arg(theme).arg(++count).arg(view),
+                    120);
+            });
         }
     }
 }
@@ -212,8 +151,12 @@ int main(int argc, char** argv)
     Driver::timeout = std::chrono::minutes(20); // the first run downloads GPT-2
     QDir().mkpath(arguments.last());
     const QString failure = ui::failureOf([&] {
+        if (arguments.contains("--review")) {
+            drawReview(arguments.last());
+            return;
+        }
+        drawGuide(arguments.last());
         drawComparisons(arguments.last());
-        (arguments.contains("--review") ? drawReview : drawGuide)(arguments.last());
     });
     if (!failure.isEmpty())
         std::cerr << "error: " << failure.toStdString() << '\n';

@@ -3,6 +3,7 @@
 #include "ui/widgets/labels.h"
 
 #include <QApplication>
+#include <QLineEdit>
 #include <QSlider>
 #include <QToolTip>
 
@@ -10,30 +11,29 @@ using namespace ga;
 using namespace ga::ui;
 using test::Driver;
 
-/// The Atlas and Predict pages. Expected figures are the publication's, or the formulas' check values.
+/// The Atlas page. Expected figures are the publication's, or the formulas' check values.
 class TestWindowAtlas : public QObject {
     Q_OBJECT
 
 private slots:
-    void theSummaryFollowsTheFilter()
+    void theAnswerFollowsTheFilter()
     {
         Driver driver;
         driver.start();
-        QCOMPARE(driver.readout("Summary", "Models"), "42");
-        QCOMPARE(driver.readout("Summary", "Median γ"), "0.875");
-        QCOMPARE(driver.readout("Summary", "In Phase A"), "38 of 42");
+        driver.click("Scatter");
+        driver.click("More figures");
         QCOMPARE(driver.readout("Summary", "Good fits"), "64 of 79");
         driver.click("Text");
         QCOMPARE(driver.readout("Summary", "Measurements"), "44");
-        QCOMPARE(driver.readout("Summary", "In Phase A"), "32 of 42");
+        QVERIFY(driver.text("The answer").startsWith("32 of 42 published models are in Phase A on text"));
         driver.click("Random");
-        QCOMPARE(driver.readout("Summary", "In Phase A"), "24 of 32");
+        QVERIFY(driver.text("The answer").startsWith("24 of 32"));
         driver.click("Clear");
         driver.choose("Grade", "Good");
         driver.choose("Source", "Published");
         QCOMPARE(driver.find<DataTable>("Measurements")->rows().size(), 64);
         driver.choose("Source", "Mine");
-        QCOMPARE(driver.readout("Summary", "Median γ"), "–");
+        QCOMPARE(driver.text("The answer"), "");
         QVERIFY(driver.find<PlotView>("Atlas figure")->shownText().contains("No measurement"));
     }
 
@@ -55,6 +55,7 @@ private slots:
         QFETCH(QString, kept);
         Driver driver;
         driver.start();
+        driver.click("Scatter");
         driver.choose(chip, value);
         const int rows = driver.find<DataTable>("Measurements")->model()->rowCount();
         QVERIFY(rows > 0);
@@ -67,6 +68,7 @@ private slots:
     {
         Driver driver;
         driver.start();
+        driver.click("Histogram");
         driver.clickHeader("Measurements", "R²");
         QCOMPARE(driver.cell("Measurements", 0, "R²"), "0.644");
         driver.clickRow("Measurements", 0);
@@ -76,12 +78,13 @@ private slots:
         QTRY_COMPARE(driver.readout("Selected measurement", "Grade"), "Poor");
 
         QSet<QString> figures;
-        for (const char* view : {"Histogram", "3D cloud", "Against Padé", "Text vs random", "Scatter"}) {
+        for (const char* view :
+             {"Ranking", "Histogram", "3D cloud", "Against Padé", "Text vs random", "Scatter"}) {
             driver.click(view);
             figures << plot->figure()->info().name;
             QCOMPARE(plot->selection(), QList{worst});
         }
-        QCOMPARE(figures.size(), 5);
+        QCOMPARE(figures.size(), 6);
         driver.choose("Horizontal axis", "By size");
         QVERIFY(plot->shownText().contains("1B"));
 
@@ -92,6 +95,45 @@ private slots:
         QTRY_COMPARE(driver.text("Selected model"), "gpt2-xl");
         driver.click("Clear");
         QCOMPARE(publishedMeasurements()[table->selected().at(0)].name, "gpt2-xl");
+    }
+
+    void aSearchFitsTheAxes()
+    {
+        Driver driver;
+        driver.start();
+        driver.click("Scatter");
+        const PlotView* plot = driver.plot("Atlas figure");
+        const double whole = plot->figure()->scales().x->high;
+        driver.type("Search the atlas", "pythia");
+        QCOMPARE_LT(plot->figure()->scales().x->high, whole / 50);
+        driver.type("Search the atlas", "gpt2"); // which has no θ
+        QVERIFY(plot->shownText().contains("Parameters"));
+    }
+
+    void twoPublishedCurvesAreOverlaid()
+    {
+        Driver driver;
+        driver.start();
+        driver.click("Curves");
+        driver.click("Text");
+        driver.choose("Source", "Published");
+        driver.type("Search the atlas", "pythia-70m");
+        driver.find<QLineEdit>("Search the atlas")->setText("gpt2-xl");
+        driver.clickRow("Measurements", 0, Qt::ControlModifier);
+        const QString legend = driver.plot("Atlas figure")->shownText();
+        QVERIFY2(legend.contains("pythia-70m, text: γ = 0.748") && legend.contains("gpt2-xl, text"),
+                 qPrintable(legend));
+    }
+
+    void aDifferenceIsShownWithWhatItIsOf()
+    {
+        Driver driver;
+        driver.start();
+        driver.type("Search the atlas", "pythia-2.8b");
+        driver.click("Details");
+        const QStringList sum =
+            driver.readout("Measurements of the model", "Δγ").replace(u'−', u'-').remove(',').split(' ');
+        QVERIFY(std::abs(sum[0].toDouble() - sum[2].toDouble() - sum[4].toDouble()) < 0.0015);
     }
 
     void theCloudSpinsWithTheMouse()
@@ -112,14 +154,13 @@ private slots:
         Driver driver;
         driver.start();
         driver.type("Search the atlas", "Yi-9B");
-        driver.clickRow("Measurements", 0);
         QTRY_VERIFY(driver.text("Doubts").contains("θ"));
+        driver.click("Details");
         const QString neighbour = driver.cell("Nearest neighbours", 0, "Nearest neighbours");
         driver.clickRow("Nearest neighbours", 0);
         QTRY_COMPARE(driver.text("Selected model"), neighbour);
 
         driver.type("Search the atlas", "gpt2-xl");
-        driver.clickRow("Measurements", 0);
         QTRY_COMPARE(driver.text("Selected model"), "gpt2-xl");
         driver.click("Measure it here");
         QCOMPARE(driver.page(), "Add your model");
@@ -131,11 +172,13 @@ private slots:
         Driver driver;
         driver.addSynthetic({.name = "short", .length = 600, .shift = 1.5});
         driver.start();
+        driver.click("Scatter");
         driver.type("Search the atlas", "short");
         QCOMPARE(driver.cell("Measurements", 0, "Range"), "30…500");
         driver.clickRow("Measurements", 0);
         QTRY_VERIFY(driver.text("Standing").startsWith("It is not ranked"));
         driver.click("Clear");
+        driver.click("Details");
         driver.click("Refit the atlas on its distances");
         driver.find("Refit");
         const int rows = driver.find<DataTable>("Measurements")->model()->rowCount();
@@ -143,7 +186,7 @@ private slots:
         for (int row = 0; row < rows; ++row)
             QCOMPARE(driver.cell("Measurements", row, "Range"), "30…500");
         driver.click("Back to the published values");
-        QTRY_COMPARE(driver.readout("Summary", "Measurements"), "79");
+        QTRY_VERIFY(driver.text("The answer").startsWith("38 of 42"));
     }
 
     void aTermExplainsItselfOnHover()
@@ -162,7 +205,9 @@ private slots:
     {
         Driver driver;
         driver.start();
-        driver.press(Qt::CTRL | Qt::Key_6);
+        driver.click("Against Padé");
+        QVERIFY(driver.plot("Atlas figure")->shownText().contains("your θ"));
+        driver.click("Details");
         QCOMPARE(driver.text("γ_Padé"), "0.7522");
         QCOMPARE(driver.text("Horizon"), "2000 tokens");
         QVERIFY(driver.text("Standing").contains("19.7%") && driver.text("Standing").contains("18.5%"));
@@ -185,6 +230,7 @@ private slots:
         driver.drop(
             {driver.scratch().write("a/config.json", "{\"model_type\": \"llama\", \"rope_theta\": 5e5}")});
         QTRY_COMPARE(driver.text("γ_Padé"), "0.9944");
+        driver.click("Details");
         driver.drop({driver.scratch().write("b.json", "{\"model_type\": \"gpt2\"}")});
         QTRY_COMPARE(driver.text("γ_Padé"), "Not applicable");
         QCOMPARE(driver.text("Window D_f"), "Not applicable");

@@ -77,6 +77,7 @@ private slots:
         driver.click("What moved?");
         waitForAnswer(driver, "moved");
         QVERIFY(driver.cell("Ranked heads", 0, "Moved").contains('%'));
+        QCOMPARE(driver.text("Ticked"), "2 of 2");
     }
 
     void unlikeProfilesAreWarnedOfAndTheirHeadsNotSubtracted()
@@ -89,10 +90,14 @@ private slots:
         driver.clickRow("Entries", 0);
         driver.clickRow("Entries", 1, Qt::ControlModifier);
         driver.click("Compare them");
-        waitForAnswer(driver, "unpaired");
-        QVERIFY(driver.text("Warnings").contains("cannot be matched") && !driver.visible("Ranked heads"));
+        waitForAnswer(driver, " far");
+        QCOMPARE(driver.plot("Field of A")->scene().grid->rows +
+                     driver.plot("Field of B")->scene().grid->rows,
+                 6 + 4);
+        QVERIFY(driver.text("Warnings").contains("different models") && !driver.visible("Ranked heads"));
         driver.click("Curves");
         driver.plot("Comparison");
+        driver.click("More remarks");
         const QString warnings = driver.text("Warnings");
         QVERIFY2(warnings.contains("input") && warnings.contains("range"), qPrintable(warnings));
         driver.click("Depth");
@@ -159,9 +164,8 @@ private slots:
         QTest::keyClicks(search, "pythia-70m");
         driver.press(Qt::Key_Down);
         driver.press(Qt::Key_Return);
-        const DataTable* table = driver.find<DataTable>("Measurements");
-        QCOMPARE(table->selected(), std::vector{table->rows()[0]});
-        driver.find("Open its heads");
+        driver.find("Open its page");
+        QCOMPARE(driver.text("Selected model"), "pythia-70m");
     }
 
     void aGoodRunClearsAnOldError()
@@ -170,10 +174,9 @@ private slots:
         driver.start();
         driver.drop({driver.scratch().write("cut.json", "{\"experiment\": ")});
         QVERIFY(driver.text("Message").contains("cut.json"));
-        driver.goTo("Experiments");
-        driver.click("Reach");
+        driver.goTo("Model", {"Context", "Reach", "Ideal reader"});
         driver.click("Run the experiment");
-        Driver::waitFor([&] { return !driver.text("What it shows").isEmpty(); });
+        Driver::waitFor([&] { return driver.text("The answer").contains("Full attention"); });
         QCOMPARE(driver.text("Message") + driver.text("Experiment problem"), "");
     }
 };

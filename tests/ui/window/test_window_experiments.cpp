@@ -38,7 +38,7 @@ const Described<Doubling, Doubled> doubling({
     .run = [](const Doubling& request, const Job&) { return Doubled{startProvenance(0), 2 * request.value}; },
     .write = [](json::object& root, const Doubled& result) { root["value"] = result.value; },
     .read = [](const JsonView& root) { return Doubled{provenanceFrom(root), root["value"].integer()}; },
-    .explain = [](const Doubled& result) { return formatted("It is {}.", result.value); },
+    .answer = [](const Doubled& result) { return formatted("It is {}.", result.value); },
     .tables = [](const Doubled&) { return std::vector<ResultTable>{{"Values", {"Value"}}}; },
 });
 
@@ -47,11 +47,16 @@ fs::path tiny(const char* name)
     return test::oracleFolder("tiny") / name;
 }
 
-void openPage(Driver& driver, const QString& experiment)
+/// With a profile of the tiny model.
+void addModel(const char* name)
+{
+    addToLibrary(profileModel({.model = {tiny(name)}, .input = {.length = 128, .sequences = 1}}));
+}
+
+void openTab(Driver& driver, const QStringList& parts)
 {
     driver.start();
-    driver.goTo("Experiments");
-    driver.click(experiment);
+    driver.goTo("Model", parts);
 }
 
 void waitForWords(const Driver& driver, const QString& name, const QString& words,
@@ -69,10 +74,11 @@ private slots:
     void runsTheIdealReaderAndKeepsItsResult()
     {
         Driver driver;
-        openPage(driver, "Reach");
+        openTab(driver, {"Context", "Reach", "Ideal reader"});
         QVERIFY(driver.shows("How far back is a fact found?"));
         driver.type("Readers' windows", "16; 32");
         driver.press(Qt::CTRL | Qt::Key_Return);
+        driver.click("Details");
         waitForWords(driver, "What it shows", "at random gives 82.5%");
         QVERIFY(driver.plot("Result")->shownText().contains("Last 32"));
         driver.click("Cost");
@@ -80,25 +86,25 @@ private slots:
         driver.click("Readers");
         QCOMPARE(driver.cell("Readers", 1, "Hit"), "50.0%");
 
-        openPage(driver, "Reach");
-        waitForWords(driver, "What it shows", "The last 32 tokens give 50.0%");
+        driver.start();
+        driver.goTo("Library", {"Results"});
+        QCOMPARE(driver.cell("Saved results", 0, "Model"), "Ideal reader");
+        waitForWords(driver, "The answer", "The last 32 tokens give 50.0%");
         driver.click("Save a copy of the result");
         driver.answerFileDialog(driver.scratch() / "copy.json");
         Driver::waitFor([&] { return isExperimentFile(driver.scratch() / "copy.json"); });
         driver.click("Remove the result");
-        Driver::waitFor([&] { return driver.shows("How far back is a fact found?"); });
+        Driver::waitFor([&] { return driver.shows("No saved results"); });
         QVERIFY(readExperiments(driver.library()).results.empty());
         driver.click("Undo");
-        waitForWords(driver, "What it shows", "82.5%");
+        waitForWords(driver, "The answer", "give 50.0%");
     }
 
     void cancelsAndRunsAgain()
     {
         Driver driver;
-        openPage(driver, "θ sweep");
-        driver.click("Run the experiment");
-        waitForWords(driver, "Experiment problem", "Choose a model");
-        driver.type("Model", tiny("llama").c_str());
+        addModel("llama");
+        openTab(driver, {"Context", "θ sweep"});
         driver.type("Multiples of θ", "1, two");
         driver.click("Run the experiment");
         waitForWords(driver, "Experiment problem", "\"two\" is not a number");
@@ -116,7 +122,7 @@ private slots:
         driver.type("Length", "180");
         driver.type("Sequences", "2");
         driver.click("Run the experiment");
-        waitForWords(driver, "What it shows", "From θ × 0.5 to θ × 2");
+        waitForWords(driver, "The answer", "Raising θ from × 0.5 to × 2");
         const SavedExperiments saved = readExperiments(driver.library());
         QCOMPARE(saved.results.size(), 1);
         driver.click("Scales");
@@ -124,11 +130,11 @@ private slots:
         QCOMPARE(driver.cell("Scales", 1, "Loss"),
                  ui::formatNumber(saved.results[0].result.as<SweepResult>().points[1].loss, 3));
 
-        driver.click("Window cost");
+        driver.goTo("Model", {"Cache", "Window cost", "Quick"});
         driver.type("Windows", "8");
         driver.click("Dropped");
         driver.click("Run the experiment");
-        waitForWords(driver, "What it shows", "with the sink dropped");
+        waitForWords(driver, "The answer", "with the sink dropped");
         driver.click("Curves");
         QVERIFY(driver.plot("Result")->shownText().contains("unvalidated"));
     }
@@ -136,19 +142,13 @@ private slots:
     void showsAProbesReachOnTheModelPage()
     {
         Driver driver;
-        openPage(driver, "Distance probe");
-        driver.drop({tiny("gpt2")});
+        addModel("gpt2");
+        openTab(driver, {"Heads", "Distance probe"});
         driver.type("Distances", "4, 40");
         driver.type("Trials", "4");
         driver.click("Run the experiment");
         QCOMPARE(driver.plot("Result")->scene().grid->columns, 2);
-        driver.click("Show on the Model page");
-        driver.find("Profile it");
-
-        addToLibrary(profileModel({.model = {tiny("gpt2")}, .input = {.length = 128, .sequences = 1}}));
-        openPage(driver, "Distance probe");
-        driver.click("Show on the Model page");
-        Driver::waitFor([&] { return driver.page() == "Model"; });
+        driver.click("Show in the field");
         Driver::waitFor([&] { return driver.find<QComboBox>("Quantity")->currentText() == "Reach (probe)"; });
         QVERIFY(driver.plot("Field")->shownText().contains("Reach (probe)"));
     }
@@ -158,8 +158,7 @@ private slots:
         Driver driver;
         addToLibrary(profileModel({.model = {tiny("llama")}, .input = {.length = 200, .sequences = 2}}));
         driver.start();
-        driver.goTo("Model");
-        driver.click("Plan the cache");
+        driver.goTo("Model", {"Cache", "Cache plan"});
         QVERIFY(driver.plot("Windows")->shownText().contains("Key-value head"));
         QVERIFY(driver.text("Plan's outcome").contains("draft"));
         const QString quarter = driver.readout("Planned cache", "Cache");
@@ -169,15 +168,23 @@ private slots:
 
         driver.choose("Runtime", "DuoAttention");
         driver.click("Check the plan");
-        waitForWords(driver, "Plan's outcome", "what DuoAttention can load");
+        driver.click("Details");
+        waitForWords(driver, "Plan's details", "what DuoAttention can load");
+        const QString verdict = driver.text("Plan's outcome");
+
+        openTab(driver, {"Cache", "Cache plan"});
+        QCOMPARE(driver.text("Plan's outcome"), verdict);
+        const int budget = driver.find<QSlider>("Cache budget")->value();
         driver.click("Export the plan");
         fs::create_directory(driver.scratch() / "duo");
         driver.answerFileDialog(driver.scratch() / "duo");
         Driver::waitFor([&] { return exists(driver.scratch() / "duo/config.json"); });
         driver.find<QSlider>("Cache budget")->setValue(40);
-        QVERIFY(driver.text("Plan's outcome").contains("not checked") && !driver.visible("Export the plan"));
-        driver.find<QSlider>("Cache budget")->setValue(100);
-        driver.click("Open the result");
+        QVERIFY(driver.text("Plan's outcome").contains("draft") && !driver.visible("Export the plan"));
+        driver.find<QSlider>("Cache budget")->setValue(budget);
+        driver.click("Its tables");
+        driver.find("Saved results");
+        driver.click("Details");
         waitForWords(driver, "What it shows", "longer than 200 tokens");
     }
 
@@ -187,7 +194,7 @@ private slots:
         addToLibrary(profileModel(
             {.model = {tiny("gpt2")}, .input = {.length = 128, .sequences = 1}, .curvesOnly = true}));
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         driver.click("Find each head's role");
         driver.click("More settings");
         driver.type("Length", "64");
@@ -195,9 +202,8 @@ private slots:
         driver.type("Threshold", "0.1");
         waitForWords(driver, "Expected time", "It will take");
         driver.click("Run the experiment");
-        waitForWords(driver, "What it shows", "at least 0.1%");
-
-        driver.goTo("Model");
+        waitForWords(driver, "The answer", "Of 12 heads");
+        driver.click("Every head");
         ui::PlotView* field = driver.plot("Field");
         Driver::waitFor([&] { return field->tipAt(*field->positionOf(6)).contains("Role: "); });
         QContextMenuEvent click(QContextMenuEvent::Mouse, *field->positionOf(6), {});
@@ -207,7 +213,7 @@ private slots:
         menu->actions()[1]->trigger();
         menu->close();
         driver.click("Run the experiment");
-        waitForWords(driver, "What it shows", "the output of 1.2 set to its mean");
+        waitForWords(driver, "The answer", "Without 1.2, recall");
     }
 
     void engineWorkTakesTurns()
@@ -223,8 +229,7 @@ private slots:
         driver.click("Start profiling");
         waitForWords(driver, "Stage", "Layer 1");
 
-        driver.goTo("Experiments");
-        driver.click("Reach");
+        driver.goTo("Model", {"Context", "Reach", "Ideal reader"});
         driver.click("Run the experiment");
         Driver::waitFor([&] { return driver.shows("Waiting for the run before it"); });
         QTest::qWait(300);
@@ -234,15 +239,58 @@ private slots:
         Driver::waitFor([&] { return readExperiments(driver.library()).results.size() == 1; });
     }
 
+    void aRunStaysOnItsOwnTabAndOthersWait()
+    {
+        Driver driver;
+        addModel("llama");
+        openTab(driver, {"Context", "θ sweep", "Random", "More settings"});
+        driver.type("Length", "16000");
+        driver.type("Sequences", "60");
+        driver.click("Run the experiment");
+        waitForWords(driver, "Stage", "Layer 1");
+        driver.click("Useful context");
+        QVERIFY(driver.visible("Run the experiment") && !driver.visible("Cancel"));
+
+        driver.goTo("Add your model", {"Random", "Quick"});
+        driver.type("Model", tiny("gpt2").c_str());
+        driver.click("Start profiling");
+        QTest::qWait(200);
+        QCOMPARE(driver.cell("Queue", 0, "State"), "Waiting");
+        driver.goTo("Model", {"θ sweep", "Cancel"});
+        driver.goTo("Add your model");
+        QTRY_COMPARE(driver.cell("Queue", 0, "State"), "Done");
+    }
+
+    void aResultThatEndsOutOfSightIsOffered()
+    {
+        Driver driver;
+        addModel("gpt2");
+        openTab(driver, {"Heads", "Double", "Run the experiment", "Roles"});
+        driver.find("Open it");
+        QVERIFY(driver.shows("What does each head do?"));
+    }
+
+    void theCardMeasuresWhatItLacks()
+    {
+        Driver driver;
+        addModel("gpt2");
+        openTab(driver, {});
+        driver.click("Measure its cache type");
+        waitForWords(driver, "The answer", "Run gpt2 with");
+        driver.click("Overview");
+        QVERIFY(driver.text("Cache to run with").contains(QRegularExpression("^(f16|q[48]_0)")));
+        QVERIFY(driver.visible("Measure its useful context") && !driver.visible("Measure its cache type"));
+    }
+
     // This test's own experiment is one constant, as in a folder of experiments/.
     void aDescriptorIsAllThatAnExperimentNeeds()
     {
         Driver driver;
-        openPage(driver, "Double");
-        driver.type("Model", "any");
+        addModel("gpt2");
+        openTab(driver, {"Heads", "Double"});
         driver.type("Number", "21");
         driver.click("Run the experiment");
-        waitForWords(driver, "What it shows", "It is 42.");
+        waitForWords(driver, "The answer", "It is 42.");
         QCOMPARE(readExperiments(driver.library()).results.at(0).result.as<Doubled>().value, 42);
     }
 
@@ -251,8 +299,10 @@ private slots:
         Driver driver;
         driver.start();
         driver.drop({test::sourceFolder() / "tests/core/experiments/format1/window-cost.json"});
-        waitForWords(driver, "What it shows", "D_f (unvalidated)");
-        QCOMPARE(driver.page(), "Experiments");
+        waitForWords(driver, "The answer", "window tried");
+        QCOMPARE(driver.page(), "Library");
+        driver.click("Open it with its model");
+        driver.find("Profile it");
         QVERIFY(driver.window().workspace().contents().problems.empty());
     }
 };

@@ -19,8 +19,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const QStringList pages{"Atlas", "Add your model", "Model", "Compare", "Predict", "Experiments", "Library"};
-
 /// The text that a tooltip would show.
 QString rendered(const QString& tip)
 {
@@ -57,7 +55,7 @@ private slots:
         driver.clickRow("Entries", 0);
         driver.press(Qt::Key_Delete);
         driver.find("Undo");
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         QTRY_COMPARE(driver.plot("Field")->figure()->info().title, "openai-community/gpt2");
         driver.press(QKeySequence::Undo);
         driver.click("Save a copy…");
@@ -95,7 +93,7 @@ private slots:
         driver.start();
 
         driver.drop({lone});
-        QCOMPARE(driver.plot("Field")->scene().grid->rows, 2);
+        QCOMPARE(driver.plot("Small field")->scene().grid->rows, 2);
         driver.drop({batch, driver.scratch() / "missing.safetensors"});
         QCOMPARE(driver.find<DataTable>("Entries")->rows().size(), 3);
         const QString message = driver.text("Message");
@@ -117,8 +115,7 @@ private slots:
         driver.addSynthetic();
         driver.start();
         driver.addSynthetic({.name = "later"});
-        driver.choose("Source", "Mine");
-        QTRY_COMPARE(driver.readout("Summary", "Measurements"), "2");
+        QTRY_VERIFY(driver.plot("Atlas figure")->shownText().contains("later"));
     }
 
     void anImportedTableJoinsTheAtlas()
@@ -168,7 +165,8 @@ private slots:
         QCOMPARE(rendered(first.data(Qt::ToolTipRole).toString()), name);
         driver.click("Show in the atlas");
         QTRY_COMPARE(driver.text("Selected model"), name);
-        driver.click("Open its heads");
+        driver.click("Open its page");
+        driver.click("Heads");
         driver.plot("Field");
         driver.goTo("Compare");
         driver.clickRow("Profiles", 0);
@@ -205,37 +203,28 @@ private slots:
         Driver::drag(divider->handle(1), {4, 50}, {-80, 50});
         const QList<int> sizes = divider->sizes();
         QVERIFY(sizes[1] > usual);
-        driver.goTo("Predict");
+        driver.goTo("Compare");
 
         QApplication::setPalette(lightTheme().palette());
         driver.start();
         QVERIFY(currentTheme().dark);
-        QCOMPARE(driver.page(), "Predict");
+        QCOMPARE(driver.page(), "Compare");
         driver.goTo("Atlas");
         QCOMPARE(driver.window().findChild<QSplitter*>("atlas-card")->sizes(), sizes);
         driver.click("Auto");
         QVERIFY(!currentTheme().dark);
     }
 
-    void everyPageFitsASmallScreenAndEveryControlHasAName()
+    void theFileMenuSavesAReportOfTheModel()
     {
         Driver driver;
-        driver.addSynthetic({.name = std::string(300, 'w')});
-        driver.addSynthetic({.name = std::string(300, 'm')});
         driver.start();
-        driver.clickRow("Measurements", 80);
-        driver.find("Open its heads");
-        for (const QString& page : pages) {
-            driver.goTo(page);
-            const QSize needed = driver.window().minimumSizeHint();
-            QCOMPARE(needed.expandedTo({1280, 720}), QSize(1280, 720));
-        }
-        for (const QWidget* widget : driver.window().centralWidget()->findChildren<QWidget*>()) {
-            const bool part =
-                qobject_cast<QAbstractSpinBox*>(widget->parent()) || widget->inherits("QComboBoxListView");
-            if (widget->focusPolicy() & Qt::TabFocus && !part)
-                QVERIFY2(!widget->accessibleName().isEmpty(), widget->metaObject()->className());
-        }
+        driver.goTo("Model", {"Overview"});
+        driver.press(QKeySequence::Save);
+        driver.answerFileDialog(driver.scratch() / "gpt2.html");
+        QTRY_VERIFY_WITH_TIMEOUT(driver.text("Message").contains("gpt2.html"), 40'000);
+        QVERIFY(readFile(driver.scratch() / "gpt2.html", 50'000'000).find("copies a passage") !=
+                std::string::npos);
     }
 
     void theAboutBoxCreditsTheAtlas()

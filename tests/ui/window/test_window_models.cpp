@@ -45,7 +45,7 @@ private slots:
         Driver driver;
         driver.addSynthetic({.layers = 4, .heads = 4, .length = 300, .headsByLayer = {0, 2, 0, 4}});
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         ui::PlotView* field = driver.plot("Field");
         QCOMPARE(field->tipAt(*field->positionOf(2 * 4 + 1)), "Layer 2\nrecurrence, no attention");
         driver.clickItem("Field", 3 * 4 + 2);
@@ -64,6 +64,7 @@ private slots:
         driver.drop(
             {driver.scratch().write("a/config.json", R"({"model_type": "llama", "rope_theta": 1000.4})")});
         QTRY_COMPARE(driver.text("γ_Padé"), ui::formatNumber(padeGamma(1000.4), 4));
+        driver.click("Details");
         for (const double gamma : {1.2, 0.0, -0.5}) {
             driver.type("Measured γ", QString::number(gamma));
             const Forecast expected = forecast({.theta = 1000.4, .measuredGamma = gamma});

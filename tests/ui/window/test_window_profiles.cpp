@@ -35,8 +35,8 @@ private slots:
         Driver driver;
         driver.addSynthetic();
         driver.start();
-        driver.goTo("Model");
-        Driver::waitFor([&] { return driver.text("What it means").contains("evenly spread"); });
+        driver.goTo("Model", {"Heads"});
+
         driver.clickItem("Field", 0);
         driver.press(Qt::Key_Right);
         driver.press(Qt::Key_Down);
@@ -59,7 +59,7 @@ private slots:
         Driver driver;
         driver.addSynthetic();
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         const PlotView* plot = driver.plot("Field");
         for (const Measure measure : allMeasures().first(static_cast<int>(Measure::LearnedSinkMass))) {
             const Quantity& quantity = quantityOf(measure);
@@ -81,7 +81,7 @@ private slots:
         Driver driver;
         driver.addSynthetic(exact);
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         driver.click("Table");
         const DataTable* table = driver.find<DataTable>("Heads");
         driver.choose("Grade", "Poor");
@@ -115,7 +115,7 @@ private slots:
         Driver driver;
         const std::filesystem::path file = driver.addSynthetic();
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         PlotView* fit = driver.plot("Fit");
         const QList<double> before = columnOf(driver.plot("Field"), 2);
         const QPoint grip(qRound(fit->scene().span->highX), qRound(fit->scene().plot.center().y()));
@@ -147,10 +147,30 @@ private slots:
             nearOne.shift += 1.001 - modelAnchoredDecay(test::syntheticProfile(nearOne))->fit.gamma;
         driver.addSynthetic(nearOne);
         driver.start();
-        driver.goTo("Model");
-        driver.click("Details");
+        driver.goTo("Model", {"Heads"});
         driver.type("Fit from", "20");
+        driver.goTo("Model", {"Overview", "Details"});
         QVERIFY(driver.text("Details of the result").contains("the phase is undecided"));
+    }
+
+    void aHeadThatStaysNearIsNotColouredAsFar()
+    {
+        Driver driver;
+        driver.start();
+        driver.goTo("Model", {"Heads"});
+        // GPT-2's head 2.2 looks at the previous token. The tail that is fitted is flat.
+        PlotView* field = driver.plot("Field");
+        QCOMPARE_LT(columnOf(field, 2).at(2 * 12 + 2), 0);
+        const QRectF cell = field->scene().item(2 * 12 + 2)->box;
+        const QColor colour =
+            field->grab().toImage().pixelColor(qRound(cell.center().x()), qRound(cell.bottom()) - 3);
+        QCOMPARE_GT(colour.red(), colour.blue());
+
+        driver.choose("Profile", "distilbert/distilgpt2  ·  text");
+        Driver::waitFor([&] { return field->scene().grid->rows == 6; });
+        const QList<double> gammas = columnOf(field, 2).mid(12, 12);
+        const Field own = fieldOf(analyseBriefly(loadProfile("atlas:distilgpt2-text")), Measure::Gamma);
+        QCOMPARE_GE(depthOf(own)[1].median, quantile({gammas.begin(), gammas.end()}, 0.5) - 1e-6);
     }
 
     void anEncoderHasNoAnchoredCurveAndNoPlaceInTheAtlas()
@@ -158,11 +178,11 @@ private slots:
         Driver driver;
         driver.addSynthetic({.length = 512, .encoder = true, .theta = {}});
         driver.start();
-        QCOMPARE(driver.readout("Summary", "Measurements"), "79");
-        driver.goTo("Model");
+        QVERIFY(!driver.plot("Atlas figure")->shownText().contains("yours"));
+        driver.goTo("Model", {"Heads"});
         driver.plot("Fit");
         QVERIFY(!driver.visible("Atlas γ")->isEnabled());
-        QVERIFY(driver.readout("Result", "Phase").isEmpty());
+        QVERIFY(!driver.visible("Cache") && !driver.visible("Ablation"));
     }
 };
 

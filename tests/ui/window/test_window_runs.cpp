@@ -10,7 +10,6 @@
 
 #include <QApplication>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QPushButton>
 
 #include <set>
@@ -49,17 +48,6 @@ void usePreset(const Driver& driver)
     Driver::waitFor([&] { return driver.readout("Before it runs", "Tokens") == "4 × 512"; });
 }
 
-void answer(const Driver& driver, const QString& choice)
-{
-    const auto* question = driver.window().findChild<QMessageBox*>();
-    QVERIFY(question && question->isVisible());
-    for (QAbstractButton* button : question->buttons()) {
-        if (button->text() == choice)
-            QTest::mouseClick(button, Qt::LeftButton);
-    }
-    Driver::waitFor([&] { return !driver.window().findChild<QMessageBox*>(); });
-}
-
 } // namespace
 
 /// The window with models that really run.
@@ -90,6 +78,7 @@ private slots:
         usePreset(driver);
         driver.click("Start profiling");
         driver.click("Show in the atlas");
+        driver.click("Scatter");
         QCOMPARE(headsSeen, (std::set<qsizetype>{0, 4, 8, 12}));
 
         const LibraryContents library = readLibrary(driver.library());
@@ -100,7 +89,8 @@ private slots:
         const PlotView* scatter = driver.plot("Atlas figure");
         QVERIFY(scatter->tipAt(*scatter->positionOf(scatter->selection().at(0))).contains("30…200"));
 
-        driver.click("Open its heads");
+        driver.click("Open its page");
+        driver.click("Heads");
         driver.clickItem("Field", 2 * 4 + 1);
         QCOMPARE(driver.text("Fitted"), "Head 2.1");
         QVERIFY(driver.plot("Fit")->shownText().contains(formatNumber(analysis.head(2, 1)->pairs.gamma, 3)));
@@ -112,13 +102,14 @@ private slots:
         QTest::keyClicks(dialog->findChild<QLineEdit*>("path"), figure.c_str());
         QTest::mouseClick(dialog->findChild<QPushButton*>("save"), Qt::LeftButton);
         QTRY_VERIFY(fs::exists(figure));
+        QVERIFY(driver.text("Message").contains("head.svg"));
         const std::string svg = readFile(figure, 10'000'000);
         QVERIFY(svg.find("<svg") != std::string::npos && svg.find("llama") != std::string::npos);
 
         driver.start();
         QCOMPARE(driver.page(), "Model");
-        QTRY_COMPARE(driver.readout("Result", "γ"), formatNumber(analysis.pairs.fit.gamma, 3));
-        driver.goTo("Atlas");
+        QTRY_COMPARE(driver.text("γ"), formatNumber(analysis.pairs.fit.gamma, 2));
+        driver.goTo("Atlas", {"Scatter"});
         driver.choose("Source", "Mine");
         QCOMPARE(driver.cell("Measurements", 0, "Model"), "llama");
         QCOMPARE(driver.cell("Measurements", 0, "Atlas γ"), gamma);
@@ -142,6 +133,17 @@ private slots:
         QCOMPARE(readLibrary(driver.library()).entries.size(), 2);
     }
 
+    void aTypedNameIsOneClickFromItsCard()
+    {
+        Driver driver;
+        driver.start();
+        driver.goTo("Add your model", {"Random", "Quick"});
+        QTest::keyClicks(driver.find<QLineEdit>("Model"), tiny("llama").c_str());
+        driver.click("Start profiling");
+        Driver::waitFor([&] { return driver.text("Rank").contains(" of "); });
+        QVERIFY(driver.visible("Measure its useful context"));
+    }
+
     void anOlderProfileIsLabelledAndCanBeMeasuredAgain()
     {
         Driver driver;
@@ -151,11 +153,11 @@ private slots:
             driver.library());
         driver.start();
         driver.goTo("Model");
-        QTRY_VERIFY(driver.text("What it means").contains("Only the first token is kept apart"));
+        QTRY_VERIFY(driver.text("About Rank").contains("Only the first token is kept apart"));
         QVERIFY(!driver.visible("Details of the result"));
         driver.click("Details");
         QVERIFY(driver.text("Details of the result").contains("γ_Padé"));
-        driver.click("Measure it again");
+        driver.click("Measure its rank");
         QCOMPARE(driver.page(), "Add your model");
         QTRY_VERIFY(driver.text("Recognised").contains("llama · 3 layers × 4 heads"));
     }
@@ -177,10 +179,10 @@ private slots:
 
         driver.goTo("Atlas");
         driver.type("Search the atlas", "gpt2-xl");
-        QCOMPARE(driver.readout("Summary", "Models"), "1");
+        QVERIFY(driver.text("The answer").startsWith("gpt2-xl is in Phase"));
         driver.goTo("Add your model");
         driver.click("Cancel");
-        driver.find("Open its heads");
+        driver.find("Open its page");
         QCOMPARE(driver.cell("Queue", 1, "State"), "Failed");
         driver.clickRow("Queue", 1);
         QVERIFY(driver.text("Run failure").contains("model.safetensors"));
@@ -259,7 +261,7 @@ private slots:
         const fs::path model = driver.scratch().copy(tiny("llama"), "llama");
         addToLibrary(profileModel({.model = {model}, .input = {.preset = Preset::Quick}}), driver.library());
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         driver.clickItem("Field", 1 * 4 + 2);
         driver.press(Qt::Key_Return);
         const std::string words = "You may copy the <b>program</b> under this license";
@@ -301,7 +303,7 @@ private slots:
         addToLibrary(profileModel({.model = {tiny("llama")}, .input = {.preset = Preset::Quick}}),
                      driver.library());
         driver.start();
-        driver.goTo("Model");
+        driver.goTo("Model", {"Heads"});
         driver.clickItem("Field", 1 * 4 + 2);
         driver.clickItem("Examples", 1);
         driver.click("Map this passage");
@@ -316,12 +318,12 @@ private slots:
         startEndlessRun(driver);
         driver.click("Start profiling");
         driver.press(Qt::CTRL | Qt::Key_Q);
-        answer(driver, "Keep running");
+        driver.answer("Keep running");
         QVERIFY(driver.window().isVisible());
         QCOMPARE(driver.cell("Queue", 0, "State"), "Running");
 
         driver.window().close();
-        answer(driver, "Stop and quit");
+        driver.answer("Stop and quit");
         QTRY_VERIFY(!driver.window().isVisible());
         driver.quit();
         QVERIFY(readLibrary(driver.library()).entries.empty());

@@ -7,6 +7,7 @@
 #include "ui/widgets/glossary.h"
 
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QSpinBox>
 
 using namespace ga;
@@ -46,7 +47,7 @@ private slots:
         QVERIFY(!exists(driver.cache()));
     }
 
-    void theTourShowsFourThingsAndEndsOnTheModel()
+    void theTourStartsWithASentenceAndEndsOnTheModel()
     {
         Driver driver;
         driver.open();
@@ -54,6 +55,9 @@ private slots:
             Driver::waitFor([&] { return driver.text("Tour stop") == title; });
             return *m_gpt2.headInCell(driver.plot("Tour field")->selection().at(0));
         };
+        QVERIFY(driver.text("Where it looks").startsWith("“lamp” looks at “at”"));
+        QVERIFY(!driver.visible("Tour field"));
+        driver.click("Next");
         QCOMPARE_GT(shown("A local head").pairs.gamma, 1.5);
         driver.click("Next");
         QCOMPARE_LT(shown("A far-reaching head").pairs.gamma, 0.8);
@@ -75,7 +79,7 @@ private slots:
         driver.plot("Fit");
         driver.open();
         QCOMPARE(driver.page(), "Model");
-        QCOMPARE(driver.plot("Field")->figure()->info().title, "openai-community/gpt2");
+        QCOMPARE(driver.plot("Small field")->figure()->info().title, "openai-community/gpt2");
     }
 
     void theOtherWaysIn()
@@ -87,7 +91,25 @@ private slots:
         QCOMPARE(driver.window().focusWidget(), driver.find<QLineEdit>("Model"));
         driver.goTo("Start");
         driver.click("Compare two");
-        driver.plot("Changes");
+        QCOMPARE(driver.plot("Field of B")->figure()->info().title, "EleutherAI/pythia-160m");
+        QVERIFY(driver.plot("Both curves")->shownText().contains("gpt2"));
+        QVERIFY(driver.text("The answer").startsWith("gpt2 looks farther than pythia-160m"));
+    }
+
+    void aMapAsksBeforeItDownloads()
+    {
+        Driver driver;
+        driver.open();
+        driver.goTo("Model", {"Heads", "Attention map", "Compute the map"});
+        // GPT-2 has 124 million weights, in fp32.
+        QVERIFY(driver.window().findChild<QMessageBox*>()->text().contains("about 49"));
+        driver.answer("Not now");
+        QCOMPARE(driver.text("Map notice"), "");
+        driver.click("Compute the map");
+        driver.answer("Download it");
+        QTRY_VERIFY(driver.text("Map notice")
+                        .startsWith("openai-community/gpt2: some of its files are not on this computer"));
+        QVERIFY(!driver.text("Map notice").contains(QRegularExpression("[0-9a-f]{40}")));
     }
 
     void aPublishedModelsCardLeadsToItsMeasuredHeads()
@@ -97,11 +119,12 @@ private slots:
         driver.click("Text");
         driver.choose("Source", "Published");
         driver.type("Search the atlas", "pythia-70m");
-        driver.find("Side by side");
+        driver.click("Details");
         QCOMPARE(driver.cell("Side by side", 0, "Text"), "0.748");
         QCOMPARE(driver.cell("Side by side", 1, "Source"), "Measured");
-        QVERIFY(driver.text("Doubts").contains("never released"));
-        driver.click("Open its heads");
+        QVERIFY(driver.shows("never released"));
+        driver.click("Open its page");
+        driver.click("Heads");
         QCOMPARE(driver.plot("Field")->figure()->info().title, "EleutherAI/pythia-70m");
     }
 };

@@ -53,10 +53,8 @@ XyPlot scatterPlot(Measurements measurements, ScatterAxis axis, int length)
             whiskersNote(measurements) +
                 QString(" Points of about the same %1 are spread sideways.").arg(byTheta ? "θ" : "size")),
         .legend = atlasLegend(measurements)};
-    plot.x =
-        byTheta
-            ? Axis{.title = "Rotary base θ", .log = true, .style = TickStyle::Powers, .include = {5e3, 2e6}}
-            : Axis{.title = "Parameters", .log = true, .style = TickStyle::Short, .include = {1e8, 1e10}};
+    plot.x = byTheta ? Axis{.title = "Rotary base θ", .log = true, .style = TickStyle::Powers}
+                     : Axis{.title = "Parameters", .log = true, .style = TickStyle::Short};
     for (const Measurement& measurement : measurements)
         if (const QString strip = stripOf(measurement.model, axis);
             !strip.isEmpty() && !plot.strips.contains(strip))
@@ -73,9 +71,17 @@ XyPlot scatterPlot(Measurements measurements, ScatterAxis axis, int length)
     plot.brackets =
         spreadSideways(measurements, points, {byTheta ? 0.021 : 0.014, byTheta ? 0.5 : 0.14, true});
 
-    Panel panel{.y = {.title = "Decay exponent γ", .include = {0.5, 1.2}},
-                .series = seriesOf(measurements, points)};
+    // Some room to each side, so that one model alone has an axis.
+    for (const PlotPoint& point : points) {
+        if (point.strip < 0)
+            plot.x.include.insert(plot.x.include.end(), {point.x / 1.5, point.x * 1.5});
+    }
+    if (plot.x.include.empty())
+        plot.x.include = byTheta ? std::vector{5e3, 2e6} : std::vector{1e8, 1e10};
+
+    Panel panel{.y = {.title = "Atlas γ"}, .series = seriesOf(measurements, points)};
     addPhases(panel, Qt::Horizontal);
+    panel.rules.push_back(baselineRule(Qt::Horizontal));
     if (byTheta) {
         const Series& curve = *panel.series.insert(panel.series.begin(), padeCurve(length));
         plot.legend.push_back({curve.name, curve.look});
@@ -145,11 +151,8 @@ FigurePtr predictionFigure(Measurements measurements, double theta, int length)
 
 FigurePtr histogramFigure(Measurements measurements)
 {
-    const std::vector<Measurement> headline = headlineOf(measurements);
-    const AtlasSummary summary = summarise(headline);
+    const double median = summarise(headlineOf(measurements)).modelGamma.median;
     const double width = binWidthFor(summarise(measurements).gamma);
-    const QString median =
-        headline.size() < measurements.size() ? sourceText(headline[0].source) + " median" : "median";
     std::vector<PlotPoint> points;
     points.reserve(measurements.size());
     for (int index = 0; index < std::ssize(measurements); ++index)
@@ -174,17 +177,18 @@ FigurePtr histogramFigure(Measurements measurements)
         if (series.labels != Series::Labels::Always)
             series.labels = Series::Labels::WhenSelected;
     }
-    panel.rules.push_back({Qt::Vertical, summary.gamma.median,
-                           median + ' ' + formatNumber(summary.gamma.median, 3), Ink::Text, Line::Solid});
+    panel.rules = {{Qt::Vertical, median, "median " + formatNumber(median, 3), Ink::Text, Line::Solid},
+                   baselineRule(Qt::Vertical)};
+    panel.rules.back().label.clear(); // there is no room beside the median's
     addPhases(panel, Qt::Vertical);
 
-    XyPlot plot{
-        .info = atlasInfo(measurements, "histogram", "Distribution of γ", "Each block is one measurement."),
-        .x = {.title = "Decay exponent γ", .include = {0.6, 1.4}},
-        .panels = {std::move(panel)}};
+    XyPlot plot{.info = atlasInfo(measurements, "histogram", "Distribution of γ",
+                                  "Each block is one measurement. The median is of the models' means."),
+                .x = {.title = "Atlas γ", .include = {0.7, 1.1}},
+                .panels = {std::move(panel)}};
     plot.info.aspect = 0.62;
-    if (summary.models > 0)
-        plot.info.subtitle += "; " + median + " by model " + formatNumber(summary.modelGamma.median, 3);
+    const Rule baseline = baselineRule(Qt::Vertical);
+    plot.legend.push_back({baseline.label, {baseline.ink, Marker::None, baseline.line}});
     for (LegendEntry entry : atlasLegend(measurements)) {
         entry.swatch = LegendEntry::Swatch::Block;
         // Blocks have no shape, so a source's corpora look alike unless they are published.
@@ -200,6 +204,11 @@ FigurePtr histogramFigure(Measurements measurements)
 }
 
 FigurePtr padeFigure(Measurements measurements)
+{
+    return markedPadeFigure(measurements, noValue);
+}
+
+FigurePtr markedPadeFigure(Measurements measurements, double predicted)
 {
     std::vector<PlotPoint> points;
     std::vector<Measurement> shown;
@@ -230,6 +239,9 @@ FigurePtr padeFigure(Measurements measurements)
     constant.points = {{-10, error.constantGuess}, {10, error.constantGuess}};
     panel.series.insert(panel.series.begin(), {lineOfEquality(withError(padeName(), error.pade)), constant});
 
+    if (std::isfinite(predicted))
+        panel.rules.push_back({Qt::Vertical, predicted, "your θ", Ink::Green, Line::Dotted});
+
     QString notes = whiskersNote(measurements) +
                     " Rotary models only, at T = 2000 (unpublished ones at their longest distance); points "
                     "that share a prediction are spread sideways.";
@@ -241,6 +253,11 @@ FigurePtr padeFigure(Measurements measurements)
                 .x = {.title = "Predicted " + padeName(), .include = {0.73, 1.01}},
                 .panels = {std::move(panel)},
                 .legend = atlasLegend(shown)};
+    if (error.count > 0)
+        plot.info.subtitle =
+            QString("θ alone predicts γ %1 than a constant does: it misses by a median %2, against %3.")
+                .arg(error.pade < error.constant ? "better" : "no better", percent(error.pade),
+                     percent(error.constant));
     plot.brackets = brackets;
     plot.info.csv = [csv] { return csv; };
     return xyFigure(std::move(plot));
@@ -297,7 +314,8 @@ FigurePtr textRandomFigure(Measurements measurements)
         const Source source = headlineOf(shown)[0].source;
         const QString kind = deltas.size() > 1 ? sourceText(source) + " model" : "model";
         plot.info.subtitle = counted(std::ssize(deltas[source]), kind) +
-                             " on both; median Δγ = " + formatNumber(quantile(deltas[source], 0.5), 3);
+                             " on both: text changes γ by a median of " +
+                             formatNumber(quantile(deltas[source], 0.5), 3) + u'.';
     }
     plot.info.aspect = 0.85;
     plot.info.csv = [csv] { return csv; };

@@ -17,6 +17,8 @@ FigurePtr histogramFigure(std::span<const Measurement> measurements);
 FigurePtr cloudFigure(std::span<const Measurement> measurements);
 /// Measured γ against γ_Padé, with its median error beside a constant guess's.
 FigurePtr padeFigure(std::span<const Measurement> measurements);
+/// The same with a rule at the user's own prediction.
+FigurePtr markedPadeFigure(std::span<const Measurement> measurements, double predicted);
 /// A point for each model that has both corpora. A click gives its text measurement.
 FigurePtr textRandomFigure(std::span<const Measurement> measurements);
 /// The scatter with γ_Padé drawn for this length, and the prediction for this θ marked on it.

@@ -189,6 +189,11 @@ void addPhases(Panel& panel, Qt::Orientation orientation)
     panel.rules.push_back({orientation, 1, "γ = 1"});
 }
 
+Rule baselineRule(Qt::Orientation orientation)
+{
+    return {orientation, uniformAtlasGamma(), "uniform baseline", Ink::Green, Line::Dotted};
+}
+
 QString creditOf(Measurements measurements)
 {
     QStringList sentences;
@@ -220,9 +225,7 @@ FigureInfo atlasInfo(Measurements measurements, const QString& name, const QStri
                  unstated > 0 ? QString(" (no range is stated for %1)").arg(unstated) : QString());
     return {.name = name,
             .title = title,
-            .subtitle = measurements.empty() ? "No measurement to show"
-                                             : counted(std::ssize(measurements), "measurement") + " of " +
-                                                   counted(countModels(measurements), "model"),
+            .subtitle = textOf(headlineSentence(measurements)),
             .caption = protocol + u' ' + notes + u' ' + creditOf(measurements),
             .csv = table(TableFormat::Csv),
             .latex = table(TableFormat::Latex),

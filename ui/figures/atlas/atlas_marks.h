@@ -32,8 +32,12 @@ std::vector<Bracket> spreadSideways(Measurements measurements, std::vector<PlotP
 /// Tints the phases along y (Horizontal) or x, and rules γ = 1.
 void addPhases(Panel& panel, Qt::Orientation orientation);
 
+/// An untrained model is in Phase A too, so every view that tints the phases has this.
+Rule baselineRule(Qt::Orientation orientation);
+
 QString creditOf(Measurements measurements);
-/// Counts the measurements and exports them as tables. The caption has the protocol, `notes` and the credit.
+/// Its subtitle is headlineSentence(), and it exports the measurements as tables. The caption has the
+/// protocol, `notes` and the credit.
 FigureInfo atlasInfo(Measurements measurements, const QString& name, const QString& title,
                      const QString& notes);
 

@@ -119,13 +119,7 @@ private:
         const double pad = 0.15 * canvas.em;
         const double start = left.x() + tokenPlace * width;
         const double end = left.x() + width - 0.6 * canvas.em;
-        QString before = text.before;
-        for (qsizetype cut = 1;
-             cut <= text.before.size() && canvas.width(before, plain) > start - left.x() - 2 * pad; ++cut)
-            before = cut < text.before.size() && !text.before[cut].isLowSurrogate()
-                         ? "…" + text.before.mid(cut)
-                     : cut < text.before.size() ? before
-                                                : QString();
+        const QString before = canvas.cut(text.before, Qt::ElideLeft, start - left.x() - 2 * pad, plain);
         const QString token = canvas.elided(text.token, end - start, plain);
         const QRectF mark =
             canvas.box(token, {start, left.y()}, Qt::AlignLeft, plain).adjusted(-pad, 0, pad, 0);
@@ -134,12 +128,7 @@ private:
         if (!before.isEmpty())
             canvas.text(before, {mark.left() - pad / 2, left.y()}, Qt::AlignRight, plain);
         canvas.text(token, {start, left.y()}, Qt::AlignLeft, plain);
-        QString after = text.after;
-        for (qsizetype kept = text.after.size() - 1;
-             kept >= 0 && canvas.width(after, canvas.muted()) > end - mark.right(); --kept) {
-            if (!text.after[kept].isLowSurrogate())
-                after = kept > 0 ? text.after.left(kept) + "…" : QString();
-        }
+        const QString after = canvas.cut(text.after, Qt::ElideRight, end - mark.right(), canvas.muted());
         if (!after.isEmpty())
             canvas.text(after, {mark.right() + pad / 2, left.y()}, Qt::AlignLeft, canvas.muted());
     }

@@ -14,7 +14,7 @@ namespace {
 
 bool doubtful(const FieldCell& cell)
 {
-    return cell.poor() || cell.thinTail;
+    return cell.poor() || cell.thinTail || cell.staysNear;
 }
 
 /// Empty for a layer that has attention.
@@ -40,7 +40,9 @@ QString tipOf(const Field& field, int layer, int head)
     tip += textOf(field.quantity.name) + ": " + formatNumber(cell.value, field.quantity.decimals);
     if (std::isfinite(cell.r2))
         tip += QString("\nR² %1 (%2)").arg(formatNumber(cell.r2, 3), textOf(nameOf(gradeOf(cell.r2))));
-    if (cell.thinTail)
+    if (cell.staysNear)
+        tip += "\nIt stays near: that γ is of a flat tail with little weight.";
+    else if (cell.thinTail)
         tip += "\nUnder 1% of its weight lies in the fit range.";
     if (cell.role != Role::None)
         tip += "\nRole: " + textOf(nameOf(cell.role));
@@ -134,7 +136,7 @@ Axis colorsFor(const Field& field)
     Axis axis{.title = textOf(quantity.name), .log = quantity.logarithmic && !quantity.centre};
     if (quantity.centre == 1) {
         axis.low = 0;
-        axis.high = 3;
+        axis.high = FieldCell::nearGamma;
     } else if (quantity.centre) {
         double reach = 1e-3;
         const bool allDoubtful = std::ranges::all_of(field.cells, doubtful);
@@ -161,7 +163,9 @@ double shownValue(const Quantity& quantity, double value)
 
 QString depthNotes(const Quantity& quantity)
 {
-    return QString(quantity.centre == 1 ? "Poor fits are left out of the median and quartiles. " : "") +
+    return QString(quantity.centre == 1 ? "Poor fits count too. A head that stays near, and whose γ would "
+                                          "say otherwise, counts as 3. "
+                                        : "") +
            (quantity.logarithmic ? "Distances under 1 are drawn at 1. " : "");
 }
 
@@ -220,15 +224,16 @@ FigurePtr fieldFigure(const Field& field, const QString& title, const QString& o
     map.info.subtitle = subtitleOf(field, " of each head");
     map.info.aspect = std::clamp(0.8 * field.layers / std::max(field.heads, 1), 0.62, 1.1);
     for (const FieldCell& cell : field.cells) {
-        map.values.push_back(static_cast<float>(cell.value));
+        if (cell.staysNear)
+            map.words[static_cast<int>(map.values.size())] = "near";
+        map.values.push_back(static_cast<float>(cell.shown()));
         if (field.quantity.curve)
             map.struck.push_back(doubtful(cell));
     }
     for (int layer = 0; layer < std::ssize(field.headsByLayer); ++layer)
         map.gaps << gapOf(field, layer);
-    map.struckName = field.quantity.curve == CurveKind::Pairs
-                         ? "poor fit (R² < 0.85) or under 1% of weight in range"
-                         : "poor fit (R² < 0.85)";
+    map.struckName = field.quantity.curve == CurveKind::Pairs ? "γ says little: a poor fit or a thin tail"
+                                                              : "γ says little: a poor fit";
     return heatmapFigure(std::move(map));
 }
 
@@ -258,8 +263,8 @@ FigurePtr headScatter(const Profile& profile, const Analysis& analysis, Measure 
         const FieldCell& y = ys.cells[id];
         Series& series = panel.series[y.role == Role::Sink ? 0 : static_cast<int>(y.role)];
         series.labels = Series::Labels::WhenSelected;
-        series.points.push_back({.x = shownValue(xs.quantity, x.value),
-                                 .y = shownValue(ys.quantity, y.value),
+        series.points.push_back({.x = shownValue(xs.quantity, x.shown()),
+                                 .y = shownValue(ys.quantity, y.shown()),
                                  .id = id,
                                  .tip = tipOf(ys, head.layer, head.head) + '\n' + textOf(xs.quantity.name) +
                                         ": " + formatNumber(x.value, xs.quantity.decimals),
@@ -300,19 +305,24 @@ FigurePtr depthFigure(const Field& field, const QString& title, const QString& o
     Series heads{.name = "head", .look = {Ink::Blue, Marker::Circle, Line::None, weight, 0.6}};
     Series poor{
         .name = "poor fit", .look = {Ink::Muted, Marker::Circle, Line::None, weight, 0.7}, .inLegend = false};
+    Series near{.name = "stays near, drawn at 3",
+                .look = {Ink::Muted, Marker::Triangle, Line::None, weight, 0.7}};
     for (int layer = 0; layer < field.layersDone; ++layer) {
         for (int head = 0; head < field.headsIn(layer); ++head) {
             const FieldCell& cell = field.at(layer, head);
-            (cell.poor() ? poor : heads)
+            (cell.staysNear ? near
+             : cell.poor()  ? poor
+                            : heads)
                 .points.push_back({.x = layer + 0.56 * ((head + 0.5) / field.heads - 0.5),
-                                   .y = shownValue(field.quantity, cell.value),
+                                   .y = shownValue(field.quantity, cell.shown()),
                                    .id = layer * field.heads + head,
                                    .tip = tipOf(field, layer, head),
                                    .label = QString("head %1.%2").arg(layer).arg(head),
-                                   .fill = cell.poor() ? Fill::Hollow : Fill::Solid});
+                                   .fill = cell.poor() && !cell.staysNear ? Fill::Hollow : Fill::Solid});
         }
     }
-    heads.labels = poor.labels = Series::Labels::WhenSelected;
+    near.inLegend = !near.points.empty();
+    heads.labels = poor.labels = near.labels = Series::Labels::WhenSelected;
     XyPlot plot{.info = infoOf(std::make_shared<const Field>(field), "depth", title,
                                depthNotes(field.quantity) + origin),
                 .x = layerAxis(field.layers),
@@ -327,7 +337,7 @@ FigurePtr depthFigure(const Field& field, const QString& title, const QString& o
         plot.info.caption += " The most extreme poor fits may lie off the plot.";
     }
     const Look line{Ink::Red, Marker::Diamond, Line::Solid, field.layers > 40 ? 0.75 : 1};
-    plot.panels[0].series = {std::move(poor), std::move(heads),
+    plot.panels[0].series = {std::move(poor), std::move(near), std::move(heads),
                              medianOf(field, "median and quartiles", line, false)};
     plot.info.subtitle = subtitleOf(field, " by layer");
     plot.info.aspect = 0.62;

@@ -181,7 +181,7 @@ FigurePtr decayFigure(FigureInfo info, Decays curves, std::optional<Range> bound
     plot.panels = {{.y = {.title = "Attention A(d)", .log = true, .style = TickStyle::Powers}},
                    {.y = {.title = "Residual", .include = {-0.05, 0.05}},
                     .rules = {{Qt::Horizontal, 0, {}, Ink::Muted, Line::Solid}},
-                    .height = 0.22}};
+                    .height = 0.28}};
     for (NamedDecay curve : curves) {
         if (!sameRange)
             curve.name += " (d " + rangeText(curve.decay.fit.range) + ")";

@@ -57,7 +57,9 @@ AddPage::AddPage(Workspace& workspace)
 
     connect(m_model, &ModelPicker::edited, this, [this] {
         m_typing = true;
-        forgetPlan("Press Enter to look it up", "No weights are read until you start.");
+        m_startsWhenPlanned = false;
+        forgetPlan("Start now, or press Enter to look it up first", "No weights are read until you start.");
+        m_start->setEnabled(!m_model->reference().model.empty());
     });
     connect(m_model, &ModelPicker::chosen, this, [this] {
         m_typing = false;
@@ -68,6 +70,7 @@ AddPage::AddPage(Workspace& workspace)
     connect(m_input, &InputPicker::changed, this, &AddPage::plan);
     connect(&m_planning, &Task::failed, this,
             [this](const QString& failure, const std::optional<Remedy>& remedy) {
+                m_startsWhenPlanned = false;
                 forgetPlan("This cannot be run", {});
                 m_problem->setText(failure);
                 if (remedy && (remedy->setting == Remedy::Setting::Base ||
@@ -162,6 +165,8 @@ void AddPage::showPlan(const ProfilePlan& plan)
     });
     m_outlook->show();
     m_start->setEnabled(true);
+    if (std::exchange(m_startsWhenPlanned, false))
+        start();
 }
 
 bool AddPage::hasControl() const
@@ -171,6 +176,11 @@ bool AddPage::hasControl() const
 
 void AddPage::start()
 {
+    if (m_typing) {
+        m_startsWhenPlanned = true;
+        m_model->commit();
+        return;
+    }
     ProfileRequest request = m_input->request(m_model->reference());
     m_queue.add(request, *m_plan);
     if (!hasControl())

@@ -21,7 +21,7 @@ class AddPage : public Page {
 public:
     explicit AddPage(Workspace& workspace);
 
-    const Task* longTask() const override { return &m_queue.task(); }
+    std::vector<const Task*> longTasks() const override { return {&m_queue.task()}; }
     bool takeDrop(const QStringList& paths) override;
 
 private:
@@ -34,6 +34,7 @@ private:
     RunQueue m_queue;
     std::optional<ProfilePlan> m_plan;
     bool m_typing = false;
+    bool m_startsWhenPlanned = false;
 
     ModelPicker* m_model;
     InputPicker* m_input;

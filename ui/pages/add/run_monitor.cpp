@@ -3,10 +3,10 @@
 #include "core/base/format.h"
 #include "core/outputs/guard.h"
 #include "core/profile/profile_file.h"
-#include "core/profile/wording.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
+#include "ui/pages/model/summary_card.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/data_table.h"
@@ -16,6 +16,8 @@
 #include "ui/widgets/plot_tools.h"
 #include "ui/widgets/progress_row.h"
 #include "ui/work/workspace.h"
+
+#include <ranges>
 
 namespace ga::ui {
 
@@ -44,10 +46,10 @@ QString resultText(const std::deque<QueuedRun>& runs, std::size_t index)
     const QueuedRun& run = runs[index];
     if (run.state != State::Done)
         return {};
-    const QString text = textOf(answerOf(*run.profile, *run.analysis)) + ' ' + run.standing;
+    const QString text = run.summary.answer + ' ' + run.summary.rank.sentence;
     const bool placed =
         index + 1 < runs.size() && runs[index + 1].control && runs[index + 1].state == State::Done;
-    return placed && run.analysis->pairs.graded ? text + ' ' + runs[index + 1].standing : text;
+    return placed && run.analysis->pairs.graded ? text + ' ' + runs[index + 1].summary.rank.sentence : text;
 }
 
 Field fieldSoFar(const QueuedRun& run)
@@ -62,7 +64,7 @@ std::vector<TableColumn> queueColumns(const std::deque<QueuedRun>& runs)
 {
     using enum TableColumn::Kind;
     return {
-        {"Queue", Name, [&](int id) { return TableCell{textOf(runs[id].plan.name)}; }},
+        {"Queue", Name, [&](int id) { return TableCell{textOf(shortName(runs[id].plan.name))}; }},
         {"Input", Text, [&](int id) { return TableCell{textOf(nameOf(runs[id].request.input.kind))}; }},
         {"State", Text, [&](int id) { return TableCell{stateText(runs[id])}; }},
     };
@@ -73,11 +75,12 @@ std::vector<TableColumn> queueColumns(const std::deque<QueuedRun>& runs)
 RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
     : m_workspace(workspace), m_queue(queue), m_table(new DataTable("Queue", queueColumns(queue.runs()))),
       m_queueCard(tableCard(m_table)), m_name(new ElidedLabel("heading")), m_state(new ElidedLabel("muted")),
-      m_result(new Prose), m_field(plotView("Heatmap")), m_layers(plotView("γ by layer")),
+      m_result(new Prose), m_card(new SummaryCard(workspace, SummaryCard::Look::Strip)),
+      m_field(plotView("Heatmap")), m_layers(plotView("γ by layer")),
       m_failure(new Notice("Run failure", Notice::Tone::Error)), m_notes(new Notice("Run notes")),
       m_progress(new ProgressRow(queue.task())), m_cancel(button("Cancel")), m_retry(button("Run it again")),
       m_save(button("Save it elsewhere…")), m_inAtlas(button("Show in the atlas")),
-      m_open(primaryButton("Open its heads")),
+      m_open(primaryButton("Open its page")),
       m_empty(
           new EmptyState("model", "The heatmap fills here, layer by layer",
                          "Each cell is one head's γ. The finished model joins the atlas and stays in your "
@@ -92,6 +95,7 @@ RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
     m_content =
         panel(column({row({{column({m_name, m_state}, 1), 1}, plotTools(m_field)}),
                       m_failure,
+                      m_card,
                       m_result,
                       {m_field, 5},
                       {m_layers, 2},
@@ -128,7 +132,10 @@ void RunMonitor::onChanged(int index)
     const QueuedRun& run = m_queue.runs()[index];
     m_table->setRowCount(static_cast<int>(m_queue.runs().size()));
     m_queueCard->show();
-    const bool justStarted = run.state == State::Running && !run.analysis;
+    const bool isNext =
+        std::ranges::none_of(m_queue.runs() | std::views::take(index),
+                             [](const QueuedRun& one) { return one.state <= State::Running; });
+    const bool justStarted = isNext && run.state <= State::Running && !run.analysis;
     // A control adds to the result of the run before it, which stays in view.
     if (index == m_shown || (justStarted && !run.control))
         showRun(index);
@@ -159,6 +166,9 @@ void RunMonitor::showRun(int index)
     const QString result = resultText(m_queue.runs(), index);
     m_result->setProse(result);
     m_result->setHidden(result.isEmpty());
+    m_card->setModel(run.file, run.summary);
+    m_card->setVisible(run.state == State::Done);
+    m_layers->setVisible(run.state != State::Done);
     const Field field = fieldSoFar(run);
     m_field->setFigure(run.analysis ? fieldFigure(*run.profile, *run.analysis, Measure::Gamma)
                                     : fieldFigure(field, textOf(run.plan.name), "Not measured yet."));

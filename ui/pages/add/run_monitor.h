@@ -14,6 +14,7 @@ class Notice;
 class PlotView;
 class ProgressRow;
 class Prose;
+class SummaryCard;
 
 /// The queue, and one of its runs: the heatmap as it fills, and then where to go from there.
 class RunMonitor : public QWidget {
@@ -40,6 +41,7 @@ private:
     QLabel* m_name;
     QLabel* m_state;
     Prose* m_result;
+    SummaryCard* m_card;
     PlotView* m_field;
     PlotView* m_layers;
     Notice* m_failure;

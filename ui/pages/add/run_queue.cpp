@@ -37,7 +37,7 @@ RunQueue::RunQueue(Workspace& workspace, QObject* parent)
         m_runs[m_current].failure = failure;
     });
     connect(&m_task, &Task::ended, this, [this] {
-        if (m_runs[m_current].state == State::Running)
+        if (m_runs[m_current].state <= State::Running)
             m_runs[m_current].state = State::Cancelled;
         if (m_runs[m_current].state != State::Done)
             cancelControlOf(m_current);
@@ -56,7 +56,7 @@ void RunQueue::add(const ProfileRequest& request, const ProfilePlan& plan, bool 
 
 void RunQueue::cancel(int index)
 {
-    if (m_runs[index].state == State::Running) {
+    if (index == m_current && m_task.isRunning()) {
         m_task.cancel();
     } else if (m_runs[index].state == State::Waiting) {
         m_runs[index].state = State::Cancelled;
@@ -77,7 +77,6 @@ void RunQueue::startNext()
     if (m_task.isRunning() || next == m_runs.end())
         return;
     const int index = m_current = static_cast<int>(next - m_runs.begin());
-    next->state = State::Running;
 
     const auto work = [this, index, request = next->request, folder = m_workspace.folder(),
                        bytes = profileBytes(next->plan.model, next->plan.shape)](const Job& job) {
@@ -89,10 +88,15 @@ void RunQueue::startNext()
                             emit changed(index);
                         });
         };
+        // Until now it may have waited for other work.
+        m_task.post(job, [this, index] {
+            m_runs[index].state = State::Running;
+            emit changed(index);
+        });
         checkLibrary(bytes, folder);
         QueuedRun result{.profile = std::make_shared<const Profile>(profileModel(request, job, onLayer))};
         result.analysis = std::make_shared<const Analysis>(analyseBriefly(*result.profile));
-        result.standing = QString::fromStdString(standingOf(*result.profile).sentence);
+        result.summary = summaryOf(*result.profile, *result.analysis, standingOf(*result.profile));
         job.report("Saving", 1);
         result.failure = failureOf([&] { result.file = addToLibrary(*result.profile, folder); });
         return result;
@@ -110,7 +114,7 @@ void RunQueue::finish(int index, const QueuedRun& result)
     run.file = result.file;
     run.profile = run.unsaved ? result.profile : outlineOf(*result.profile);
     run.analysis = result.analysis;
-    run.standing = result.standing;
+    run.summary = result.summary;
     if (!run.unsaved)
         m_workspace.reload([this, index] { emit added(index); });
 }

@@ -2,6 +2,7 @@
 
 #include "core/profile/analysis.h"
 #include "core/profile/pipeline.h"
+#include "ui/pages/model/model_summary.h"
 #include "ui/work/task.h"
 
 #include <deque>
@@ -22,8 +23,8 @@ struct QueuedRun {
     std::shared_ptr<const Profile> profile;
     std::shared_ptr<const Analysis> analysis;
     bool unsaved = false;
-    QString standing = {}; ///< among other models, once it is done
-    bool control = false;  ///< on random tokens, beside the run on text just before it
+    ModelSummary summary = {}; ///< once it is done
+    bool control = false;      ///< on random tokens, beside the run on text just before it
 };
 
 /// Profiles models one after another, and adds each to the library. A failure does not stop the rest.

@@ -1,9 +1,9 @@
 #include "ui/pages/atlas/atlas_card.h"
 
+#include "core/atlas/published.h"
 #include "core/library/standing.h"
 #include "core/profile/profile_file.h"
 #include "ui/figures/atlas/atlas_marks.h"
-#include "ui/figures/fit/fit_figures.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
 #include "ui/widgets/cards.h"
@@ -11,7 +11,6 @@
 #include "ui/widgets/data_table.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/plot_tools.h"
 #include "ui/work/workspace.h"
 
 namespace ga::ui {
@@ -39,44 +38,53 @@ std::vector<TableColumn> sourceColumns(const std::vector<ModelGammas>& rows)
     };
 }
 
-QString deltaText(const ModelGammas& gammas)
+/// Where the two curves end at different distances, Δγ is not the difference of the γ's above it.
+Readout deltaOf(const ModelGammas& gammas)
 {
-    if (std::isfinite(gammas.delta()))
-        return formatNumber(gammas.delta(), 3) + (gammas.range ? " on d " + rangeText(*gammas.range) : "");
-    return std::isfinite(gammas.text - gammas.random) ? "needs runs of one length and range"
-                                                      : "needs both text and random";
+    if (!std::isfinite(gammas.delta()))
+        return {"Δγ", std::isfinite(gammas.text - gammas.random) ? "needs runs of one length and range"
+                                                                 : "needs both text and random"};
+    if (!gammas.range)
+        return {"Δγ", formatNumber(gammas.delta(), 3)};
+    return {"Δγ", QString("%1 − %2 = %3, with both fitted on d %4")
+                      .arg(formatNumber(gammas.text, 3), formatNumber(gammas.random, 3),
+                           formatNumber(gammas.delta(), 3), rangeText(*gammas.range))};
 }
 
 } // namespace
 
 AtlasCard::AtlasCard(Workspace& workspace)
     : m_workspace(workspace), m_name(new ElidedLabel("heading")), m_origin(new ElidedLabel("caption")),
-      m_headline(new Readouts("Selected measurement", Readouts::Look::Strip)), m_curves(plotView("Curves")),
-      m_curveTools(plotTools(m_curves)), m_doubts(new Notice("Doubts", Notice::Tone::Warning)),
+      m_headline(new Readouts("Selected measurement", Readouts::Look::Strip)), m_trust(new Prose),
+      m_curves(linkButton("Show its curves")), m_doubts(new Notice("Doubts", Notice::Tone::Warning)),
       m_standing(new Prose), m_refit(button("Refit the atlas on its distances")),
       m_sources(new DataTable("Side by side", sourceColumns(m_card.bySource))),
       m_gammas(new Readouts("Measurements of the model")),
       m_neighbours(new DataTable("Nearest neighbours", neighbourColumns(m_card.placement.nearest))),
-      m_facts(new Readouts("Architecture")), m_open(primaryButton("Open its heads")),
+      m_facts(new Readouts("Architecture")), m_open(primaryButton("Open its page")),
       m_measure(primaryButton("Measure it here"))
 {
     m_name->setAccessibleName("Selected model");
     m_standing->setAccessibleName("Standing");
-    m_curves->setTitleShown(false);
-    m_curves->setSelecting(PlotView::Selecting::None);
-    m_curves->setPlaceholder("No curve is published for this model.");
+    m_trust->setAccessibleName("Trust");
     setRole(m_refit, "link");
     m_neighbours->fitHeightToRows();
     m_sources->fitHeightToRows();
 
-    QWidget* body =
-        panel(column({m_headline, column({m_standing, m_refit}, 3), m_sources, m_doubts, m_curves, m_gammas,
-                      m_neighbours, plainLabel("Architecture", "heading"), m_facts, stretch},
+    QWidget* more =
+        panel(column({m_gammas, panel(column({m_sources, new Prose(textOf(textsDiffer), "caption")}, 0)),
+                      m_neighbours, m_refit, plainLabel("Architecture", "heading"), m_facts},
                      gutter));
+    QWidget* body = panel(column(
+        {m_headline, m_standing, m_trust, m_doubts, row({unfolder(more), stretch, m_curves}), more, stretch},
+        gutter));
+    QToolButton* close = iconButton("Close the card", "close");
     setLayout(column(
-        {row({{column({m_name, m_origin}, 1), 1}, m_curveTools}), {scrolled(body), 1}, m_open, m_measure},
-        10));
+        {row({{column({m_name, m_origin}, 1), 1}, close}), {scrolled(body), 1}, m_open, m_measure}, 10));
 
+    connect(close, &QToolButton::clicked, this, &AtlasCard::closed);
+    connect(m_curves, &QPushButton::clicked, this,
+            [this] { emit curvesWanted(m_row ? m_row->model.keys : std::vector{m_measurement.key}); });
     connect(m_open, &QPushButton::clicked, this, [this] { emit m_workspace.profileWanted(profileToOpen()); });
     connect(m_measure, &QPushButton::clicked, this, [this] { emit m_workspace.runWanted({m_card.hubId}); });
     connect(m_refit, &QPushButton::clicked, this, [this] { emit refitWanted(*m_measurement.range); });
@@ -91,7 +99,7 @@ AtlasCard::AtlasCard(Workspace& workspace)
     connect(&m_task, &Task::failed, m_doubts, &Notice::setText);
 }
 
-void AtlasCard::setMeasurement(const Measurement& measurement)
+void AtlasCard::setMeasurement(const Measurement& measurement, const std::optional<Row>& row)
 {
     m_task.start(
         [measurement, atlas = m_workspace.atlas()](const Job&) {
@@ -100,13 +108,15 @@ void AtlasCard::setMeasurement(const Measurement& measurement)
                 card.unranked = standingOf(loadProfileOutline(measurement.file)).sentence;
             return card;
         },
-        [this, measurement](ModelCard card) { showCard(measurement, std::move(card)); });
+        [this, measurement, row](ModelCard card) {
+            m_row = row;
+            showCard(measurement, std::move(card));
+        });
 }
 
 void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
 {
-    if (measurement.key != m_measurement.key)
-        m_curves->resetView();
+
     m_neighbours->setRowCount(0);
     m_sources->setRowCount(0);
     m_measurement = measurement;
@@ -114,21 +124,11 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     m_neighbours->setRowCount(static_cast<int>(m_card.placement.nearest.size()));
     m_neighbours->setHidden(m_card.placement.nearest.empty());
     m_sources->setRowCount(static_cast<int>(m_card.bySource.size()));
-    m_sources->setVisible(m_card.bySource.size() > 1);
+    m_sources->parentWidget()->setVisible(m_card.bySource.size() > 1);
 
     m_name->setText(textOf(measurement.name));
     m_origin->setText(capitalised(sourceText(measurement.source)) + " · " + textOf(measurement.model.id));
-    m_headline->setReadouts({
-        {"Atlas γ on " + textOf(nameOf(measurement.corpus)), formatNumber(measurement.gamma, 3),
-         intervalText(measurement.interval().ends)},
-        {"Grade", capitalised(textOf(gradeName(measurement.r2, measurement.graded))),
-         "R² " + formatNumber(measurement.r2, 3)},
-        {"Phase", capitalised(phaseText(measurement.phase())),
-         measurement.range ? "d " + rangeText(*measurement.range) : ""},
-    });
-    m_curves->setFigure(fitFigure(m_card.measurements));
-    m_curves->setFixedHeight(m_curves->figure() ? 320 : 48);
-    m_curveTools->setVisible(m_curves->figure() != nullptr);
+    showHeadline();
     m_doubts->setLines(m_card.doubts);
     showStanding();
 
@@ -136,10 +136,12 @@ void AtlasCard::showCard(const Measurement& measurement, ModelCard card)
     lines.reserve(m_card.measurements.size() + 1);
     for (const Measurement& own : m_card.measurements)
         lines.push_back({"Atlas γ on " + textOf(nameOf(own.corpus)),
-                         formatNumber(own.gamma, 3) + " (" + gradeText(own.r2) + ')'});
-    lines.push_back({"Δγ", deltaText(m_card.gammas)});
+                         formatNumber(own.gamma, 3) + " (" + gradeText(own.r2) + ')',
+                         own.range ? "on d " + rangeText(*own.range) : QString()});
+    lines.push_back(deltaOf(m_card.gammas));
     if (const auto [ends, over] = measurement.interval(); ends.valid())
-        lines.push_back({"Interval", "95%, over " + textOf(over)});
+        lines.push_back({"Interval", intervalText(ends),
+                         "95% over " + textOf(over) + ", on " + textOf(nameOf(measurement.corpus))});
     m_gammas->setReadouts(lines);
     lines.clear();
     for (const Fact& fact : m_card.facts)
@@ -163,8 +165,36 @@ std::filesystem::path AtlasCard::profileToOpen() const
                                                                                            : "";
 }
 
+void AtlasCard::showHeadline()
+{
+    const bool mean = m_row && m_row->model.keys.size() > 1;
+    double r2 = m_measurement.r2;
+    bool anyCurve = !m_measurement.curve.empty();
+    for (const Measurement& own : m_card.measurements) {
+        if (mean && std::ranges::count(m_row->model.keys, own.key) > 0) {
+            r2 = std::fmin(r2, own.r2);
+            anyCurve |= !own.curve.empty();
+        }
+    }
+    m_headline->setReadouts({
+        mean ? Readout{"Atlas γ", formatNumber(m_row->model.mean, 3),
+                       "mean of " + QString::number(m_row->model.keys.size())}
+             : Readout{"Atlas γ on " + textOf(nameOf(m_measurement.corpus)),
+                       formatNumber(m_measurement.gamma, 3), intervalText(m_measurement.interval().ends)},
+        {"Phase", capitalised(phaseText(m_row ? phaseOf(m_row->model.mean) : m_measurement.phase()))},
+        {"Grade", capitalised(textOf(gradeName(r2, m_measurement.graded))), mean ? "of the worst" : ""},
+    });
+    m_trust->setProse(m_measurement.graded ? textOf(describeFit(r2)) : QString());
+    m_curves->setVisible(anyCurve);
+}
+
 void AtlasCard::showStanding()
 {
+    m_refit->setVisible(m_measurement.shortRange());
+    if (m_row && m_measurement.source == Source::Published) {
+        m_standing->setProse(textOf(describeRank(m_row->model, m_row->corpus)));
+        return;
+    }
     const Placement& placement = m_card.placement;
     const QString corpus = m_measurement.corpus == Corpus::Text ? " on text" : " on random tokens";
     QString standing = textOf(m_card.unranked);
@@ -176,7 +206,6 @@ void AtlasCard::showStanding()
                         .arg(own->count)
                         .arg(rangeText(*m_measurement.range), formatNumber(own->percentile, 0));
     m_standing->setProse(standing);
-    m_refit->setVisible(m_measurement.shortRange());
 }
 
 } // namespace ga::ui

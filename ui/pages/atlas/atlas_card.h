@@ -12,41 +12,53 @@ namespace ga::ui {
 
 class DataTable;
 class Notice;
-class PlotView;
+
 class Prose;
 class Readouts;
 class Workspace;
 
-/// Everything about the model of one measurement: its curves, its standing, its facts and any doubts.
+/// What was picked in the atlas: one γ, its rank and how far to trust it, with the rest of the model folded
+/// away.
 class AtlasCard : public QWidget {
     Q_OBJECT
 
 public:
     explicit AtlasCard(Workspace& workspace);
 
-    void setMeasurement(const Measurement& measurement);
+    /// A model's row in the ranking, which may be the mean of several measurements.
+    struct Row {
+        ModelGammas model;
+        std::optional<Corpus> corpus; ///< that the atlas is filtered by
+    };
+
+    void setMeasurement(const Measurement& measurement, const std::optional<Row>& row);
 
 signals:
     /// The card, which is worked out on a worker, is filled in.
     void ready();
+    void closed();
+    /// Of these measurements.
+    void curvesWanted(const std::vector<std::string>& keys);
     /// The user wants the published curves refitted on this range.
     void refitWanted(ga::Range range);
 
 private:
     void showCard(const Measurement& measurement, ModelCard card);
+    void showHeadline();
     void showStanding();
     /// Its own, or for a published row the measured one of the same model; empty if there is none.
     std::filesystem::path profileToOpen() const;
 
     Workspace& m_workspace;
     Measurement m_measurement;
+    std::optional<Row> m_row;
     ModelCard m_card;
 
     QLabel* m_name;
     QLabel* m_origin;
     Readouts* m_headline;
-    PlotView* m_curves;
-    QWidget* m_curveTools;
+    Prose* m_trust;
+    QPushButton* m_curves;
     Notice* m_doubts;
     Prose* m_standing;
     QPushButton* m_refit;

@@ -16,17 +16,18 @@ constexpr int bothCorpora = 2;
 AtlasFilterBar::AtlasFilterBar()
     : m_search(searchBox("Search the atlas", "Search models")),
       m_corpus(new Segmented("Corpus", {"Text", "Random", "Both"}, bothCorpora)),
-      m_family(new FilterChip("Family")), m_attention(new FilterChip("Attention", {"MHA", "GQA", "MQA"})),
+      m_phase(new FilterChip("Phase", {"Phase A", "Phase B"})), m_family(new FilterChip("Family")),
+      m_attention(new FilterChip("Attention", {"MHA", "GQA", "MQA"})),
       m_moe(new FilterChip("MoE", {"MoE only", "Dense only"})),
       m_position(new FilterChip("Position", {"Rotary", "ALiBi", "Learned"})),
       m_grade(new FilterChip("Grade", {"Good", "Coarse", "Poor"})),
-      m_source(new FilterChip("Source", {"Published", "Measured", "Mine"})), m_clear(button("Clear"))
+      m_source(new FilterChip("Source", {"Published", "Measured", "Mine"})), m_clear(linkButton("Clear"))
 {
     m_search->setMinimumWidth(110);
     m_search->setMaximumWidth(240);
-    setRole(m_clear, "link");
     setLayout(row({{m_search, 100},
                    m_corpus,
+                   m_phase,
                    m_family,
                    m_attention,
                    m_moe,
@@ -61,6 +62,7 @@ AtlasFilter AtlasFilterBar::filter() const
         .corpus = m_corpus->current() == bothCorpora ? std::optional<Corpus>()
                                                      : static_cast<Corpus>(m_corpus->current()),
         .source = m_source->among({Source::Published, Source::Measured, Source::Mine}),
+        .phase = m_phase->among({Phase::A, Phase::B}),
     };
 }
 

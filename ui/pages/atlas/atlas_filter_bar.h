@@ -33,6 +33,7 @@ private:
 
     QLineEdit* m_search;
     Segmented* m_corpus;
+    FilterChip* m_phase;
     FilterChip* m_family;
     FilterChip* m_attention;
     FilterChip* m_moe;

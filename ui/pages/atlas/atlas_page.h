@@ -2,6 +2,7 @@
 
 #include "core/atlas/measurement.h"
 #include "ui/pages/page.h"
+#include "ui/plots/figure.h"
 #include "ui/work/task.h"
 
 class QComboBox;
@@ -11,11 +12,12 @@ namespace ga::ui {
 
 class AtlasCard;
 class AtlasFilterBar;
+class AtlasGuide;
 class DataTable;
 class Notice;
 class PlotView;
 class Prose;
-class Readouts;
+class PredictPanel;
 class Segmented;
 
 /// Linked views of the measurements, with one filter and one selection.
@@ -25,6 +27,8 @@ class AtlasPage : public Page {
 public:
     explicit AtlasPage(Workspace& workspace);
 
+    bool takeDrop(const QStringList& paths) override;
+
 private:
     void layOut();
     void connectViews();
@@ -32,25 +36,27 @@ private:
     void setRefit(std::optional<Range> range);
     void applyFilter();
     void showFigure();
-    void showSummary();
-    void select(std::string key);
+    FigurePtr figure() const;
+    void showSide();
+    void select(std::vector<std::string> keys);
     void reveal(const std::string& key);
     void open(int index);
 
     std::optional<Range> m_refitRange;
     std::vector<Measurement> m_refitted;
-    std::vector<Measurement> m_shown; ///< the plot's and the table's ids are positions in it
-    std::string m_selected;
+    std::vector<Measurement> m_shown;    ///< the plot's and the table's ids are positions in it
+    std::vector<std::string> m_selected; ///< the card is of the last
 
     AtlasFilterBar* m_filter;
-    Readouts* m_summary;
+
     Notice* m_refitNotice;
     Segmented* m_view;
     QComboBox* m_axis;
     PlotView* m_plot;
     DataTable* m_table;
-    Readouts* m_details;
-    Prose* m_summaryNote;
+    Prose* m_answer;
+    AtlasGuide* m_guide;
+    PredictPanel* m_predict;
     AtlasCard* m_card;
     QStackedWidget* m_side;
     Task m_refitting;

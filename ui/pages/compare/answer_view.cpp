@@ -6,7 +6,7 @@
 #include "ui/pages/compare/series_view.h"
 #include "ui/pages/sharing.h"
 #include "ui/widgets/cards.h"
-#include "ui/widgets/glossary.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
@@ -15,13 +15,15 @@
 namespace ga::ui {
 
 AnswerView::AnswerView(Workspace& workspace)
-    : m_paragraph(new Prose), m_notes(new Notice("Warnings", Notice::Tone::Warning)), m_diff(new DiffView),
-      m_series(new SeriesView), m_stack(new QStackedWidget)
+    : m_answer(new Prose({}, "lead")), m_paragraph(new Prose({}, "muted")),
+      m_notes(new Notice("Warnings", Notice::Tone::Warning)), m_diff(new DiffView), m_series(new SeriesView),
+      m_stack(new QStackedWidget)
 {
-    m_paragraph->setAccessibleName("The answer");
+    m_answer->setAccessibleName("The answer");
+    m_paragraph->setAccessibleName("What it shows");
     m_stack->addWidget(m_diff);
     m_stack->addWidget(m_series);
-    setLayout(column({m_paragraph, m_notes, {m_stack, 1}}));
+    setLayout(column({row({{m_answer, 1}, unfolder(m_paragraph)}), m_paragraph, m_notes, {m_stack, 1}}));
     connect(m_diff, &DiffView::tableWanted, this, [this, &workspace] {
         askToSaveTable(this, workspace, "diff",
                        [result = m_result, measure = m_diff->chosen()](TableFormat format) {
@@ -32,16 +34,11 @@ AnswerView::AnswerView(Workspace& workspace)
 
 void AnswerView::setResult(const ExperimentResult& result)
 {
-    constexpr std::size_t mostNotes = 3;
     m_result = result;
-    m_paragraph->setProse(textOf(result.experiment().explain(result)));
-    std::vector<std::string> notes = result.provenance().notes;
-    m_notes->setToolTip(notes.size() > mostNotes ? plainTip(joined(notes, "\n")) : "");
-    if (notes.size() > mostNotes) {
-        notes[mostNotes - 1] += " Hover here for " + std::to_string(notes.size() - mostNotes) + " more.";
-        notes.resize(mostNotes);
-    }
-    m_notes->setLines(notes);
+    m_answer->setProse(textOf(result.experiment().answer(result)));
+    m_paragraph->setProse(
+        textOf(result.experiment().details(result) + ' ' + captionOf(result.provenance())).trimmed());
+    m_notes->setLines(result.provenance().notes);
     const bool isDiff = result.experiment().resultType() == typeid(DiffResult);
     if (isDiff)
         m_diff->setResult(result);

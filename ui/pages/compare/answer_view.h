@@ -27,6 +27,7 @@ public:
 
 private:
     ExperimentResult m_result;
+    Prose* m_answer;
     Prose* m_paragraph;
     Notice* m_notes;
     DiffView* m_diff;

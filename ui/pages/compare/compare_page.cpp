@@ -4,11 +4,14 @@
 #include "core/experiments/series/series.h"
 #include "core/library/measured.h"
 #include "core/profile/light_file.h"
+#include "core/profile/profile_file.h"
+#include "core/profile/wording.h"
 #include "ui/figures/words.h"
 #include "ui/pages/compare/answer_view.h"
 #include "ui/pages/compare/overlay_view.h"
 #include "ui/pages/compare/profile_list.h"
 #include "ui/pages/compare/series_dialog.h"
+#include "ui/pages/compare/side_by_side_view.h"
 #include "ui/pages/sharing.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -49,8 +52,9 @@ ComparePage::ComparePage(Workspace& workspace)
       m_view(new Segmented("Comparison view", {"Changes", "Series", "Curves", "Depth"})), m_a(choice("A")),
       m_b(choice("B")), m_report(button("Save a report…")),
       m_save(iconButton("Save a copy of the result", "import")), m_empty(new EmptyState("compare", {}, {})),
-      m_answer(new AnswerView(workspace)), m_overlay(new OverlayView), m_stack(new QStackedWidget),
-      m_dialog(new SeriesDialog(workspace.engine(), this)), m_run(workspace.engine())
+      m_answer(new AnswerView(workspace)), m_overlay(new OverlayView), m_sideBySide(new SideBySideView),
+      m_stack(new QStackedWidget), m_dialog(new SeriesDialog(workspace.engine(), this)),
+      m_run(workspace.engine())
 {
     layOut();
     connectControls();
@@ -63,8 +67,7 @@ ComparePage::ComparePage(Workspace& workspace)
             takeTicks();
         else if (m_stack->currentWidget() == m_overlay)
             compare(); // a fit range may have been kept
-        if (isVisible())
-            readLibrary();
+        listAnswers();
     });
     connect(&workspace, &Workspace::comparisonWanted, this,
             [this](const std::vector<std::filesystem::path>& files) {
@@ -93,30 +96,34 @@ void ComparePage::layOut()
     m_measured->setToolTip("Also list the profiles that come with the program");
     m_saved->setPlaceholderText("Saved answers");
     m_saved->hide();
-    QPushButton* swap = button("Swap");
-    setRole(swap, "link");
+    QPushButton* swap = linkButton("Swap");
     connect(swap, &QPushButton::clicked, this, [this] {
         const int first = m_a->currentIndex();
         m_a->setCurrentIndex(m_b->currentIndex());
         m_b->setCurrentIndex(first);
         compare();
     });
-    QPushButton* moved = button("What moved?");
-    moved->setToolTip("Runs both models again, and a control, to show where each head's attention went");
-    connect(moved, &QPushButton::clicked, this, &ComparePage::measureMovement);
+    m_moved = button("What moved?");
+    m_moved->setToolTip("Runs both models again, and a control, to show where each head's attention went");
+    connect(m_moved, &QPushButton::clicked, this, &ComparePage::measureMovement);
     m_operands = panel(
-        row({plainLabel("From A", "muted"), {m_a, 1}, plainLabel("to B", "muted"), {m_b, 1}, swap, moved}));
+        row({plainLabel("From A", "muted"), {m_a, 1}, plainLabel("to B", "muted"), {m_b, 1}, swap, m_moved}));
     m_stack->addWidget(card(column({m_empty})));
     m_stack->addWidget(m_answer);
     m_stack->addWidget(m_overlay);
+    m_stack->addWidget(m_sideBySide);
     QWidget* list = card(column({{m_list, 1},
                                  m_measured,
                                  new ProgressRow(m_task),
                                  m_saved,
                                  m_follow,
                                  ProgressRow::cancellable(m_run)}));
+    list->setMinimumWidth(250);
     setLayout(column(
-        {row({{pageHeading("Compare", "What did my training change?"), 1}, m_view, m_report, m_save}),
+        {row({{pageHeading("Compare", "What did my training change, and which model looks farther?"), 1},
+              m_view,
+              m_report,
+              m_save}),
          {split("compare-list", Qt::Horizontal, {list, 2}, {panel(column({m_operands, {m_stack, 1}})), 8}),
           1}},
         gutter));
@@ -134,7 +141,7 @@ void ComparePage::connectControls()
         connect(box, &QComboBox::activated, this, &ComparePage::compare);
     connect(m_saved, &QComboBox::activated, this, [this](int index) { present(m_answers[index].result); });
     connect(m_follow, &QPushButton::clicked, this, [this] { m_dialog->ask({}); });
-    connect(m_dialog, &QDialog::accepted, this, [this] { runAndShow(m_dialog->setup()); });
+    connect(m_dialog, &QDialog::accepted, this, [this] { runAndShow(m_dialog->setup(), false); });
     connect(&m_run, &Task::started, m_follow, &QWidget::hide);
     connect(&m_run, &Task::ended, m_follow, &QWidget::show);
     connect(&m_run, &Task::failed, this,
@@ -143,12 +150,16 @@ void ComparePage::connectControls()
             [this](const QString& failure) { showEmpty("These cannot be compared", failure); });
     connect(m_save, &QToolButton::clicked, this,
             [this] { askToSaveCopy(this, workspace(), m_answer->result()); });
-    connect(m_report, &QPushButton::clicked, this, [this] {
-        if (m_stack->currentWidget() == m_answer)
-            askToReport(this, workspace(), {}, m_answer->result());
-        else
-            askToReport(this, workspace(), tickedFiles());
-    });
+    connect(m_report, &QPushButton::clicked, this, &ComparePage::saveReport);
+}
+
+bool ComparePage::saveReport()
+{
+    if (m_stack->currentWidget() == m_answer)
+        askToReport(this, workspace(), {}, m_answer->result());
+    else if (m_report->isEnabled())
+        askToReport(this, workspace(), tickedFiles());
+    return m_report->isEnabled();
 }
 
 void ComparePage::listProfiles()
@@ -159,25 +170,16 @@ void ComparePage::listProfiles()
     m_list->setEntries(entries);
 }
 
-void ComparePage::showEvent(QShowEvent*)
+void ComparePage::listAnswers()
 {
-    readLibrary();
-}
-
-void ComparePage::readLibrary()
-{
-    m_reading.start(
-        [library = workspace().folder()](const Job&) { return readExperiments(library).results; },
-        [this](std::vector<SavedExperiment> saved) {
-            std::erase_if(
-                saved, [](const SavedExperiment& one) { return !one.result.experiment().words().compares; });
-            m_answers = std::move(saved);
-            m_saved->clear();
-            for (const SavedExperiment& one : m_answers)
-                m_saved->addItem(titleOf(one.result));
-            m_saved->view()->setMinimumWidth(std::min(600, m_saved->view()->sizeHintForColumn(0) + 24));
-            m_saved->setVisible(!m_answers.empty());
-        });
+    m_answers = workspace().results();
+    std::erase_if(m_answers,
+                  [](const SavedExperiment& one) { return !one.result.experiment().words().compares(); });
+    m_saved->clear();
+    for (const SavedExperiment& one : m_answers)
+        m_saved->addItem(titleOf(one.result));
+    m_saved->view()->setMinimumWidth(std::min(600, m_saved->view()->sizeHintForColumn(0) + 24));
+    m_saved->setVisible(!m_answers.empty());
 }
 
 std::vector<std::filesystem::path> ComparePage::tickedFiles() const
@@ -190,10 +192,11 @@ std::vector<std::filesystem::path> ComparePage::tickedFiles() const
 void ComparePage::takeTicks()
 {
     m_ticked = m_list->ticked();
+    const QStringList titles = briefTitles(m_ticked);
     for (QComboBox* box : {m_a, m_b}) {
         box->clear();
         for (const LibraryEntry& entry : m_ticked)
-            box->addItem(textOf(entry.title + "  ·  " + entry.input));
+            box->addItem(titles[box->count()] + "  ·  " + textOf(entry.input).remove(" tokens"));
     }
     m_b->setCurrentIndex(m_b->count() - 1);
     compare();
@@ -223,11 +226,29 @@ void ComparePage::compare()
         if (view == CompareView::Changes)
             files = {files[m_a->currentIndex()], files[m_b->currentIndex()]};
         setup.settings.operands.names->assign(files.begin(), files.end());
-        m_task.start(setup.run, [this](const ExperimentResult& result) {
-            m_answer->setResult(result);
-            showPart(m_answer);
-        });
+        showChanges(setup);
     }
+}
+
+void ComparePage::showChanges(const Setup& setup)
+{
+    using Found = std::variant<ExperimentResult, Outlines>;
+    const auto work = [setup](const Job& job) -> Found {
+        const std::vector<std::string>& names = *setup.settings.operands.names;
+        if (names.size() == 2 &&
+            !sameDesign(loadProfileOutline(names[0]).model, loadProfileOutline(names[1]).model))
+            return outlinesOf({names.begin(), names.end()}, {}, job);
+        return setup.run(job);
+    };
+    m_task.start(work, [this](const Found& found) {
+        const Outlines* two = std::get_if<Outlines>(&found);
+        if (two)
+            m_sideBySide->setOutlines(*two->front(), *two->back());
+        else
+            m_answer->setResult(std::get<ExperimentResult>(found));
+        m_moved->setVisible(!two);
+        showPart(two ? static_cast<QWidget*>(m_sideBySide) : m_answer);
+    });
 }
 
 void ComparePage::measureMovement()
@@ -235,19 +256,29 @@ void ComparePage::measureMovement()
     const Setup setup = experimentNamed("diff").setUp();
     *setup.settings.operands.names = {m_ticked[m_a->currentIndex()].file, m_ticked[m_b->currentIndex()].file};
     *std::get<FlagValue>(std::ranges::find(setup.settings.own, "--control", &Setting::flag)->value).on = true;
-    runAndShow(setup);
+    runAndShow(setup, true);
 }
 
-void ComparePage::runAndShow(const Setup& setup)
+void ComparePage::runAndShow(const Setup& setup, bool ofTicked)
 {
     emit workspace().failureOutdated();
     m_run.start(
         [setup, library = workspace().folder()](const Job& job) { return runAndKeep(setup, library, job); },
-        [this](const KeptRun& kept) {
+        [this, ofTicked, ticked = tickedFiles(),
+         operands = std::pair(m_a->currentIndex(), m_b->currentIndex())](const KeptRun& kept) {
             if (!kept.failure.isEmpty())
                 emit workspace().message({kept.failure, true});
-            present(kept.saved.result);
-            readLibrary();
+            if (ofTicked && ticked == tickedFiles() &&
+                operands == std::pair(m_a->currentIndex(), m_b->currentIndex()) &&
+                m_stack->currentWidget() == m_answer)
+                m_answer->setResult(kept.saved.result);
+            else if (!ofTicked)
+                present(kept.saved.result);
+            else
+                emit workspace().message({textOf(kept.saved.result.experiment().answer(kept.saved.result)),
+                                          false, "Open it",
+                                          [this, saved = kept.saved] { workspace().showResult(saved); }});
+            workspace().takeResult(kept.saved);
         });
 }
 
@@ -267,7 +298,7 @@ void ComparePage::present(const ExperimentResult& result)
 void ComparePage::showPart(QWidget* part)
 {
     m_stack->setCurrentWidget(part);
-    m_report->setEnabled(part == m_answer || part == m_overlay);
+    m_report->setEnabled(part != m_empty->parentWidget());
     m_save->setEnabled(part == m_answer);
 }
 

@@ -19,6 +19,7 @@ class OverlayView;
 class ProfileList;
 class Segmented;
 class SeriesDialog;
+class SideBySideView;
 
 /// What changed between profiles, or through a training run.
 class ComparePage : public Page {
@@ -27,21 +28,21 @@ class ComparePage : public Page {
 public:
     explicit ComparePage(Workspace& workspace);
 
-    const Task* longTask() const override { return &m_run; }
-
-protected:
-    void showEvent(QShowEvent* event) override;
+    std::vector<const Task*> longTasks() const override { return {&m_run}; }
+    bool saveReport() override;
 
 private:
     void layOut();
     void connectControls();
     void listProfiles();
-    void readLibrary();
+    void listAnswers();
     void takeTicks();
     /// Works out what the view in front shows of the ticked profiles.
     void compare();
+    void showChanges(const Setup& setup);
     void measureMovement();
-    void runAndShow(const Setup& setup);
+    /// `ofTicked`: the profiles stay ticked.
+    void runAndShow(const Setup& setup, bool ofTicked);
     /// A result that does not come from the ticked profiles.
     void present(const ExperimentResult& result);
     void showPart(QWidget* part);
@@ -64,10 +65,12 @@ private:
     EmptyState* m_empty;
     AnswerView* m_answer;
     OverlayView* m_overlay;
+    SideBySideView* m_sideBySide;
+    QPushButton* m_moved = nullptr;
     QStackedWidget* m_stack;
     SeriesDialog* m_dialog;
     Task m_task;
-    Task m_reading;
+
     Task m_run;
 };
 

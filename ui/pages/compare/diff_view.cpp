@@ -13,6 +13,12 @@
 
 namespace ga::ui {
 
+namespace {
+
+enum SideView { RankedSide, FitSide, PassagesSide, MapsSide };
+
+} // namespace
+
 DiffView::DiffView()
     : m_measure(choice("Changed quantity")), m_field(plotView("Changes")),
       m_side(new Segmented("Beside the field", {"Ranked heads", "Head's fit", "Passages", "Maps"})),
@@ -73,7 +79,7 @@ DiffView::DiffView()
         for (const int place : m_table->selected())
             showHead(place);
     });
-    connect(m_table, &DataTable::opened, this, [this] { m_side->setCurrent(1); });
+    connect(m_table, &DataTable::opened, this, [this] { m_side->setCurrent(FitSide); });
     connect(m_field, &PlotView::selectionChanged, this, [this](const QList<int>& cells) {
         const std::vector<HeadDiff>& heads = result().diff.heads;
         const auto found = std::ranges::find(heads, cells.value(0, noItem), [this](const HeadDiff& one) {
@@ -82,7 +88,7 @@ DiffView::DiffView()
         if (found == heads.end())
             return;
         showHead(static_cast<int>(found - heads.begin()));
-        m_side->setCurrent(std::max(1, m_side->current()));
+        m_side->setCurrent(std::max<int>(FitSide, m_side->current()));
     });
 }
 
@@ -106,10 +112,10 @@ void DiffView::setResult(const ExperimentResult& result)
         m_measure->addItem(textOf(shiftName(measure)), static_cast<int>(measure));
     m_measure->setCurrentIndex(moved ? 0 : std::max(0, m_measure->findData(before)));
     m_table->setColumnHidden(1, !moved);
-    for (const int ofMovement : {2, 3})
+    for (const int ofMovement : {PassagesSide, MapsSide})
         m_side->option(ofMovement)->setVisible(moved);
-    if (!moved && m_side->current() > 1)
-        m_side->setCurrent(0);
+    if (!moved && m_side->current() > FitSide)
+        m_side->setCurrent(RankedSide);
     m_field->resetView();
     showMeasure();
 }
@@ -141,10 +147,10 @@ void DiffView::showHead(int place)
     const std::vector<MovedHead>& explained = result().explained;
     const auto moved = std::ranges::find_if(
         explained, [&](const MovedHead& one) { return one.layer == head.layer && one.head == head.head; });
-    m_fit->setFigure(m_side->current() < 2      ? diffFitFigure(result(), head)
-                     : moved == explained.end() ? nullptr
-                     : m_side->current() == 2   ? gainsFigure(result(), *moved)
-                                                : mapsFigure(result(), *moved));
+    m_fit->setFigure(m_side->current() <= FitSide        ? diffFitFigure(result(), head)
+                     : moved == explained.end()          ? nullptr
+                     : m_side->current() == PassagesSide ? gainsFigure(result(), *moved)
+                                                         : mapsFigure(result(), *moved));
 }
 
 } // namespace ga::ui

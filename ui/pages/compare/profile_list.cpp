@@ -10,7 +10,24 @@
 #include <QListWidget>
 #include <QShortcut>
 
+#include <map>
+#include <set>
+
 namespace ga::ui {
+
+QStringList briefTitles(const std::vector<LibraryEntry>& entries)
+{
+    std::map<std::string, std::set<std::string>> titlesByBrief;
+    const auto briefOf = [](const LibraryEntry& entry) {
+        return entry.title == entry.identity.name ? shortName(entry.title) : entry.title;
+    };
+    for (const LibraryEntry& entry : entries)
+        titlesByBrief[briefOf(entry)].insert(entry.title);
+    QStringList titles;
+    for (const LibraryEntry& entry : entries)
+        titles << textOf(titlesByBrief[briefOf(entry)].size() == 1 ? briefOf(entry) : entry.title);
+    return titles;
+}
 
 ProfileList::ProfileList()
     : m_search(searchBox("Search the profiles", "Search")), m_list(new QListWidget),
@@ -55,9 +72,12 @@ void ProfileList::setEntries(const std::vector<LibraryEntry>& entries)
         const std::vector<LibraryEntry> before = ticked();
         m_entries = std::move(profiles);
         m_list->clear();
+        const QStringList titles = briefTitles(m_entries);
         for (const LibraryEntry& entry : m_entries) {
-            auto* item = new QListWidgetItem(textOf(entry.title + '\n' + entry.input), m_list);
-            item->setToolTip(plainTip(item->text() + '\n' + pathText(entry.file)));
+            auto* item = new QListWidgetItem(
+                titles[m_list->count()] + '\n' + textOf(entry.input).remove(" tokens"), m_list);
+            item->setToolTip(
+                plainTip(textOf(entry.title + '\n' + entry.input) + '\n' + pathText(entry.file)));
             item->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable);
             item->setCheckState(std::ranges::count(before, entry.file, &LibraryEntry::file) > 0
                                     ? Qt::Checked

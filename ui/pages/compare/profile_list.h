@@ -11,6 +11,9 @@ class QListWidgetItem;
 
 namespace ga::ui {
 
+/// Without their owners, wherever that leaves them distinct.
+QStringList briefTitles(const std::vector<LibraryEntry>& entries);
+
 /// The profiles to tick, with a search.
 class ProfileList : public QWidget {
     Q_OBJECT

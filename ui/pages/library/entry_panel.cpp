@@ -14,7 +14,7 @@ namespace ga::ui {
 
 EntryPanel::EntryPanel(Workspace& workspace)
     : m_workspace(workspace), m_name(textBox("Name", "The model's own name")), m_notes(new QPlainTextEdit),
-      m_facts(new Readouts("Entry")), m_open(primaryButton("Open its heads")),
+      m_facts(new Readouts("Entry")), m_open(primaryButton("Open its page")),
       m_inAtlas(button("Show in the atlas")), m_keep(button("Add to the library")),
       m_remove(button("Remove", "remove"))
 {

@@ -2,7 +2,9 @@
 
 #include "ui/figures/words.h"
 #include "ui/pages/library/entry_panel.h"
+#include "ui/pages/library/result_list.h"
 #include "ui/pages/library_actions.h"
+#include "ui/pages/sharing.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/data_table.h"
@@ -38,17 +40,38 @@ LibraryPage::LibraryPage(Workspace& workspace)
       m_problems(new Notice("Damaged files", Notice::Tone::Warning)),
       m_table(new DataTable("Entries", entryColumns(m_entries, workspace))),
       m_entry(new EntryPanel(workspace)), m_compare(primaryButton("Compare them")),
-      m_side(new QStackedWidget), m_stack(new QStackedWidget)
+      m_side(new QStackedWidget), m_stack(new QStackedWidget),
+      m_kind(new Segmented("Kind", {"Profiles", "Results"})), m_results(new ResultList(workspace))
 {
     layOut();
     connect(&workspace, &Workspace::changed, this, &LibraryPage::refresh);
     connect(&workspace, &Workspace::entryWanted, this, [this](const std::filesystem::path& file) {
         m_selected = {file};
+        m_kind->setCurrent(0);
         m_search->clear();
         emit wanted();
         refresh();
     });
-    connect(m_search, &QLineEdit::textChanged, this, &LibraryPage::refresh);
+    connect(&workspace, &Workspace::resultWanted, this,
+            [this](const std::filesystem::path& profile, const SavedExperiment& saved) {
+                if (!profile.empty())
+                    return;
+                if (m_results->isVisible() && m_results->picked() && sameRun(*m_results->picked(), saved) &&
+                    saved.result.provenance().hasModel())
+                    emit this->workspace().message(
+                        {"The library has no profile of this model.", false, "Profile it", [this, saved] {
+                             emit this->workspace().runWanted(referenceTo(saved.result.provenance().model));
+                         }});
+                m_search->clear();
+                m_kind->setCurrent(1);
+                m_results->pick(saved);
+                emit wanted();
+            });
+    connect(m_kind, &Segmented::changed, this, &LibraryPage::refresh);
+    connect(m_search, &QLineEdit::textChanged, this, [this](const QString& words) {
+        m_results->setSearch(words.trimmed());
+        refresh();
+    });
     connect(m_table, &DataTable::picked, this, [this] {
         m_selected.clear();
         for (const int id : m_table->selected())
@@ -90,18 +113,33 @@ void LibraryPage::layOut()
     m_side->setMinimumWidth(280);
     auto* where = new ElidedLabel("caption", "Kept in " + pathText(workspace().folder()));
     where->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    QWidget* list = card(column({row({{m_search, 1}, {where, 1}}, gutter), m_table}, 4));
+    QWidget* list = tableCard(m_table);
 
     m_stack->addWidget(
         nothingToShow(workspace(), "library", "Your library is empty",
                       "Every model that you profile is kept here. You can also drop profiles, a "
                       "folder of them or a table of measurements on the window."));
     m_stack->addWidget(split("library", Qt::Horizontal, {list, 7}, {card(column({m_side})), 3}));
-    setLayout(column(
-        {row({{pageHeading("Library", "Your profiles and imported measurements."), 1}, open, folder, import}),
-         m_problems,
-         {m_stack, 1}},
-        gutter));
+    m_stack->addWidget(m_results);
+    setLayout(column({row({{pageHeading("Library", "Your profiles, imported measurements and results."), 1},
+                           open,
+                           folder,
+                           import}),
+                      row({m_kind, {m_search, 1}, {where, 1}}, gutter),
+                      m_problems,
+                      {m_stack, 1}},
+                     gutter));
+}
+
+bool LibraryPage::saveReport()
+{
+    if (m_results->isVisible() && m_results->picked())
+        askToReport(this, workspace(), {}, m_results->picked()->result);
+    else if (!m_results->isVisible() && !selectedProfiles().empty())
+        askToReport(this, workspace(), selectedProfiles());
+    else
+        return false;
+    return true;
 }
 
 void LibraryPage::refresh()
@@ -122,7 +160,7 @@ void LibraryPage::refresh()
     m_table->setRows(shown);
     m_table->select(selected);
     m_problems->setLines(workspace().contents().problems);
-    m_stack->setCurrentIndex(m_entries.empty() ? 0 : 1);
+    m_stack->setCurrentIndex(m_kind->current() == 1 ? 2 : m_entries.empty() ? 0 : 1);
     showSelection();
 }
 

@@ -12,6 +12,8 @@ namespace ga::ui {
 class DataTable;
 class EntryPanel;
 class Notice;
+class ResultList;
+class Segmented;
 
 /// The user's profiles and imports, and the files opened beside them.
 class LibraryPage : public Page {
@@ -19,6 +21,8 @@ class LibraryPage : public Page {
 
 public:
     explicit LibraryPage(Workspace& workspace);
+
+    bool saveReport() override;
 
 private:
     void layOut();
@@ -36,6 +40,8 @@ private:
     QPushButton* m_compare;
     QStackedWidget* m_side;
     QStackedWidget* m_stack;
+    Segmented* m_kind;
+    ResultList* m_results;
 };
 
 } // namespace ga::ui

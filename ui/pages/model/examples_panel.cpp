@@ -52,7 +52,7 @@ void ExamplesPanel::setHead(int cell)
     m_plot->setSelection({0});
     m_plot->setVisible(!m_examples.empty());
     m_map->setEnabled(!m_examples.empty() && !profile.input.ids.empty() && !profile.excerpts.pieces.empty());
-    m_ablate->setVisible(!profile.model.encoder);
+    m_ablate->setVisible(m_session.isServable());
 }
 
 } // namespace ga::ui

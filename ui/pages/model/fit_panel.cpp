@@ -35,7 +35,7 @@ QString detailOf(const HeadResult& head)
 
 QString detailOf(const Quartiles& gammas)
 {
-    return QString("γ of the %1 with R² ≥ 0.85: median %2, quartiles %3")
+    return QString("The %1 with R² ≥ 0.85: median %2, quartiles %3")
         .arg(counted(gammas.count, "head"), formatNumber(gammas.median, 2),
              intervalText({gammas.lower, gammas.upper}));
 }

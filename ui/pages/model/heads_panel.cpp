@@ -72,12 +72,11 @@ HeadsPanel::HeadsPanel(const ProfileSession& session)
     : m_session(session), m_view(new Segmented("Heads view", {"Field", "Depth", "Table", "Scatter"})),
       m_measure(choice("Quantity")), m_against(choice("Against")), m_plot(plotView("Field")),
       m_tools(plotTools(m_plot)), m_saveTable(iconButton("Export the table", "export")),
-      m_meaning(new ElidedLabel("caption")), m_findRoles(button("Find each head's role")),
+      m_meaning(new ElidedLabel("caption")), m_findRoles(linkButton("Find each head's role")),
       m_layer(new FilterChip("Layer")), m_grade(new FilterChip("Grade", {"Good", "Coarse", "Poor"})),
       m_side(new FilterChip("γ", {"γ below 1", "γ above 1"})), m_count(plainLabel({}, "caption")),
       m_table(new DataTable("Heads", headColumns(session))), m_stack(new QStackedWidget)
 {
-    setRole(m_findRoles, "link");
     m_table->setContextMenuPolicy(Qt::CustomContextMenu);
     m_plot->setTitleShown(false);
     m_plot->setSelecting(PlotView::Selecting::Many);
@@ -134,7 +133,7 @@ void HeadsPanel::fillMenu(QMenu* menu, int head)
     const QString subject = heads.size() == 1 ? "head " + headText(result->layer, result->head)
                                               : "these " + counted(heads.size(), "head");
     menu->addAction("&Ablate " + subject + "…", this, [this, heads] { emit ablationWanted(heads); })
-        ->setEnabled(!m_session.profile()->model.encoder);
+        ->setEnabled(m_session.isServable());
 }
 
 /// The list has the profile's measures, which carry their enum, and then the stored fields.
@@ -165,8 +164,7 @@ void HeadsPanel::showFile()
     m_measure->setCurrentIndex(fieldWanted ? m_measure->count() - 1
                                            : std::max(0, m_measure->findText(before)));
 
-    m_findRoles->setVisible(m_session.profile() && !m_session.profile()->model.encoder &&
-                            m_session.profile()->run.thetaScale == 1 &&
+    m_findRoles->setVisible(m_session.isServable() &&
                             !applies(m_session.analysis(), Measure::InductionScore) &&
                             !(m_session.contents().roles && hasRoles(*m_session.contents().roles)));
 

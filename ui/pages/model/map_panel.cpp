@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "ui/figures/map/map_figure.h"
 #include "ui/figures/words.h"
+#include "ui/pages/model/download.h"
 #include "ui/pages/model/token_text.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -34,7 +35,7 @@ constexpr auto firstText =
 
 } // namespace
 
-MapPanel::MapPanel(const ProfileSession& session, JobQueue& engine)
+MapPanel::MapPanel(ProfileSession& session, JobQueue& engine)
     : m_session(session), m_text(new QPlainTextEdit(firstText)), m_layer(numberBox("Layer", 0, 0)),
       m_head(numberBox("Head", 0, 0)), m_sink(new QCheckBox("Show the sinks")),
       m_notice(new Notice("Map notice")), m_tokens(new TokenText),
@@ -186,6 +187,11 @@ void MapPanel::follow()
 }
 
 void MapPanel::compute()
+{
+    withWeights(this, m_session, [this] { start(); });
+}
+
+void MapPanel::start()
 {
     m_layer->interpretText();
     m_head->interpretText();

@@ -23,7 +23,7 @@ class MapPanel : public QWidget {
     Q_OBJECT
 
 public:
-    MapPanel(const ProfileSession& session, JobQueue& engine);
+    MapPanel(ProfileSession& session, JobQueue& engine);
 
     /// Once a map is shown, another head's follows by itself.
     void setHead(int id);
@@ -45,12 +45,13 @@ private:
 
     void showFile(bool another);
     void compute();
+    void start();
     void computeAll(const MapRequest& request);
     void showView();
     void follow();
     void showResult(Result result);
 
-    const ProfileSession& m_session;
+    ProfileSession& m_session;
     Result m_result;
     std::optional<Example> m_passage;
 

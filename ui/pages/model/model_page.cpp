@@ -1,21 +1,18 @@
 #include "ui/pages/model/model_page.h"
 
 #include "core/library/measured.h"
-#include "core/profile/head_table.h"
 #include "core/profile/light_file.h"
-#include "core/profile/loss_check.h"
 #include "core/profile/wording.h"
 #include "ui/figures/words.h"
-#include "ui/format.h"
-#include "ui/pages/model/examples_panel.h"
-#include "ui/pages/model/fit_panel.h"
-#include "ui/pages/model/heads_panel.h"
+#include "ui/pages/model/experiment_panel.h"
+#include "ui/pages/model/field_tab.h"
 #include "ui/pages/model/map_panel.h"
+#include "ui/pages/model/overview_panel.h"
 #include "ui/pages/model/plan_panel.h"
+#include "ui/pages/results/experiment_setup.h"
 #include "ui/pages/sharing.h"
-#include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/glossary.h"
+#include "ui/widgets/input_picker.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 #include "ui/work/workspace.h"
@@ -24,152 +21,208 @@
 #include <QStackedWidget>
 
 namespace ga::ui {
-
 namespace {
 
-enum Tab { HeadsTab, MapTab, PlanTab };
+/// After the first, they are in the order of Topic.
+enum ModelPart { OverviewPart, HeadsPart, ContextPart, CachePart };
 
-std::vector<Readout> headlineOf(const Profile& profile, const Analysis& analysis)
+QString descriptionOf(const Profile& profile, const std::filesystem::path& file)
 {
-    const Decay& pairs = analysis.pairs;
-    std::vector<Readout> readouts{
-        {"γ", formatNumber(pairs.fit.gamma, 3), intervalText(shownInterval(pairs.ci, pairs.ciFit).ends)},
-        {"Grade", capitalised(textOf(gradeName(pairs))), "R² " + formatNumber(pairs.fit.r2, 3)}};
-    if (profile.loss)
-        readouts.push_back({"Loss", formatNumber(profile.loss->nats, 2),
-                            "guessing " + formatNumber(guessingLoss(profile.model), 1)});
-    return readouts;
-}
-
-QString detailsOf(const Analysis& analysis)
-{
-    const std::string atlas = explainAtlasGamma(analysis);
-    if (atlas.empty())
-        return {};
-    const Prediction& predicted = analysis.prediction;
-    QString text = textOf(atlas) + ' ' + textOf(explainTwoGammas());
-    if (std::isfinite(predicted.horizon))
-        text += QString(" The horizon is %1 tokens (%2).")
-                    .arg(wholeText(predicted.horizon), textOf(standing::horizon));
-    if (std::isfinite(predicted.window))
-        text += QString(" D_f is %1 tokens (%2).").arg(wholeText(predicted.window), textOf(standing::window));
-    return text;
+    QStringList parts{capitalised(textOf(describeInput(profile.input))), textOf(profile.input.description)};
+    if (profile.model.contextLimit > 0)
+        parts << "trained on " + wholeText(profile.model.contextLimit);
+    if (isMeasuredPath(file))
+        parts << "comes with the program";
+    return parts.join(" · ");
 }
 
 } // namespace
 
 ModelPage::ModelPage(Workspace& workspace)
     : Page(workspace), m_picker(new TitleChoice("Profile")), m_description(new ElidedLabel("muted")),
-      m_headline(new Readouts("Result", Readouts::Look::Strip)),
-      m_tab(new Segmented("Model view", {"Heads", "Attention map", "Plan the cache"})),
-      m_paragraph(new Prose), m_notes(new Prose({}, "caption")), m_details(new Prose({}, "caption")),
-      m_showDetails(button("Details")), m_measureAgain(button("Measure it again")),
-      m_heads(new HeadsPanel(m_session)), m_examples(new ExamplesPanel(m_session)),
-      m_fit(new FitPanel(workspace, m_session)), m_map(new MapPanel(m_session, workspace.engine())),
-      m_plan(new PlanPanel(workspace, m_session)), m_tabs(new QStackedWidget), m_stack(new QStackedWidget)
+      m_part(new Segmented("Part", {"Overview", "Heads", "Context", "Cache"})),
+      m_field(new FieldTab(workspace, m_session)), m_map(new MapPanel(m_session, workspace.engine())),
+      m_plan(new PlanPanel(workspace, m_session)), m_panels(new QStackedWidget), m_stack(new QStackedWidget)
 {
+    addTabs();
     layOut();
-    connect(&workspace, &Workspace::changed, this, &ModelPage::listFiles);
-    connect(&workspace, &Workspace::profileWanted, this, [this](const std::filesystem::path& file) {
-        open(file);
-        emit wanted();
-    });
-    connect(&workspace, &Workspace::headWanted, this, [this](const std::filesystem::path& file, int cell) {
-        open(file);
-        m_wantedHeads = {cell};
-        m_tab->setCurrent(HeadsTab);
-        emit wanted();
-    });
-    connect(&workspace, &Workspace::headResultWanted, this,
-            [this](const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result) {
-                open(file, result);
-                m_tab->setCurrent(HeadsTab);
-                emit wanted();
-            });
-    connect(&workspace, &Workspace::headResultAdded, this, [this] {
-        if (!m_file.empty())
-            open(m_file);
-    });
-    connect(m_picker, &QComboBox::activated, this,
-            [this] { open(m_picker->currentData().toString().toStdString()); });
-    connect(&m_session, &ProfileSession::opened, this, &ModelPage::showFile);
-    connect(&m_session, &ProfileSession::refitted, this, &ModelPage::showResult);
-    connect(&m_session, &ProfileSession::failed, this, [this](const QString& failure) {
-        // Whatever is still on the page must stand under its own name.
-        m_picker->setCurrentIndex(m_picker->findData(textOf(m_session.contents().file.native())));
-        emit this->workspace().message({failure, true});
-    });
-    connect(m_tab, &Segmented::changed, m_tabs, &QStackedWidget::setCurrentIndex);
-    connect(m_heads, &HeadsPanel::selectionChanged, this, &ModelPage::select);
-    connect(m_heads, &HeadsPanel::headOpened, this, [this](int head) {
-        select({head});
-        if (m_session.profile())
-            m_tab->setCurrent(MapTab);
-    });
-    connect(m_heads, &HeadsPanel::rolesWanted, this, [this] {
-        emit this->workspace().setupWanted("heads", referenceTo(m_session.profile()->identity), {});
-    });
-    connect(m_heads, &HeadsPanel::ablationWanted, this, &ModelPage::ablate);
-    connect(m_examples, &ExamplesPanel::ablationWanted, this, [this] { ablate(m_selection); });
-    connect(m_examples, &ExamplesPanel::mapWanted, this, [this](const Example& example) {
-        m_tab->setCurrent(MapTab);
-        m_map->showPassage(example);
-    });
-    connect(m_heads, &HeadsPanel::tableWanted, this, &ModelPage::saveTable);
-    connect(m_fit, &FitPanel::modelWanted, this, [this] { select({}); });
-    connect(m_map, &MapPanel::headChosen, this, [this](int head) { select({head}); });
+    connectPanels();
+    connectRequests();
+    showChosenTab();
 }
 
-const Task* ModelPage::longTask() const
+void ModelPage::addTabs()
 {
-    return &m_plan->task();
+    auto* overview = new OverviewPanel(workspace(), m_session);
+    connect(overview, &OverviewPanel::headWanted, this, [this](int cell) {
+        showTab(m_field);
+        m_field->select({cell});
+    });
+    m_tabs = {{OverviewPart, "Card", overview},
+              {HeadsPart, "Every head", m_field},
+              {HeadsPart, "Attention map", m_map}};
+    for (const Experiment* experiment : experiments()) {
+        const ExperimentWords& words = experiment->words();
+        if (words.compares())
+            continue;
+        Tab& tab = m_tabs.emplace_back(HeadsPart + static_cast<int>(words.topic), textOf(words.title), m_plan,
+                                       words.name);
+        if (experiment->resultType() == typeid(PlanResult))
+            continue;
+        auto* panel = new ExperimentPanel(workspace(), m_session, *experiment);
+        connect(panel, &ExperimentPanel::fieldWanted, this, [this](const ExperimentResult& result) {
+            open(m_file, [this] { showTab(m_field); }, std::make_shared<const ExperimentResult>(result));
+        });
+        tab.panel = panel;
+    }
+    std::ranges::stable_sort(m_tabs, {}, &Tab::part);
 }
 
 void ModelPage::layOut()
 {
-    m_paragraph->setAccessibleName("What it means");
-    m_details->setAccessibleName("Details of the result");
-    m_details->hide();
-    m_showDetails->setToolTip("The atlas γ, its phase, and what is predicted from it");
-    m_measureAgain->setToolTip("With every sink apart. This profile stays as it is.");
-    for (QPushButton* link : {m_showDetails, m_measureAgain})
-        setRole(link, "link");
-    connect(m_showDetails, &QPushButton::clicked, this,
-            [this] { m_details->setVisible(m_details->isHidden()); });
-    connect(m_measureAgain, &QPushButton::clicked, this,
-            [this] { emit workspace().runWanted(referenceTo(m_session.profile() -> identity)); });
-    // A head's examples take the place of these words, so the field stays where it was clicked.
-    QWidget* words =
-        card(column({m_paragraph, m_notes, row({stretch, m_measureAgain, m_showDetails}), m_details}, 3));
-    QWidget* side =
-        panel(column({words, {card(column({m_examples})), 1}, {card(column({m_fit})), 1}}, gutter));
-    m_examples->parentWidget()->hide();
-    m_tabs->addWidget(split("model", Qt::Horizontal, {card(column({m_heads})), 1}, {side, 1}));
-    m_tabs->addWidget(m_map);
-    m_tabs->addWidget(m_plan);
-
-    m_stack->addWidget(new QWidget); // until the first profile is read
-    QBoxLayout* name = column({row({m_picker, stretch}), m_description}, 0);
-    QToolButton* report = iconButton("Save a report of the profile", "note");
-    connect(report, &QToolButton::clicked, this,
-            [this] { askToReport(this, workspace(), {m_session.contents().file}); });
+    QPushButton* report = button("Save a report…");
+    report->setToolTip("One web page with the profile and its newest results");
+    connect(report, &QPushButton::clicked, this, &ModelPage::saveReport);
     connect(&m_session, &ProfileSession::opened, report,
             [this, report] { report->setEnabled(m_session.profile() != nullptr); });
-    m_stack->addWidget(
-        panel(column({row({{name, 1}, m_headline, row({m_tab, report}, 4)}, 24), {m_tabs, 1}}, 10)));
+
+    QBoxLayout* below = row({{m_description, 1}});
+    for (int part = OverviewPart; part <= CachePart; ++part) {
+        QStringList titles;
+        for (const Tab& tab : m_tabs) {
+            if (tab.part == part) {
+                titles << tab.title;
+                m_panels->addWidget(tab.panel);
+            }
+        }
+        Segmented* choice = m_tabChoices.emplace_back(new Segmented("Tab", titles));
+        setRole(choice, "tabs");
+        below->addWidget(choice);
+        connect(choice, &Segmented::changed, this, &ModelPage::showChosenTab);
+    }
+    m_description->setMinimumHeight(m_part->sizeHint().height());
+    m_stack->addWidget(new QWidget); // until the first profile is read
+    m_stack->addWidget(panel(column({row({m_picker, stretch, m_part, report}), below, {m_panels, 1}}, 4)));
     setLayout(column({m_stack}));
 }
 
-void ModelPage::saveTable(const std::vector<int>& cells)
+void ModelPage::connectPanels()
 {
-    const auto textOf = [analyzer = *m_session.contents().analyzer, options = m_session.options(),
-                         cells](TableFormat format) {
-        const Analysis analysis = analyzer.fitWithIntervals(options);
-        std::vector<HeadResult> heads(cells.size());
-        std::ranges::transform(cells, heads.begin(), [&](int cell) { return *analysis.headInCell(cell); });
-        return headTable(analyzer.profile(), analysis, heads, format);
+    connect(m_picker, &QComboBox::activated, this,
+            [this] { open(m_picker->currentData().toString().toStdString()); });
+    connect(&m_session, &ProfileSession::opened, this, &ModelPage::showFile);
+    connect(&m_session, &ProfileSession::failed, this, [this](const QString& failure) {
+        // Whatever is still on the page must stand under its own name.
+        m_picker->setCurrentIndex(m_picker->findData(textOf(m_session.contents().file.native())));
+        m_whenOpen = {};
+        emit workspace().message({failure, true});
+    });
+    connect(m_part, &Segmented::changed, this, &ModelPage::showChosenTab);
+    connect(m_field, &FieldTab::headSelected, m_map, &MapPanel::setHead);
+    connect(m_field, &FieldTab::mapWanted, this, [this](const std::optional<Example>& passage) {
+        showTab(m_map);
+        if (passage)
+            m_map->showPassage(*passage);
+    });
+    connect(m_field, &FieldTab::rolesWanted, this, [this] { showExperiment("heads"); });
+    connect(m_field, &FieldTab::ablationWanted, this,
+            [this](const QString& heads) { showExperiment("ablate")->setUp().setText("--head", heads); });
+    connect(m_map, &MapPanel::headChosen, this, [this](int head) { m_field->select({head}); });
+}
+
+void ModelPage::connectRequests()
+{
+    using Path = std::filesystem::path;
+    const auto visit = [this](const Path& file, const std::function<void()>& then) {
+        open(file, then);
+        emit wanted();
     };
-    askToSaveTable(this, workspace(), "heads", textOf);
+    connect(&workspace(), &Workspace::changed, this, &ModelPage::listFiles);
+    connect(&workspace(), &Workspace::profileWanted, this, [this, visit](const Path& file) {
+        m_part->setCurrent(OverviewPart);
+        visit(file, {});
+    });
+    connect(&workspace(), &Workspace::headWanted, this, [this, visit](const Path& file, int cell) {
+        showTab(m_field);
+        visit(file, [this, cell] { m_field->select(cell < 0 ? QList<int>() : QList{cell}); });
+    });
+    connect(&workspace(), &Workspace::experimentWanted, this,
+            [this, visit](const Path& file, const std::string& name, bool run) {
+                visit(file, [this, name, run] {
+                    if (ExperimentPanel* panel = showExperiment(name); panel && run)
+                        panel->run();
+                });
+            });
+    connect(&workspace(), &Workspace::resultWanted, this,
+            [this, visit](const Path& file, const SavedExperiment& saved) {
+                if (file.empty())
+                    return;
+                const bool atHand = m_session.profile() && isOfModel(saved.result, *m_session.profile());
+                visit(atHand ? m_session.contents().file : file, [this, saved] {
+                    if (ExperimentPanel* panel = showExperiment(saved.result.experiment().words().name))
+                        panel->showResult(saved);
+                    else
+                        m_plan->showResult(saved);
+                });
+            });
+    connect(&workspace(), &Workspace::headResultAdded, this, [this] {
+        if (!m_file.empty())
+            open(m_file, m_whenOpen);
+    });
+}
+
+std::vector<const Task*> ModelPage::longTasks() const
+{
+    std::vector<const Task*> tasks{&m_plan->task()};
+    for (const ExperimentPanel* panel : findChildren<ExperimentPanel*>())
+        tasks.push_back(&panel->task());
+    return tasks;
+}
+
+bool ModelPage::saveReport()
+{
+    if (!m_session.profile())
+        return false;
+    std::vector files{m_session.contents().file};
+    for (const Experiment* experiment : experiments()) {
+        const std::vector<SavedExperiment> found =
+            workspace().resultsOf(*experiment, m_session.profile()->identity);
+        if (!found.empty() && !found[0].file.empty() && !experiment->words().compares() &&
+            isOfModel(found[0].result, *m_session.profile()))
+            files.push_back(found[0].file);
+    }
+    askToReport(this, workspace(), files);
+    return true;
+}
+
+bool ModelPage::takeDrop(const QStringList& paths)
+{
+    auto* panel = qobject_cast<ExperimentPanel*>(m_panels->currentWidget());
+    return panel && looksLikeText(paths.value(0)) && panel->setUp().takeFiles(paths);
+}
+
+void ModelPage::showTab(const QWidget* panel)
+{
+    const auto tab = std::ranges::find(m_tabs, panel, &Tab::panel);
+    m_tabChoices[tab->part]->setCurrent(
+        static_cast<int>(tab - std::ranges::find(m_tabs, tab->part, &Tab::part)));
+    m_part->setCurrent(tab->part);
+}
+
+ExperimentPanel* ModelPage::showExperiment(const std::string& name)
+{
+    QWidget* panel = std::ranges::find(m_tabs, name, &Tab::experiment)->panel;
+    showTab(panel);
+    return qobject_cast<ExperimentPanel*>(panel);
+}
+
+void ModelPage::showChosenTab()
+{
+    const int part = m_part->current();
+    for (int other = OverviewPart; other <= CachePart; ++other)
+        m_tabChoices[other]->setVisible(other == part && part != OverviewPart && !m_part->isHidden());
+    m_panels->setCurrentWidget(
+        std::ranges::find(m_tabs, part, &Tab::part)[m_tabChoices[part]->current()].panel);
 }
 
 void ModelPage::showEvent(QShowEvent*)
@@ -205,90 +258,44 @@ void ModelPage::listFiles()
     const LibraryEntry& entry = *workspace().entry(m_picker->currentData().toString().toStdString());
     const ProfileSession::Contents& shown = m_session.contents();
     if (entry.file != m_file || (entry.file == shown.file && entry.label != shown.label))
-        open(entry.file);
+        open(entry.file, m_whenOpen);
 }
 
-void ModelPage::open(const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result)
+void ModelPage::open(const std::filesystem::path& file, std::function<void()> then,
+                     const std::shared_ptr<const ExperimentResult>& result)
 {
     m_file = file;
-    m_wantedHeads.clear();
+    m_whenOpen = std::move(then);
     m_session.open(file, result);
 }
 
-void ModelPage::showFile(bool another)
+void ModelPage::showFile()
 {
     const ProfileSession::Contents& contents = m_session.contents();
     const Profile* profile = m_session.profile();
     QSettings().setValue("window/profile", textOf(contents.file.native()));
     m_picker->setCurrentIndex(m_picker->findData(textOf(contents.file.native())));
-    m_description->setText(profile ? capitalised(textOf(describeInput(profile->input))) + " · " +
-                                         textOf(profile->input.description) +
-                                         (profile->model.contextLimit > 0
-                                              ? " · trained on " + wholeText(profile->model.contextLimit)
-                                              : "") +
-                                         (isMeasuredPath(contents.file) ? " · comes with the program" : "")
-                                   : contents.fields[0].origin);
-    m_notes->setProse(joined(contents.notes, " "));
-    m_notes->setHidden(contents.notes.empty());
-    for (QWidget* needsCurves : std::initializer_list<QWidget*>{m_tab, m_headline, m_fit->parentWidget()})
-        needsCurves->setVisible(profile != nullptr);
-    const bool hasCache = profile && !profile->model.encoder;
-    m_tab->option(PlanTab)->setVisible(hasCache);
-    if (!profile || (!hasCache && m_tab->current() == PlanTab))
-        m_tab->setCurrent(HeadsTab);
-    if (!m_wantedHeads.empty()) {
-        m_selection = std::exchange(m_wantedHeads, {});
-        another = false;
+    m_description->setText(profile ? descriptionOf(*profile, contents.file) : contents.fields[0].origin);
+
+    const bool servable = m_session.isServable();
+    m_part->setVisible(profile != nullptr);
+    for (const int part : {ContextPart, CachePart})
+        m_part->option(part)->setVisible(servable);
+    for (int index = 0; const Tab& tab : m_tabs) {
+        if (tab.part == HeadsPart)
+            m_tabChoices[HeadsPart]->option(index++)->setVisible(servable || tab.experiment.empty());
     }
-    // A file can be replaced by one of another shape under the same name.
-    const bool fits =
-        std::ranges::all_of(m_selection, [&](int id) { return profile && contents.analysis.headInCell(id); });
-    select(another || !fits ? QList<int>() : m_selection);
-    showResult();
+    const int part = m_part->current();
+    if (!servable && m_tabChoices[HeadsPart]->option(m_tabChoices[HeadsPart]->current())->isHidden())
+        m_tabChoices[HeadsPart]->setCurrent(0);
+    if (!profile)
+        showTab(m_field);
+    else if (!servable && part > HeadsPart)
+        m_part->setCurrent(OverviewPart);
+    showChosenTab();
     m_stack->setCurrentIndex(1);
-}
-
-void ModelPage::showResult()
-{
-    const Profile* profile = m_session.profile();
-    const QString details = profile ? detailsOf(m_session.analysis()) : QString();
-    m_details->setProse(details);
-    m_details->setVisible(!m_details->isHidden() && !details.isEmpty());
-    m_showDetails->setVisible(!details.isEmpty());
-    m_measureAgain->setVisible(profile && profile->firstSinkOnly());
-    if (profile)
-        m_headline->setReadouts(headlineOf(*profile, m_session.analysis()));
-    m_paragraph->setProse(
-        profile ? textOf(explain(*profile, m_session.analysis())) +
-                      (m_session.contents().standing.isEmpty() ? "" : ' ' + m_session.contents().standing)
-                : "An imported field has each head's atlas γ, but no curves to refit. Add the "
-                  "model itself to see its fits and its attention.");
-}
-
-void ModelPage::select(const QList<int>& heads)
-{
-    m_selection = heads;
-    m_heads->setSelection(m_selection);
-    m_fit->setSelection(m_selection);
-    const bool one =
-        m_selection.size() == 1 && m_session.profile() && m_session.analysis().headInCell(m_selection[0]);
-    if (one)
-        m_examples->setHead(m_selection[0]);
-    m_examples->parentWidget()->setVisible(one);
-    m_paragraph->parentWidget()->setVisible(!one);
-    if (!m_selection.empty() && m_session.profile())
-        m_map->setHead(m_selection.back());
-}
-
-void ModelPage::ablate(const QList<int>& heads)
-{
-    QStringList names;
-    for (const int id : heads) {
-        if (const HeadResult* head = m_session.analysis().headInCell(id))
-            names << headText(head->layer, head->head);
-    }
-    emit workspace().setupWanted("ablate", referenceTo(m_session.profile() -> identity),
-                                 {{"--head", names.join(", ")}});
+    if (const std::function<void()> then = std::exchange(m_whenOpen, {}))
+        then();
 }
 
 } // namespace ga::ui

@@ -1,67 +1,71 @@
 #pragma once
 
+#include "core/experiments/common/result_file.h"
 #include "ui/pages/model/profile_session.h"
 #include "ui/pages/page.h"
 
 class QComboBox;
 class QLabel;
-class QPushButton;
 class QStackedWidget;
 
 namespace ga::ui {
 
-class ExamplesPanel;
-class FitPanel;
-class HeadsPanel;
+class ExperimentPanel;
+class FieldTab;
 class MapPanel;
 class PlanPanel;
-class Prose;
-class Readouts;
 class Segmented;
 
-/// One profile, head by head. It holds the selection that its panels share.
+/// Everything about one model, in four parts: its overview, heads, context and cache.
 class ModelPage : public Page {
     Q_OBJECT
 
 public:
     explicit ModelPage(Workspace& workspace);
 
-    const Task* longTask() const override;
+    std::vector<const Task*> longTasks() const override;
+    bool saveReport() override;
+    bool takeDrop(const QStringList& paths) override;
 
 protected:
     /// A profile that comes with the program is not read until someone looks.
     void showEvent(QShowEvent* event) override;
 
 private:
+    struct Tab {
+        int part = 0;
+        QString title;
+        QWidget* panel = nullptr;
+        std::string experiment = {}; ///< its name, if it is one's
+    };
+
+    void addTabs();
     void layOut();
-    void saveTable(const std::vector<int>& cells);
+    void connectPanels();
+    void connectRequests();
+    void showTab(const QWidget* panel);
+    /// Brings the experiment's tab to the front. Null for the plan, which has a panel of its own.
+    ExperimentPanel* showExperiment(const std::string& name);
+    void showChosenTab();
     void listFiles();
-    void open(const std::filesystem::path& file, const std::shared_ptr<const ExperimentResult>& result = {});
-    void showFile(bool another);
-    void showResult();
-    void select(const QList<int>& heads);
-    void ablate(const QList<int>& heads);
+    /// Calls `then` once the file is read.
+    void open(const std::filesystem::path& file, std::function<void()> then = {},
+              const std::shared_ptr<const ExperimentResult>& result = {});
+    void showFile();
 
     ProfileSession m_session;
     std::filesystem::path m_file; ///< the one asked for, which the session may still be reading
-    QList<int> m_selection;
-    QList<int> m_wantedHeads; ///< to select once that file is read
+    std::function<void()> m_whenOpen;
+    std::vector<Tab> m_tabs; ///< part by part
 
     QComboBox* m_picker;
     QLabel* m_description;
-    Readouts* m_headline;
-    Segmented* m_tab;
-    Prose* m_paragraph;
-    Prose* m_notes;
-    Prose* m_details;
-    QPushButton* m_showDetails;
-    QPushButton* m_measureAgain;
-    HeadsPanel* m_heads;
-    ExamplesPanel* m_examples;
-    FitPanel* m_fit;
+    Segmented* m_part;
+    std::vector<Segmented*> m_tabChoices; ///< by part
+    FieldTab* m_field;
     MapPanel* m_map;
     PlanPanel* m_plan;
-    QStackedWidget* m_tabs;
+    QStackedWidget* m_panels;
     QStackedWidget* m_stack;
 };
 

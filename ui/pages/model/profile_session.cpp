@@ -1,5 +1,6 @@
 #include "ui/pages/model/profile_session.h"
 
+#include "core/base/format.h"
 #include "core/experiments/common/result_file.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
@@ -10,6 +11,16 @@
 namespace ga::ui {
 
 namespace {
+
+/// The size is that of the weights in the type that the config names, or else in fp32.
+QString downloadText(const Profile& profile)
+{
+    const bool half = profile.identity.config.find("float16") != std::string::npos;
+    const std::string size = profile.model.quantisation.empty()
+                                 ? "about " + formatBytes(profile.model.parameters * (half ? 2 : 4))
+                                 : "its weights";
+    return "Running it downloads " + textOf(size) + " from Hugging Face.";
+}
 
 ProfileSession::Contents readContents(const std::filesystem::path& file, const FitOptions& options,
                                       const ExperimentResult* wanted)
@@ -30,8 +41,9 @@ ProfileSession::Contents readContents(const std::filesystem::path& file, const F
     contents.notes = analyzer.profile().notes;
     contents.analysis = analyzer.fit(options);
     contents.analysis.anchored = modelAnchoredDecay(analyzer.profile());
-    if (const Standing standing = standingOf(analyzer.profile()); !standing.others.empty())
-        contents.standing = textOf(standing.sentence);
+    contents.standing = standingOf(analyzer.profile());
+    if (needsDownload(analyzer.profile().identity))
+        contents.download = downloadText(analyzer.profile());
     contents.roles = rolesOf(contents.analysis);
     std::vector<ExperimentResult> results = newestHeadResults(analyzer.profile(), libraryFolder());
     if (wanted) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/experiments/common/experiment.h"
+#include "core/library/standing.h"
 #include "core/profile/analysis.h"
 #include "core/profile/field.h"
 #include "ui/work/task.h"
@@ -29,7 +30,8 @@ public:
         std::optional<Field> roles; ///< the profile's own, and what the library's results add
         std::vector<std::string> notes;
         bool fieldWanted = false; ///< the last of the fields is what the user came to see
-        QString standing = {};    ///< among other models, if it has a place there
+        Standing standing = {};
+        QString download = {}; ///< a sentence on what running the model would download first, if anything
     };
 
     ProfileSession();
@@ -42,6 +44,13 @@ public:
     const Profile* profile() const { return m_contents.profile.get(); }
     const Analysis& analysis() const { return m_contents.analysis; }
     int headsPerLayer() const;
+    /// A causal model at its own θ, which is what experiments run.
+    bool isServable() const
+    {
+        return profile() && !profile()->model.encoder && profile()->run.thetaScale == 1;
+    }
+    bool awaitsDownload() const { return !m_contents.download.isEmpty(); }
+    void allowDownload() { m_contents.download.clear(); }
     bool awaitsIntervals() const { return m_resampling.isRunning(); }
 
     const FitOptions& options() const { return m_options; }

@@ -22,11 +22,11 @@ StartPage::StartPage(Workspace& workspace) : Page(workspace)
     QBoxLayout* ways = row(
         {wayIn("Explore a model", "model",
                "See every head of GPT-2 and of other models. Nothing is downloaded.",
-               [&workspace] { emit workspace.profileWanted(firstExample); }),
+               [&workspace] { emit workspace.headWanted(firstExample, -1); }),
          wayIn("Measure yours", "add", "A Hugging Face id, a folder or a GGUF file, run on this computer.",
                [&workspace] { emit workspace.runWanted({}); }),
          wayIn("Compare two", "compare",
-               "See which heads differ, at first in GPT-2 on text and on random tokens.",
+               "See which of two models looks farther, or what your training changed.",
                [&workspace] { emit workspace.comparisonWanted({firstExample, secondExample}); })},
         gutter);
 

@@ -3,6 +3,8 @@
 #include "core/library/measured.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/fit/fit_figures.h"
+#include "ui/figures/map/map_figure.h"
+#include "ui/pages/model/token_text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
@@ -10,23 +12,50 @@
 
 namespace ga::ui {
 
+namespace {
+
+QWidget* litSentence()
+{
+    const auto map = std::make_shared<const AttentionMap>(exampleMap());
+    auto* text = new TokenText;
+    auto* looks = new ElidedLabel("heading");
+    looks->setContentsMargins(14, 18, 0, 0);
+    setRole(text, "large");
+    looks->setAccessibleName("Where it looks");
+    QObject::connect(text, &TokenText::described, looks, &QLabel::setText);
+    text->setMap(map);
+    text->setQuery(map->query);
+    PlotView* plot = plotView("Tour map");
+    plot->setTitleShown(false);
+    plot->setSelecting(PlotView::Selecting::None);
+    plot->setFigure(mapFigure(*map, false));
+    QObject::connect(plot, &PlotView::itemHovered, text, [text, map](int cell) {
+        if (cell != noItem)
+            text->setQuery(cell / static_cast<int>(map->tokens.size()));
+    });
+    return panel(row({{column({looks, {text, 1}}), 1}, {plot, 1}}, gutter));
+}
+
+} // namespace
+
 TourPanel::TourPanel()
     : m_title(plainLabel({}, "heading")), m_count(plainLabel({}, "muted")), m_text(new Prose),
-      m_skip(button("Skip the tour")), m_back(button("Back")), m_next(primaryButton("Next")),
+      m_skip(linkButton("Skip the tour")), m_back(button("Back")), m_next(primaryButton("Next")),
       m_field(plotView("Tour field")), m_fit(plotView("Tour fit"))
 {
     m_title->setAccessibleName("Tour stop");
     m_text->setAccessibleName("Tour");
-    setRole(m_skip, "link");
     for (PlotView* plot : {m_field, m_fit}) {
         plot->setTitleShown(false);
         plot->setCaptionShown(false);
     }
     m_fit->setSelecting(PlotView::Selecting::None);
-    setLayout(column({row({m_title, m_count, stretch, m_skip, m_back, m_next}),
-                      m_text,
-                      {row({{m_field, 1}, {m_fit, 1}}, gutter), 1}},
-                     6));
+    m_sentence = litSentence();
+    m_plots = panel(row({{m_field, 1}, {m_fit, 1}}, gutter));
+    m_plots->hide();
+    setLayout(column(
+        {row({m_title, m_count, stretch, m_skip, m_back, m_next}), m_text, {m_sentence, 1}, {m_plots, 1}},
+        6));
     setEnabled(false);
 
     connect(&m_session, &ProfileSession::opened, this, [this] {
@@ -68,6 +97,8 @@ void TourPanel::showStop(int index)
     m_back->setEnabled(index > 0);
     m_next->setText(last ? "Explore it yourself" : "Next");
     m_skip->setHidden(last);
+    m_sentence->setVisible(index == 0);
+    m_plots->setVisible(index > 0);
     m_session.setOptions({}); // the words are of the default range
     showHead(stop.cell);
 }

@@ -13,7 +13,8 @@ namespace ga::ui {
 class PlotView;
 class Prose;
 
-/// Walks through four heads of a profile that comes with the program, on its field and their fits.
+/// Shows one head on a sentence, and then four more on the field and their fits, all of a profile that comes
+/// with the program.
 class TourPanel : public QWidget {
     Q_OBJECT
 
@@ -45,6 +46,8 @@ private:
     QPushButton* m_next;
     PlotView* m_field;
     PlotView* m_fit;
+    QWidget* m_sentence = nullptr;
+    QWidget* m_plots = nullptr;
 };
 
 } // namespace ga::ui

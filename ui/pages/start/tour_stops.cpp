@@ -1,5 +1,6 @@
 #include "ui/pages/start/tour_stops.h"
 
+#include "core/library/measured.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
 
@@ -25,7 +26,14 @@ std::vector<TourStop> tourOf(const Analyzer& analyzer, const Analysis& analysis)
 
     const auto name = [](const HeadResult& head) { return headText(head.layer, head.head); };
     const auto gamma = [](const HeadResult& head) { return formatNumber(head.pairs.gamma, 2); };
+    const AttentionMap map = exampleMap();
     return {
+        {"A head reads a sentence",
+         QString("At each word, a model looks back at earlier ones. This is one of GPT-2's heads, %1. At the "
+                 "orange word it looks at the blue one: what came next the last time. That is how it copies. "
+                 "Move the pointer over other words.")
+             .arg(headText(map.layer, map.head)),
+         analysis.cellOf(*analysis.head(map.layer, map.head))},
         {"A local head",
          QString(
              "Each square is one of GPT-2's %1 heads, and its curve shows how much attention it pays to a "

@@ -15,7 +15,8 @@ struct TourStop {
     Measure measure = Measure::Gamma;
 };
 
-/// A local head, a far-reaching one, the sink and the uniform baseline, each found in the profile's numbers.
+/// The head of exampleMap(), and then a local head, a far-reaching one, the sink and the uniform baseline,
+/// each found in the profile's numbers.
 std::vector<TourStop> tourOf(const Analyzer& analyzer, const Analysis& analysis);
 
 } // namespace ga::ui

@@ -104,7 +104,11 @@ private:
     {
         if (m_map->values.empty())
             return;
-        area = drawLegend(canvas, m_legend, area);
+        std::vector<LegendEntry> legend = m_legend;
+        std::erase_if(legend, [&](const LegendEntry& entry) {
+            return !canvas.style.edits.marks && entry.look.marker != Marker::None;
+        });
+        area = drawLegend(canvas, legend, area);
         const HeatmapCells cells = m_cells.recolored(canvas.style.edits.colors);
         Layout layout = layOut(canvas, area, cells.colorBar(), m_map->wordLabels);
         if (layout.words && canvas.style.interactive &&
@@ -112,7 +116,8 @@ private:
             layout = layOut(canvas, area, cells.colorBar(), false);
         const QRectF& plot = layout.plot;
         cells.draw(canvas, plot, layout.rows, layout.columns);
-        drawBadges(canvas, layout);
+        if (canvas.style.edits.marks)
+            drawBadges(canvas, layout);
         drawRowLabels(canvas, layout);
         drawColumnLabels(canvas, layout);
         cells.colorBar().draw(canvas, plot.right() + barGap * canvas.em, plot.top(), plot.height());
@@ -190,7 +195,11 @@ private:
                     cellBox(layout.rows, layout.columns, id / m_map->columns, id % m_map->columns);
                 const QPointF corner = badge.opposite ? box.topRight() + QPointF(-inset, inset)
                                                       : box.topLeft() + QPointF(inset, inset);
-                canvas.marker(roomy ? corner : box.center(), look, Fill::Hollow);
+                const QPointF centre = roomy ? corner : box.center();
+                // Light inside and dark around, in either theme, so that it shows on any colour.
+                if (canvas.theme.dark)
+                    canvas.marker(centre, {Ink::Surface, look.marker, Line::None, look.weight + 0.3});
+                canvas.marker(centre, look, canvas.theme.dark ? Fill::Solid : Fill::Hollow);
             }
         }
     }

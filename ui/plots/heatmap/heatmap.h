@@ -6,6 +6,8 @@
 
 #include <QStringList>
 
+#include <map>
+
 namespace ga::ui {
 
 /// A grid of coloured cells with row 0 on top. A cell's id is row × columns + column.
@@ -44,6 +46,8 @@ struct Heatmap {
     std::vector<Badge> badges; ///< small marks in the corner of some cells
     bool writesZeros = true;   ///< false leaves a cell of exactly 0 without its value
     QStringList gaps = {};     ///< by row, or empty: a row with a text here has no cells, and shows that
+
+    std::map<int, QString> words = {}; ///< by cell: written in place of its value
 
     bool isGap(int row) const { return !gaps.empty() && !gaps[row].isEmpty(); }
 };

@@ -215,7 +215,8 @@ void HeatmapCells::drawShapes(Canvas& canvas, const Pooled& pooled, const Lanes&
 double HeatmapCells::valueSize(const Canvas& canvas, const Lanes& rows, const Lanes& columns) const
 {
     constexpr double smallest = 0.68;
-    if (m_map->decimals < 0 || rows.size < 1.35 * smallest * canvas.em || columns.size < canvas.em ||
+    if (m_map->decimals < 0 || !canvas.style.edits.values || rows.size < 1.35 * smallest * canvas.em ||
+        columns.size < canvas.em ||
         (rows.end - rows.first) * (columns.end - columns.first) > mostWrittenCells)
         return 0;
     QString longest;
@@ -254,7 +255,10 @@ void HeatmapCells::drawDetails(Canvas& canvas, const QRectF& plot, const Lanes& 
             const TextStyle style{textSize, readableOn(colors[shade])};
             double clear = 0; // the share of the diagonal that the value covers
             if (textSize > 0 && (m_map->writesZeros || m_map->values[index] != 0)) {
-                const QString text = valueText(m_map->values[index], m_map->decimals);
+                const auto word = m_map->words.find(static_cast<int>(index));
+                const QString text = word != m_map->words.end()
+                                         ? word->second
+                                         : valueText(m_map->values[index], m_map->decimals);
                 const QRectF place = canvas.box(text, box.center(), Qt::AlignCenter, style);
                 if (plot.contains(place))
                     canvas.text(text, box.center(), Qt::AlignCenter, style);

@@ -1,4 +1,4 @@
-#include "ui/pages/experiments/settings_form.h"
+#include "ui/pages/results/settings_form.h"
 
 #include "core/base/error.h"
 #include "core/hub/settings.h"
@@ -168,7 +168,7 @@ SettingsForm::SettingsForm(const Experiment& experiment) : m_form(form({}))
     const Settings& settings = defaults.settings;
     m_readsInput = settings.profile != nullptr;
     if (!settings.standIn.empty()) {
-        m_reader = new Segmented("Reader", {textOf(settings.standIn), "A model"});
+        m_reader = new Segmented("Reader", {"This model", textOf(settings.standIn)});
         addFormRow(m_form, "Reader", m_reader);
     }
     for (std::size_t index = 0; index < settings.own.size(); ++index) {
@@ -197,14 +197,7 @@ SettingsForm::SettingsForm(const Experiment& experiment) : m_form(form({}))
 
 bool SettingsForm::usesModel() const
 {
-    return !m_reader || m_reader->current() == 1;
-}
-
-void SettingsForm::useModel()
-{
-    if (m_reader)
-        m_reader->setCurrent(1);
-    refresh();
+    return !m_reader || m_reader->current() == 0;
 }
 
 bool SettingsForm::setFile(const QString& path)

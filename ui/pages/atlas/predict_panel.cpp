@@ -1,11 +1,10 @@
-#include "ui/pages/predict/predict_page.h"
+#include "ui/pages/atlas/predict_panel.h"
 
 #include "core/atlas/forecast.h"
 #include "core/atlas/published.h"
 #include "core/base/limits.h"
 #include "core/model/families/families.h"
 #include "core/source/model_source.h"
-#include "ui/figures/atlas/atlas_figures.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
 #include "ui/widgets/cards.h"
@@ -14,8 +13,6 @@
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/log_slider.h"
 #include "ui/widgets/model_picker.h"
-#include "ui/widgets/plot_tools.h"
-#include "ui/work/workspace.h"
 
 namespace ga::ui {
 
@@ -23,12 +20,11 @@ namespace {
 
 const QString notApplicable = "Not applicable";
 
-QWidget* resultCard(const QString& name, QLabel* value, std::string_view standing)
+QLayout* predictionBlock(const QString& name, QLabel* value, std::string_view standing)
 {
     value->setAccessibleName(name);
-    return card(column(
-        {new Prose(name, "muted"), value, new Prose(capitalised(textOf(standing)) + '.', "caption"), stretch},
-        2));
+    return column(
+        {new Prose(name, "muted"), value, new Prose(capitalised(textOf(standing)) + '.', "caption")}, 0);
 }
 
 QString tokensText(double tokens)
@@ -53,26 +49,26 @@ QString standingOf(const Forecast& result)
 
 } // namespace
 
-PredictPage::PredictPage(Workspace& workspace)
-    : Page(workspace), m_model(new ModelPicker(ModelPicker::Browsing::ConfigFile)),
-      m_notice(new Notice("Config")), m_theta(new LogSlider("θ", {100, 100'000'000}, 1e15, 10'000)),
+PredictPanel::PredictPanel()
+    : m_model(new ModelPicker(ModelPicker::Browsing::ConfigFile)), m_notice(new Notice("Config")),
+      m_theta(new LogSlider("θ", {100, 100'000'000}, 1e15, 10'000)),
       m_length(new LogSlider("T", {64, 262'144}, limits::sequenceLength, defaultPadeLength)),
       m_share(decimalBox("Share f", 2, {0.01, 0.99}, defaultWindowShare)),
       m_measured(decimalBox("Measured γ", 3,
                             {-ForecastRequest::largestGamma, ForecastRequest::largestGamma - 0.001},
                             -ForecastRequest::largestGamma)),
-      m_pade(new ElidedLabel("headline")), m_horizon(new ElidedLabel("headline")),
-      m_window(new ElidedLabel("headline")), m_standing(new Prose), m_plot(plotView("Prediction"))
+      m_pade(new ElidedLabel("headline")), m_horizon(new ElidedLabel("figure")),
+      m_window(new ElidedLabel("figure")), m_standing(new Prose)
 {
     layOut();
-    connect(m_model, &ModelPicker::chosen, this, &PredictPage::readConfig);
+    connect(m_model, &ModelPicker::chosen, this, &PredictPanel::readConfig);
     connect(m_theta, &LogSlider::changed, this, [this] {
         m_model->clear();
         forgetModel();
     });
-    connect(m_length, &LogSlider::changed, this, &PredictPage::refresh);
+    connect(m_length, &LogSlider::changed, this, &PredictPanel::refresh);
     for (const QDoubleSpinBox* box : {m_share, m_measured})
-        connect(box, &QDoubleSpinBox::valueChanged, this, &PredictPage::refresh);
+        connect(box, &QDoubleSpinBox::valueChanged, this, &PredictPanel::refresh);
     connect(&m_task, &Task::failed, this, [this](const QString& failure) {
         m_notice->setTone(Notice::Tone::Error);
         m_notice->setText(failure);
@@ -81,58 +77,32 @@ PredictPage::PredictPage(Workspace& workspace)
         for (QLabel* value : {m_pade, m_horizon, m_window})
             value->setText("–");
     });
-    connect(&workspace, &Workspace::predictionWanted, this, [this](const ModelReference& model) {
-        emit wanted();
-        m_model->setReference(model);
-    });
     refresh();
 }
 
-void PredictPage::layOut()
+void PredictPanel::layOut()
 {
     m_measured->setSpecialValueText("None");
     m_standing->setAccessibleName("Standing");
-    m_plot->setTitleShown(false);
-    m_plot->setSelecting(PlotView::Selecting::None);
-    m_plot->setPlaceholder("A prediction needs a rotary base. Move the θ slider, or name another model.");
-
-    QWidget* settings = scrolled(panel(column(
-        {card(column({plainLabel("From a config", "heading"), m_model, m_notice})),
-         card(column(
-             {plainLabel("Or by hand", "heading"),
-              form({{"Base θ", m_theta},
-                    {"Length T", m_length},
-                    {"Share f", m_share},
-                    {"Known γ", m_measured}}),
-              new Prose("Given a measured γ, the horizon and D_f use it in place of γ_Padé.", "caption")})),
-         stretch},
-        gutter)));
-    settings->setFixedWidth(380);
-    QBoxLayout* results = row({{resultCard("γ_Padé", m_pade, standing::pade), 1},
-                               {resultCard("Horizon", m_horizon, standing::horizon), 1},
-                               {resultCard("Window D_f", m_window, standing::window), 1}},
-                              gutter);
-    QWidget* figure =
-        card(column({row({plainLabel("Where it falls in the atlas", "heading"), stretch, plotTools(m_plot)}),
-                     m_standing,
-                     {m_plot, 1}},
-                    4));
-    setLayout(
-        column({pageHeading("Predict", "What the rotary base θ alone says about γ. No weights are needed."),
-                {row({settings, {column({results, {figure, 1}}, gutter), 1}}, gutter), 1}},
-               gutter));
+    QWidget* more =
+        panel(column({m_standing, form({{"Known γ", m_measured}, {"Share f", m_share}}),
+                      predictionBlock("Horizon", m_horizon, standing::horizon),
+                      predictionBlock("Window D_f", m_window, standing::window),
+                      new Prose("Given a measured γ, these two use it in place of γ_Padé.", "caption")}));
+    setLayout(column({plainLabel("Predict γ from θ alone", "heading"),
+                      predictionBlock("γ_Padé", m_pade, standing::pade),
+                      form({{"Base θ", m_theta}, {"Length T", m_length}}),
+                      plainLabel("Or from a model's config", "heading"), m_model, m_notice,
+                      row({unfolder(more), stretch}), more, stretch},
+                     10));
 }
 
-bool PredictPage::takeDrop(const QStringList& paths)
+void PredictPanel::setModel(const ModelReference& model)
 {
-    const QString path = paths.value(0);
-    if (!path.endsWith(".json", Qt::CaseInsensitive) && !looksLikeModel(path.toStdString()))
-        return false;
-    m_model->setReference({path.toStdString()});
-    return true;
+    m_model->setReference(model);
 }
 
-void PredictPage::readConfig()
+void PredictPanel::readConfig()
 {
     forgetModel();
     const ModelReference reference = m_model->reference();
@@ -146,7 +116,7 @@ void PredictPage::readConfig()
         [this](const ModelFacts& model) { showModel(model); });
 }
 
-void PredictPage::showModel(const ModelFacts& model)
+void PredictPanel::showModel(const ModelFacts& model)
 {
     m_notice->setText(modelText(model));
     m_modelTheta = model.theta.value_or(noValue);
@@ -155,7 +125,7 @@ void PredictPage::showModel(const ModelFacts& model)
     refresh();
 }
 
-void PredictPage::forgetModel()
+void PredictPanel::forgetModel()
 {
     m_task.cancel();
     m_notice->setTone(Notice::Tone::Note);
@@ -164,7 +134,7 @@ void PredictPage::forgetModel()
     refresh();
 }
 
-void PredictPage::refresh()
+void PredictPanel::refresh()
 {
     const double measured = m_measured->value() > m_measured->minimum() ? m_measured->value() : noValue;
     const Forecast result = forecast(
@@ -175,8 +145,8 @@ void PredictPage::refresh()
     m_horizon->setText(tokensText(prediction.horizon));
     m_window->setText(tokensText(prediction.window));
     m_standing->setProse(standingOf(result));
-    m_plot->setFigure(rotary ? predictionFigure(forecastPeers(), prediction.theta, prediction.length)
-                             : nullptr);
+    m_predicted = prediction.gammaPade;
+    emit changed();
 }
 
 } // namespace ga::ui

@@ -20,7 +20,7 @@ public:
 
     /// False while the experiment's stand-in is chosen.
     bool usesModel() const;
-    void useModel();
+
     /// Whether the experiment reads what a profile would.
     bool readsInput() const { return m_readsInput; }
     /// False if no setting is a file to read.

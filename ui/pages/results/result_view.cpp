@@ -1,13 +1,16 @@
-#include "ui/pages/experiments/experiment_view.h"
+#include "ui/pages/results/result_view.h"
 
+#include "core/profile/light_file.h"
 #include "ui/figures/experiment_figures.h"
 #include "ui/figures/words.h"
+#include "ui/pages/sharing.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/data_table.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/plot_tools.h"
+#include "ui/work/workspace.h"
 
 #include <QStackedWidget>
 
@@ -63,23 +66,41 @@ QWidget* linesView(const RunLines& lines)
 
 } // namespace
 
-ExperimentView::ExperimentView()
-    : m_answer(plainLabel({}, "heading")), m_paragraph(new Prose), m_notes(new Notice("Experiment notes")),
-      m_column(column({m_answer, m_paragraph, m_notes}))
+ResultView::ResultView(Workspace& workspace, const QWidgetList& actions)
+    : m_answer(new Prose({}, "lead")), m_paragraph(new Prose({}, "muted")),
+      m_notes(new Notice("Experiment notes")), m_remove(iconButton("Remove the result", "remove"))
 {
     m_answer->setAccessibleName("The answer");
-    m_answer->setWordWrap(true);
     m_paragraph->setAccessibleName("What it shows");
+    QToolButton* save = iconButton("Save a copy of the result", "import");
+    QBoxLayout* buttons = row({unfolder(m_paragraph), stretch});
+    for (QWidget* action : actions + QWidgetList{save, m_remove})
+        buttons->addWidget(action);
+    m_column = column({m_answer, buttons, m_paragraph, m_notes}, 4);
     setLayout(m_column);
+    connect(save, &QToolButton::clicked, this,
+            [this, &workspace] { askToSaveCopy(this, workspace, m_shown->result); });
+    connect(m_remove, &QToolButton::clicked, this,
+            [this, &workspace] { workspace.removeResult(SavedExperiment(*m_shown)); });
 }
 
-void ExperimentView::setResult(const ExperimentResult& result)
+void ResultView::setResult(const SavedExperiment& saved)
 {
-    m_answer->setText(textOf(result.experiment().answer(result)));
-    m_answer->setVisible(!m_answer->text().isEmpty());
-    m_paragraph->setProse(textOf(result.experiment().details(result)));
+    if (m_shown && sameRun(saved, *m_shown))
+        return;
+    m_shown = saved;
+    const ExperimentResult& result = saved.result;
+    m_answer->setProse(textOf(result.experiment().answer(result)));
+    m_paragraph->setProse(
+        textOf(result.experiment().details(result) + ' ' + captionOf(result.provenance())).trimmed());
     m_notes->setLines(result.provenance().notes);
+    m_remove->setVisible(!saved.file.native().starts_with(measuredScheme));
+    showViews();
+}
 
+void ResultView::showViews()
+{
+    const ExperimentResult& result = m_shown->result;
     const NamedFigures figures = namedFigures(result);
     PlotView* plot = plotView("Result");
     plot->setTitleShown(false);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/decay/prediction.h"
+#include "core/hub/hub.h"
 #include "core/model/facts.h"
-#include "ui/pages/page.h"
 #include "ui/work/task.h"
+
+#include <QWidget>
 
 class QDoubleSpinBox;
 class QLabel;
@@ -13,17 +15,21 @@ namespace ga::ui {
 class LogSlider;
 class ModelPicker;
 class Notice;
-class PlotView;
 class Prose;
 
 /// What θ and a length predict, with no weights, and how far each figure can be trusted.
-class PredictPage : public Page {
+class PredictPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit PredictPage(Workspace& workspace);
+    PredictPanel();
 
-    bool takeDrop(const QStringList& paths) override;
+    void setModel(const ModelReference& model);
+    /// Missing for a model without a θ.
+    double predicted() const { return m_predicted; }
+
+signals:
+    void changed();
 
 private:
     void layOut();
@@ -35,6 +41,7 @@ private:
     /// The config's own, which the slider would round; missing if it has none. Absent while θ is set by hand.
     std::optional<double> m_modelTheta;
 
+    double m_predicted = noValue;
     ModelPicker* m_model;
     Notice* m_notice;
     LogSlider* m_theta;
@@ -45,7 +52,6 @@ private:
     QLabel* m_horizon;
     QLabel* m_window;
     Prose* m_standing;
-    PlotView* m_plot;
     Task m_task;
 };
 
