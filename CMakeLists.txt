@@ -27,6 +27,10 @@ if(NOT GAMMA_ATLAS_SANITIZED)
     if(GAMMA_ATLAS_APP)
         add_subdirectory(app)
     endif()
+    # The tests and the packages set this to an environment of python/environment.yml.
+    if(GAMMA_ATLAS_PYTHON_PREFIX)
+        add_subdirectory(python)
+    endif()
     include(packaging/install.cmake)
 endif()
 

@@ -1,12 +1,11 @@
 #include "app/console.h"
 
 #include "core/base/error.h"
+#include "core/base/system.h"
 
 #include <algorithm>
 #include <chrono>
 #include <iostream>
-
-#include <unistd.h>
 
 namespace ga::app {
 namespace {
@@ -68,7 +67,7 @@ void printError(std::string_view message)
 Job consoleJob()
 {
     using namespace std::chrono;
-    const bool terminal = ::isatty(STDERR_FILENO) != 0;
+    const bool terminal = os::errorsGoToTerminal();
     return {{}, [terminal, last = steady_clock::now()](const Progress& progress) mutable {
                 if (progress.finding) {
                     clearProgress();

@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/console.h"
+#include "app/interruption.h"
 #include "app/keeping.h"
 #include "app/report.h"
 #include "app/run_options.h"
@@ -8,9 +9,11 @@
 #include "core/library/library.h"
 #include "core/outputs/guard.h"
 #include "core/outputs/room.h"
+#include "core/profile/extension.h"
 #include "core/profile/open_protocol.h"
 #include "core/profile/profile_file.h"
 #include "core/profile/profile_run.h"
+#include "core/profile/rounds.h"
 
 namespace ga::app::profile_command {
 namespace {
@@ -19,6 +22,7 @@ struct Options {
     ProfileRequest request;
     ReportOptions report;
     Keeping keeping;
+    std::filesystem::path extended;
     bool estimate = false;
 };
 
@@ -39,16 +43,78 @@ void printEstimate(const ProfilePlan& plan, bool asJson)
     printLine(asJson ? toJsonText(json::object{{"estimate", cost}}) : describe(plan));
 }
 
-void run(Options options)
+/// Each round is saved where the result will be, so that a kill loses only the one under way.
+class RoundKeeper {
+public:
+    explicit RoundKeeper(const Options& options) : m_options(options) {}
+
+    Keepable keepable(const Profile& profile)
+    {
+        const auto save = [this, &profile](const std::filesystem::path& path, Audience audience) {
+            if (path == m_options.extended && audience == Audience::Anyone)
+                replaceResults(path, profile);
+            else
+                saveProfile(profile, path, audience);
+        };
+        const auto add = [this, &profile] {
+            if (m_inLibrary.empty())
+                m_inLibrary = addToLibrary(profile);
+            else
+                replaceResults(m_inLibrary, profile);
+            return m_inLibrary;
+        };
+        return {shortName(profile.identity.name), profileExtension, save, add};
+    }
+
+    void keepRound(const Profile& profile)
+    try {
+        const Keeping& keeping = m_options.keeping;
+        if (!keeping.out.empty())
+            keepable(profile).save(keeping.out, keeping.audience);
+        if (keeping.add)
+            keepable(profile).addToLibrary();
+    } catch (const Error& failure) {
+        printNotes({"This round was not saved. " + failure.cause()});
+    }
+
+private:
+    const Options& m_options;
+    std::filesystem::path m_inLibrary;
+};
+
+/// Settles what one flag means for the others.
+Options completed(Options options, const CLI::App& command)
 {
     ProfileRequest& request = options.request;
-    const Keeping& keeping = options.keeping;
     request.fitRange = options.report.fitRange;
+    if (request.model.model.empty() && options.extended.empty())
+        throw CLI::RequiredError("MODEL");
+    if (request.until > 0 && options.extended.empty() &&
+        command.count("--preset") + command.count("--sequences") == 0)
+        request.input.preset = Preset::Thorough;
+    if (!options.extended.empty()) {
+        request = extensionOf(options.extended, request);
+        std::error_code missing;
+        if (auto& out = options.keeping.out;
+            out.empty() || std::filesystem::equivalent(out, options.extended, missing))
+            out = options.extended;
+    }
+    return options;
+}
+
+void run(const Options& options)
+{
+    const ProfileRequest& request = options.request;
+    const Keeping& keeping = options.keeping;
     checkUsage("--preset", [&] { checkOpenProtocol(request); });
-    checkOutputs({{keeping.out, options.report.curves, options.report.table},
-                  request.input.files,
-                  modelsOf(request.model)});
-    const Job job = consoleJob();
+    RunFiles files{{keeping.out, options.report.curves, options.report.table},
+                   request.input.files,
+                   modelsOf(request.model)};
+    if (keeping.out != options.extended)
+        files.inputs.push_back(options.extended);
+    checkOutputs(files);
+    Interruption interruption;
+    const Job job{interruption.token(), consoleJob().onProgress};
     ModelSource source(request.model, job, options.estimate ? Need::Config : Need::Weights);
     ProfileRun measurement(source, request, job);
     if (options.estimate) {
@@ -63,21 +129,40 @@ void run(Options options)
         checkLibrary(bytes);
     printNotes({describe(measurement.plan())});
 
-    const Profile profile = measurement.profile(job);
-    const Keepable keepable{
-        shortName(profile.identity.name), profileExtension,
-        [&](const std::filesystem::path& path, Audience audience) { saveProfile(profile, path, audience); },
-        [&] { return addToLibrary(profile); }};
-    keepAndReport(keeping, keepable, [&] { reportProfile(profile, options.report); });
+    RoundKeeper keeper(options);
+    Profile profile;
+    try {
+        profile = measurement.profile(job, {}, [&](const Profile& soFar) {
+            profile = soFar;
+            interruption.listen();
+            keeper.keepRound(profile);
+            job.tell(describeRound(profile, measurement.input(job).sequences));
+        });
+    } catch (const Cancelled&) {
+        printNotes({formatted("Stopped, with {} finished.", counted(profile.input.sequences, "sequence"))});
+    }
+    keepAndReport(keeping, keeper.keepable(profile), [&] { reportProfile(profile, options.report); });
+    Interruption::passOn();
 }
 
 void define(CLI::App& command)
 {
     const auto options = std::make_shared<Options>();
     ProfileRequest& request = options->request;
-    addModelOptions(command, request.model)->required();
+    addModelOptions(command, request.model);
     addSourceOptions(command, request.input);
     addShapeOptions(command, request.input);
+    command
+        .add_option("--until", request.until,
+                    "Stop once γ's interval reaches no farther than this to either side; by default after 32 "
+                    "sequences at most")
+        ->type_name("HALF_WIDTH")
+        ->check(positive());
+    command
+        .add_option("--extend", options->extended,
+                    "Add to this profile, up to the total of --sequences or --preset: by default 16, or "
+                    "twice what it has. MODEL and the input may be left out")
+        ->type_name("PROFILE");
     addMethodOptions(command, request);
     command.add_option("--theta-scale", request.thetaScale, "Multiplies the rotary base θ")
         ->check(positive());
@@ -89,7 +174,7 @@ void define(CLI::App& command)
     command.add_flag("--estimate", options->estimate,
                      "Only print the time and memory that the run would take");
     addReportOptions(command, options->report);
-    command.callback([options] { run(*options); });
+    command.callback([options, &command] { run(completed(*options, command)); });
 }
 
 const Command profile(Command::Group::Measure, "profile",

@@ -1,5 +1,5 @@
 # The engine: checkpoints, attention and the forward pass. It sees neither Qt nor torch.
-option(GAMMA_ATLAS_CPU_KERNEL "Build the fused CPU path (oneDNN and Highway)" ON)
+option(GAMMA_ATLAS_CPU_KERNEL "Build the fused CPU path (Highway)" ON)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(BOOST_INCLUDE_DIR boost/json.hpp REQUIRED)
@@ -20,8 +20,7 @@ target_link_libraries(gamma-atlas-engine PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_L
 
 if(GAMMA_ATLAS_CPU_KERNEL)
     find_package(hwy REQUIRED)
-    find_library(DNNL_LIBRARY dnnl REQUIRED)
-    target_link_libraries(gamma-atlas-engine PRIVATE hwy::hwy ${DNNL_LIBRARY})
+    target_link_libraries(gamma-atlas-engine PRIVATE hwy::hwy)
     target_compile_definitions(gamma-atlas-engine PRIVATE GAMMA_ATLAS_CPU_KERNEL)
     # Unoptimised vector code is a hundred times slower, which would make a debug build useless.
     set_source_files_properties("${core}/attention/cpu/kernel.cpp" "${core}/model/cpu/cpu_backend.cpp"

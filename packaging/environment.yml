@@ -1,7 +1,8 @@
-# What packaging/check needs to build the package.
+# What builds the conda package, and checks the workflow that releases it.
 name: gamma-atlas-packaging
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - rattler-build
+  - actionlint

@@ -29,7 +29,7 @@ endwhile()
 # The structs grow, so a binary must not load another minor version.
 set_target_properties(gamma-atlas-core PROPERTIES
     EXPORT_NAME core SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set(plugins gamma-atlas-archive gamma-atlas-llama gamma-atlas-parquet)
+set(plugins gamma-atlas-archive gamma-atlas-llama gamma-atlas-onednn gamma-atlas-parquet)
 if(GAMMA_ATLAS_APP)
     list(APPEND plugins gamma-atlas-drawing)
 endif()

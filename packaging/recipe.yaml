@@ -1,6 +1,6 @@
-# packaging/check builds this with rattler-build. The pins follow environment.yml.
+# ./run package builds this with rattler-build. The pins follow environment.yml.
 context:
-  version: 1.3.0
+  version: 1.4.0
 
 package:
   name: gamma-atlas
@@ -49,11 +49,17 @@ requirements:
     - libparquet 25.*
     - libarrow 25.*
     - llama.cpp ==9222 cpu_mkl*
-  # The libraries above add themselves. Any build of libtorch will do, so a machine with a GPU gets CUDA.
+  # The libraries above add themselves, but for libtorch: the solver could take a CUDA build of it for any machine.
+  # Who has a GPU installs that beside this package.
   run:
     - fonts-conda-forge
     - onednn * omp*
-    - llama.cpp ==9222 # its interface changes from build to build
+    - llama.cpp ==9222 cpu_mkl* # its interface changes from build to build
+  run_constraints:
+    - libtorch 2.13.*
+  ignore_run_exports:
+    from_package:
+      - libtorch
 
 tests:
   - script:

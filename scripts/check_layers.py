@@ -20,6 +20,8 @@ LAYERS = (
     *(f"ui/{folder}" for folder in UI.split()),
     "app",
     "app/drawing",
+    "python",
+    "packaging",
     "tests",
 )
 # The experiments that have a view of their own. The others are known only by their descriptors.
@@ -50,7 +52,7 @@ def experiment_of(path: str) -> str | None:
 def allowed(source: str, header: str) -> bool:
     if source.startswith(ENGINE) and not source.startswith(BEYOND_ENGINE):
         return header.startswith(ENGINE)
-    if layer_of(source) == "app" and header.startswith("ui/"):
+    if layer_of(source) in ("app", "python") and not header.startswith(("core/", layer_of(source))):
         return False
     known = (None, experiment_of(source), *SHOWN.get(str(Path(source).parent), ()))
     if experiment_of(header) not in known and layer_of(source) != "tests" and (source, header) not in USED:

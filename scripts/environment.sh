@@ -67,6 +67,12 @@ use_oracle_environment() {
     provide oracle-env "$(<"$root/tests/oracle/environment.yml")"
 }
 
+# What builds the Python module.
+use_python_headers() {
+    provide python-env "$(<"$root/python/environment.yml")"
+    export GAMMA_ATLAS_PYTHON_PREFIX=$cache/python-env
+}
+
 # The linters, the sanitizers and ccache, in $clang_tools.
 use_clang_tools() {
     provide clang-env "$(<"$root/tests/clang.yml")"
@@ -87,16 +93,21 @@ use_clang() {
 
 # build PRESET [TARGET...]: builds what is stale. All output goes to stderr.
 build() {
-    local preset=$1 folder=$root/build/$1
+    local preset=$1 folder=$root/build/$1 name settings=() stale=0
     shift
+    for name in GAMMA_ATLAS_PYTHON_PREFIX GAMMA_ATLAS_PYTHON_311; do
+        [[ -v $name ]] || continue
+        settings+=("-D$name:PATH=${!name}")
+        grep -qsxF "$name:PATH=${!name}" "$folder/CMakeCache.txt" || stale=1
+    done
     mkdir -p "$folder"
     (
         flock 9
         if ! grep -qsxF "CMAKE_PREFIX_PATH:UNINITIALIZED=$CONDA_PREFIX" "$folder/CMakeCache.txt" ||
             [[ ! -f $folder/build.ninja ]]; then
-            cmake -S "$root" --preset "$preset" --fresh --log-level=WARNING
-        elif [[ $CONDA_PREFIX/conda-meta/history -nt $folder/build.ninja ]]; then
-            cmake -S "$root" --preset "$preset" --log-level=WARNING -U 'TORCH_*'
+            cmake -S "$root" --preset "$preset" --fresh --log-level=WARNING "${settings[@]}"
+        elif [[ $stale == 1 || $CONDA_PREFIX/conda-meta/history -nt $folder/build.ninja ]]; then
+            cmake -S "$root" --preset "$preset" --log-level=WARNING -U 'TORCH_*' "${settings[@]}"
         fi
         ninja -C "$folder" -j "$(nproc)" "$@" | sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed/d'
     ) >&2 9>"$folder/.lock"

@@ -41,7 +41,8 @@ AtlasModel modelOf(const Profile& profile)
             .kvHeads = facts.kvHeads,
             .headSize = facts.headSize,
             .moe = facts.experts > 0,
-            .position = facts.position,
+            .position =
+                facts.position == PositionScheme::Unknown ? std::nullopt : std::optional(facts.position),
             .theta = rotary ? facts.theta.value_or(noValue) : noValue,
             .rotaryFraction = rotary ? facts.rotaryFraction : noValue,
             .contextLimit = facts.contextLimit,
@@ -93,7 +94,7 @@ std::string_view nameOf(AttentionKind kind)
 
 std::string_view nameOf(PositionScheme position)
 {
-    constexpr std::string_view names[] = {"rotary", "ALiBi", "learned", "relative", "none"};
+    constexpr std::string_view names[] = {"rotary", "ALiBi", "learned", "relative", "none", "unknown"};
     return names[static_cast<int>(position)];
 }
 

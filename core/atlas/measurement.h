@@ -17,7 +17,7 @@ enum class AttentionKind { Mha, Gqa, Mqa };
 std::string_view nameOf(Corpus corpus);           ///< "text", "random" or "token-ids"
 std::string_view nameOf(Source source);           ///< "published", "mine" or "measured"
 std::string_view nameOf(AttentionKind kind);      ///< "MHA", "GQA" or "MQA"
-std::string_view nameOf(PositionScheme position); ///< "rotary", "ALiBi", "learned", "relative" or "none"
+std::string_view nameOf(PositionScheme position); ///< "rotary", "ALiBi", "learned" and so on
 
 /// Absent if no source has this name.
 std::optional<Source> sourceNamed(std::string_view name);

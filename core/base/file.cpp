@@ -4,65 +4,39 @@
 #include "core/base/read_ahead.h"
 
 #include <cerrno>
+#include <chrono>
 #include <cstring>
-#include <ctime>
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace ga {
 namespace {
 
-std::int64_t nanosecondsOf(timespec time)
+/// The file system's clock ticks, so a file that has only just changed could change again unseen.
+std::string stampOf(const os::FileStatus& status)
 {
-    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
-/// No program can set the time of the last change. But its clock ticks, so a file that has only just changed
-/// could change again unseen.
-std::string stampOf(const struct stat& status)
-{
-    timespec now{};
-    ::clock_gettime(CLOCK_REALTIME, &now);
-    const std::int64_t tick = status.st_ctim.tv_nsec == 0 ? 2'000'000'000 : 20'000'000;
-    if (std::abs(nanosecondsOf(now) - nanosecondsOf(status.st_ctim)) < tick)
+    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+    const std::int64_t tick = status.changed % 1'000'000'000 == 0 ? 2'000'000'000 : 20'000'000;
+    if (std::abs(now.count() - status.changed) < tick)
         return {};
-    return formatted("{} {} {} {};", status.st_ino, status.st_size, nanosecondsOf(status.st_mtim),
-                     nanosecondsOf(status.st_ctim));
+    return formatted("{} {} {} {};", status.inode, status.size, status.modified, status.changed);
 }
 
 } // namespace
 
-// O_NONBLOCK keeps a named pipe from holding up the open.
-File::File(std::filesystem::path path)
-    : m_path(std::move(path)), m_descriptor(::open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))
+File::File(std::filesystem::path path) : m_path(std::move(path)), m_descriptor(os::openToRead(m_path))
 {
-    if (m_descriptor < 0)
+    if (!m_descriptor)
         fail("{}: {}. Check the path.", m_path.string(), std::strerror(errno));
-    struct stat status{};
-    if (::fstat(m_descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
-        ::close(m_descriptor);
+    m_status = os::statusOf(m_descriptor).value_or(os::FileStatus());
+    if (!m_status.regular)
         fail("{}: this is not a regular file. Give the path of a file.", m_path.string());
-    }
-    m_size = status.st_size;
-    m_inode = status.st_ino;
-    m_modified = nanosecondsOf(status.st_mtim);
-    m_stamp = stampOf(status);
-}
-
-File::~File()
-{
-    ::close(m_descriptor);
+    m_stamp = stampOf(m_status);
 }
 
 void File::read(std::uint64_t offset, std::uint64_t count, void* out) const
 {
     auto* next = static_cast<char*>(out);
     while (count > 0) {
-        const ssize_t got = ::pread(m_descriptor, next, count, static_cast<off_t>(offset));
-        if (got < 0 && errno == EINTR)
-            continue;
+        const std::int64_t got = os::readAt(m_descriptor, offset, count, next);
         if (got < 0)
             fail("{}: {}.", m_path.string(), std::strerror(errno));
         if (got == 0)
@@ -75,18 +49,17 @@ void File::read(std::uint64_t offset, std::uint64_t count, void* out) const
 
 void File::checkUnchanged() const
 {
-    struct stat status{};
-    if (::stat(m_path.c_str(), &status) != 0)
+    const std::optional<os::FileStatus> now = os::statusOf(m_path);
+    if (!now)
         fail("{}: the file vanished while it was being read. Put it back and run again.", m_path.string());
-    if (status.st_ino != m_inode || static_cast<std::uint64_t>(status.st_size) != m_size ||
-        nanosecondsOf(status.st_mtim) != m_modified)
+    if (now->inode != m_status.inode || now->size != m_status.size || now->modified != m_status.modified)
         fail("{}: the file changed while it was being read. Run again once it is complete.", m_path.string());
 }
 
 void File::hold(std::uint64_t offset, std::uint64_t count, Urgency urgency, Holds& holds) const
 {
     if (urgency == Urgency::Next)
-        holds.push_back(readAhead(m_descriptor, offset, count));
+        holds.push_back(readAhead(m_descriptor.number(), offset, count));
 }
 
 std::string firstBytes(const ByteSource& file, std::uint64_t count)

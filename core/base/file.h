@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/byte_source.h"
+#include "core/base/system.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -12,10 +13,9 @@ namespace ga {
 class File : public ByteSource {
 public:
     explicit File(std::filesystem::path path);
-    ~File() override;
 
     std::string name() const override { return m_path.string(); }
-    std::uint64_t size() const override { return m_size; }
+    std::uint64_t size() const override { return m_status.size; }
     void read(std::uint64_t offset, std::uint64_t count, void* out) const override;
     /// Fails if the file was written to, replaced or removed since it was opened.
     void checkUnchanged() const override;
@@ -24,10 +24,8 @@ public:
 
 private:
     std::filesystem::path m_path;
-    int m_descriptor = -1;
-    std::uint64_t m_size = 0;
-    std::uint64_t m_inode = 0;
-    std::int64_t m_modified = 0;
+    os::Descriptor m_descriptor;
+    os::FileStatus m_status;
     std::string m_stamp;
 };
 

@@ -27,4 +27,9 @@ std::string formatSeconds(double seconds)
     return seconds < 7200 ? formatted("{:.0f} min", seconds / 60) : formatted("{:.1f} h", seconds / 3600);
 }
 
+std::string counted(std::int64_t count, std::string_view noun)
+{
+    return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 } // namespace ga

@@ -21,4 +21,7 @@ std::string formatBytes(std::uint64_t bytes);
 /// "0.4 s", "35 s", "12 min", "2.5 h".
 std::string formatSeconds(double seconds);
 
+/// "1 head" or "3 heads".
+std::string counted(std::int64_t count, std::string_view noun);
+
 } // namespace ga

@@ -1,14 +1,13 @@
 #include "core/base/read_ahead.h"
 
+#include "core/base/system.h"
+
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
 #include <thread>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace ga {
 namespace {
@@ -50,9 +49,8 @@ private:
             for (std::uint64_t done = 0; const auto stretch = next.lock(); done += requestBytes) {
                 if (done >= stretch->count || stop.stop_requested())
                     break;
-                ::posix_fadvise(stretch->descriptor, static_cast<off_t>(stretch->offset + done),
-                                static_cast<off_t>(std::min(requestBytes, stretch->count - done)),
-                                POSIX_FADV_WILLNEED);
+                os::prefetch(stretch->descriptor, stretch->offset + done,
+                             std::min(requestBytes, stretch->count - done));
             }
             lock.lock();
         }
@@ -69,8 +67,7 @@ private:
 std::shared_ptr<const void> readAhead(int descriptor, std::uint64_t offset, std::uint64_t count)
 {
     // More could push its own start out of the cache, and be read twice.
-    static const auto most =
-        std::min<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 4, 4'000'000'000);
+    static const auto most = std::min<std::uint64_t>(os::physicalMemory() / 4, 4'000'000'000);
     static Reader reader;
     auto stretch = std::make_shared<const Stretch>(descriptor, offset,
                                                    std::min(count, most - std::min(most, heldBytes.load())));

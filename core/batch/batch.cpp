@@ -1,6 +1,7 @@
 #include "core/batch/batch.h"
 
 #include "core/base/error.h"
+#include "core/base/system.h"
 #include "core/batch/model_list.h"
 #include "core/corpus/documents.h"
 #include "core/corpus/sequences.h"
@@ -14,8 +15,6 @@
 #include <QRegularExpression>
 
 #include <algorithm>
-
-#include <unistd.h>
 
 namespace ga {
 namespace {
@@ -79,7 +78,7 @@ void prepareFolder(const fs::path& folder)
 {
     std::error_code problem;
     fs::create_directories(folder, problem);
-    if (problem || ::access(folder.c_str(), W_OK) != 0)
+    if (problem || !os::canWrite(folder))
         fail("{}: this cannot be used as the folder for the profiles. Choose one that can be written to.",
              folder.string());
 }

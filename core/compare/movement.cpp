@@ -87,7 +87,7 @@ std::vector<MovedHead> addMovement(Diff& diff, Recording& a, Recording& b, const
             }
         }
         for (const HeadDiff& head : heads)
-            all.push_back({layer, head.head, gained[head.head].picked(), lost[head.head].picked()});
+            all.push_back({layer, head.head, gained[head.head].picked(kinds), lost[head.head].picked(kinds)});
     }
     std::vector<MovedHead> leading;
     for (const HeadDiff* head : diff.leading()) {

@@ -156,24 +156,18 @@ Input randomInput(const InputRequest& request, InputShape shape, const ModelFact
             "The model has no usable tokenizer, so the random ids avoid only the special tokens "
             "that its config names.");
     }
-    constexpr int smallVocabulary = 2000;
-    constexpr int lowest = 1000;
-    constexpr int highest = 49'000;
+    const auto isSpecial = [&](std::int32_t id) {
+        return tokenizer ? tokenizer->isSpecial(id) : std::ranges::count(special, id) > 0;
+    };
     const int size = tokenizer ? std::min(tokenizer->size(), model.vocabulary) : model.vocabulary;
-    TokenIds ordinary;
-    for (int id = size < smallVocabulary ? 0 : lowest; id <= std::min(size - 1, highest); ++id) {
-        if (tokenizer ? !tokenizer->isSpecial(id) : std::ranges::find(special, id) == special.end())
-            ordinary.push_back(id);
-    }
-    if (ordinary.empty())
+    Input input{.description = "random tokens",
+                .length = shape.length,
+                .sequences = shape.sequences,
+                .ids = randomIds(shape, size, isSpecial, request.seed)};
+    if (input.ids.empty())
         fail("{}: the vocabulary has no ordinary tokens to draw from. Use token ids.",
              source.config().origin());
 
-    Input input{.description = "random tokens", .length = shape.length, .sequences = shape.sequences};
-    input.ids.resize(static_cast<std::size_t>(shape.length) * shape.sequences);
-    Random random(request.seed);
-    for (std::int32_t& id : input.ids)
-        id = ordinary[random.below(static_cast<int>(ordinary.size()))];
     if (request.bos == Bos::On) {
         std::optional<std::int32_t> bos = tokenizer ? source.textFormat(job).bos : std::nullopt;
         if (!bos)
@@ -225,32 +219,6 @@ Input idInput(const InputRequest& request, const ModelFacts& model, std::vector<
         notes.push_back(
             formatted("The file has only {} of the {} sequences asked for.", rowCount, *request.sequences));
     return input;
-}
-
-/// A run of the padding token at either end of a sequence would be measured as if it were text.
-void refusePadding(const Input& input, const fs::path& file, ModelSource& source, const Job& job)
-{
-    for (int sequence = 0; sequence < input.sequences; ++sequence) {
-        const auto ids = std::span(input.ids).subspan(std::size_t{1} * sequence * input.length, input.length);
-        const auto runOf = [](const auto& first, const auto& last) {
-            return std::find_if(first, last, [&](std::int32_t id) { return id != *first; }) - first;
-        };
-        const std::ptrdiff_t start = runOf(ids.begin(), ids.end());
-        const std::ptrdiff_t end = runOf(ids.rbegin(), ids.rend());
-        // Two BOS tokens are a mistake that people study.
-        for (const auto& [id, count, least] :
-             {std::tuple(ids.back(), end, 2), std::tuple(ids.front(), start, 3)}) {
-            if (count < least || count == input.length)
-                continue;
-            const Tokenizer* tokenizer = source.tokenizerIfAny(job);
-            if (std::ranges::count(idsOfConfig(source, {"pad_token_id", "eos_token_id"}), id) > 0 ||
-                (tokenizer && id < tokenizer->size() && tokenizer->isSpecial(id)) ||
-                (id == 0 && count >= shortestSequence))
-                fail("{}: sequence {} {} with the id {} {} times over, which is padding. Save the ids "
-                     "without it, and set a length that all reach.",
-                     file.string(), sequence + 1, least == 2 ? "ends" : "starts", id, count);
-        }
-    }
 }
 
 std::string digestOf(const TokenIds& ids)
@@ -322,7 +290,11 @@ Input sequencesFor(const InputRequest& request, const ModelFacts& model, ModelSo
     Input input;
     if (request.kind == InputKind::TokenIds) {
         input = idInput(request, model, notes);
-        refusePadding(input, request.files[0], source, job);
+        refusePadding(input, request.files[0].string(), [&](std::int32_t id) {
+            const Tokenizer* tokenizer = source.tokenizerIfAny(job);
+            return std::ranges::count(idsOfConfig(source, {"pad_token_id", "eos_token_id"}), id) > 0 ||
+                   (tokenizer && id < tokenizer->size() && tokenizer->isSpecial(id));
+        });
     } else {
         const InputShape shape = plannedShape(request, model);
         if (shape.length < asked.length && request.length)
@@ -374,6 +346,45 @@ RunningText runningText(const InputRequest& request, int most, const ModelFacts&
         notes.emplace_back("The text repeats itself, which lowers the loss and makes facts easier to find "
                            "than in real text.");
     return text;
+}
+
+TokenIds randomIds(InputShape shape, int vocabulary, const TokenTest& isSpecial, std::uint64_t seed)
+{
+    constexpr int smallVocabulary = 2000;
+    constexpr int lowest = 1000;
+    constexpr int highest = 49'000;
+    TokenIds ordinary;
+    for (int id = vocabulary < smallVocabulary ? 0 : lowest; id <= std::min(vocabulary - 1, highest); ++id) {
+        if (!isSpecial(id))
+            ordinary.push_back(id);
+    }
+    TokenIds ids(ordinary.empty() ? 0 : static_cast<std::size_t>(shape.length) * shape.sequences);
+    Random random(seed);
+    for (std::int32_t& id : ids)
+        id = ordinary[random.below(static_cast<int>(ordinary.size()))];
+    return ids;
+}
+
+void refusePadding(const Input& input, const std::string& origin, const TokenTest& isSpecial)
+{
+    for (int sequence = 0; sequence < input.sequences; ++sequence) {
+        const auto ids = std::span(input.ids).subspan(std::size_t{1} * sequence * input.length, input.length);
+        const auto runOf = [](const auto& first, const auto& last) {
+            return std::find_if(first, last, [&](std::int32_t id) { return id != *first; }) - first;
+        };
+        const std::ptrdiff_t start = runOf(ids.begin(), ids.end());
+        const std::ptrdiff_t end = runOf(ids.rbegin(), ids.rend());
+        // Two BOS tokens are a mistake that people study.
+        for (const auto& [id, count, least] :
+             {std::tuple(ids.back(), end, 2), std::tuple(ids.front(), start, 3)}) {
+            if (count < least || count == input.length)
+                continue;
+            if (isSpecial(id) || (id == 0 && count >= shortestSequence))
+                fail("{}: sequence {} {} with the id {} {} times over, which is padding. Save the ids "
+                     "without it, and set a length that all reach.",
+                     origin, sequence + 1, least == 2 ? "ends" : "starts", id, count);
+        }
+    }
 }
 
 Input partOf(const Input& input, int first, int count)

@@ -3,6 +3,8 @@
 #include "core/corpus/input.h"
 #include "core/source/model_source.h"
 
+#include <functional>
+
 namespace ga {
 
 /// Makes the sequences, with the model's tokenizer where one is needed. Whatever the user should know about
@@ -21,6 +23,14 @@ RunningText runningText(const InputRequest& request, int most, const ModelFacts&
 
 /// What Input::spelling would be under this tokenizer, which may be null.
 std::string spellingOf(const Input& input, const Tokenizer* tokenizer);
+
+using TokenTest = std::function<bool(std::int32_t id)>;
+
+/// Seeded ids below `vocabulary`, none of them special. Empty if there are no others.
+TokenIds randomIds(InputShape shape, int vocabulary, const TokenTest& isSpecial, std::uint64_t seed);
+
+/// A run of the padding token at either end of a sequence would be measured as if it were text.
+void refusePadding(const Input& input, const std::string& origin, const TokenTest& isSpecial);
 
 /// `count` sequences, from number `first` on.
 Input partOf(const Input& input, int first, int count);

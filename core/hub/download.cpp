@@ -1,11 +1,10 @@
 #include "core/hub/download.h"
 
+#include "core/base/system.h"
 #include "core/hub/checksum.h"
 #include "core/hub/partial_file.h"
 
 #include <QFile>
-
-#include <sys/file.h>
 
 namespace ga {
 namespace {
@@ -28,7 +27,7 @@ void takeLock(QFile& lock, const RemoteFile& file, const Job& job)
     if (!lock.open(QIODevice::ReadWrite))
         failToWrite(lock.filesystemFileName(), lock.errorString().toStdString());
     // The lock only spares a second download. Where locks do not work, each program has its own PartialFile.
-    while (::flock(lock.handle(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    while (os::isLockedElsewhere(lock.handle())) {
         job.report(formatted("Waiting for another program to download {}", file.name), 0);
         pause(job, 100ms);
     }

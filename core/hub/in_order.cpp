@@ -5,30 +5,16 @@
 #include <algorithm>
 #include <utility>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 namespace ga {
 namespace {
 
 constexpr std::uint64_t pageBlocks = 1024;
-
-off_t placeOfBlock(std::uint64_t block)
-{
-    return static_cast<off_t>(block * blockBytes);
-}
 
 } // namespace
 
 InOrder::InOrder(std::string name, const RemoteFile& file, WaitingRoom& room)
     : m_name(std::move(name)), m_size(file.size), m_room(room), m_checksum(file), m_unfinished(m_hashes.end())
 {
-}
-
-InOrder::~InOrder()
-{
-    if (m_spool >= 0)
-        ::close(m_spool);
 }
 
 void InOrder::start(const std::vector<FileSpan>& stretches)
@@ -39,7 +25,7 @@ void InOrder::start(const std::vector<FileSpan>& stretches)
     for (const FileSpan& stretch : stretches)
         m_hashes.try_emplace(stretch);
     m_unfinished = m_hashes.begin();
-    m_spool = ::open(m_room.folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    m_spool = os::namelessFile(m_room.folder);
 }
 
 void InOrder::add(std::uint64_t block, std::string_view bytes)
@@ -55,8 +41,8 @@ void InOrder::add(std::uint64_t block, std::string_view bytes)
     if (m_started && block == m_next) {
         take(bytes);
         takeWaiting();
-    } else if (block > m_next && m_spool >= 0 && !isWaiting(block) && m_room.taken < m_room.blocks &&
-               ::pwrite(m_spool, bytes.data(), bytes.size(), placeOfBlock(block)) == std::ssize(bytes)) {
+    } else if (block > m_next && m_spool && !isWaiting(block) && m_room.taken < m_room.blocks &&
+               os::writeAt(m_spool, block * blockBytes, bytes)) {
         known |= 1;
         ++m_waiting;
         ++m_room.taken;
@@ -91,11 +77,11 @@ void InOrder::takeWaiting()
         std::uint64_t count = 1;
         while (count < 256 && isWaiting(m_next + count))
             ++count;
-        const off_t place = placeOfBlock(m_next);
+        const std::uint64_t place = m_next * blockBytes;
         bytes.resize(std::min(count * blockBytes, m_size - place));
-        if (::pread(m_spool, bytes.data(), bytes.size(), place) != std::ssize(bytes))
+        if (os::readAt(m_spool, place, bytes.size(), bytes.data()) != std::ssize(bytes))
             fail("{}: a temporary file cannot be read back. Check the disk.", m_room.folder.string());
-        ::fallocate(m_spool, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, place, placeOfBlock(count));
+        os::discard(m_spool, place, count * blockBytes);
         take(bytes);
         m_waiting -= count;
         m_room.taken -= count;

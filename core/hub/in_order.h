@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/system.h"
 #include "core/hub/checksum.h"
 #include "core/io/hash.h"
 
@@ -36,7 +37,7 @@ class InOrder {
 public:
     /// `name` is for messages.
     InOrder(std::string name, const RemoteFile& file, WaitingRoom& room);
-    ~InOrder();
+
     InOrder(const InOrder&) = delete;
     InOrder& operator=(const InOrder&) = delete;
 
@@ -76,7 +77,7 @@ private:
     std::unordered_map<std::uint64_t, Page> m_pages;
     std::uint64_t m_next = 0;
     std::uint64_t m_waiting = 0;
-    int m_spool = -1; ///< a sparse file without a name, with each waiting block in its place
+    os::Descriptor m_spool; ///< a sparse file without a name, with each waiting block in its place
 };
 
 } // namespace ga

@@ -1,12 +1,12 @@
 #include "core/hub/partial_file.h"
 
 #include "core/base/format.h"
+#include "core/base/system.h"
 #include "core/hub/cache.h"
 #include "core/io/files.h"
 
+#include <cstdio>
 #include <vector>
-
-#include <unistd.h>
 
 namespace ga {
 namespace {
@@ -84,7 +84,7 @@ void PartialFile::clear()
 
 void PartialFile::publish()
 {
-    if (::fsync(m_file.handle()) != 0 || ::rename(m_path.c_str(), m_blob.c_str()) != 0)
+    if (!os::flushToDisk(m_file.handle()) || std::rename(m_path.c_str(), m_blob.c_str()) != 0)
         failToWrite(m_blob, std::generic_category().message(errno));
     std::error_code gone;
     for (const fs::path& part : partsOf(m_blob))

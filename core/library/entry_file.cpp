@@ -10,10 +10,6 @@
 #include "core/profile/profile_metadata.h"
 #include "core/profile/wording.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 namespace ga {
 namespace {
 
@@ -131,17 +127,6 @@ Removal setAside(const fs::path& file)
         file, freshPath(file.parent_path() / "removed", file.stem().string(), file.extension().string())};
     moveEntry(removal.file, removal.keptAt);
     return removal;
-}
-
-FolderLock::FolderLock(const fs::path& folder)
-    : m_descriptor(::open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))
-{
-    ::flock(m_descriptor, LOCK_EX);
-}
-
-FolderLock::~FolderLock()
-{
-    ::close(m_descriptor);
 }
 
 } // namespace ga

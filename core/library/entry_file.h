@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/system.h"
 #include "core/library/imports/import.h"
 #include "core/library/library.h"
 #include "core/profile/profile.h"
@@ -31,13 +32,10 @@ void moveEntry(const std::filesystem::path& from, const std::filesystem::path& t
 /// no disk space and ends with its process. A file system without locks still gets whole files.
 class FolderLock {
 public:
-    explicit FolderLock(const std::filesystem::path& folder);
-    ~FolderLock();
-    FolderLock(const FolderLock&) = delete;
-    FolderLock& operator=(const FolderLock&) = delete;
+    explicit FolderLock(const std::filesystem::path& folder) : m_lock(os::lockFolder(folder)) {}
 
 private:
-    int m_descriptor;
+    os::Descriptor m_lock;
 };
 
 } // namespace ga

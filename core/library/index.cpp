@@ -1,14 +1,13 @@
 #include "core/library/index.h"
 
 #include "core/base/file.h"
+#include "core/base/system.h"
 #include "core/io/files.h"
 #include "core/io/hash.h"
 #include "core/io/version.h"
 #include "core/library/imports/import.h"
 #include "core/library/packing.h"
 #include "core/profile/profile_file.h"
-
-#include <sys/stat.h>
 
 namespace ga {
 namespace {
@@ -32,11 +31,8 @@ std::string sealOf(std::string_view bytes)
 /// All 0 if the file is not there.
 std::array<std::int64_t, 4> stampOf(const fs::path& file)
 {
-    struct stat status{};
-    ::stat(file.c_str(), &status);
-    const auto nanoseconds = [](timespec time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; };
-    return {static_cast<std::int64_t>(status.st_ino), status.st_size, nanoseconds(status.st_mtim),
-            nanoseconds(status.st_ctim)};
+    const os::FileStatus status = os::statusOf(file).value_or(os::FileStatus());
+    return {status.inode, status.size, status.modified, status.changed};
 }
 
 /// The folder may have moved, or be spelled otherwise, since the entry was made.

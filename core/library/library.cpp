@@ -177,6 +177,22 @@ void keepFitRange(const fs::path& file, Range range)
     saveProfile(profile, file, Audience::AsBefore);
 }
 
+void replaceResults(const fs::path& file, Profile profile)
+{
+    const FolderLock lock(file.parent_path());
+    if (std::error_code missing; !fs::exists(file, missing))
+        return saveProfile(profile, file, Audience::Owner);
+    const Profile old = loadProfile(file);
+    const bool wasOwners =
+        (isPrivate(old.input) && !old.input.ids.empty()) || old.identity.source.starts_with('/');
+    if (!wasOwners)
+        profile = shareable(std::move(profile));
+    profile.label = old.label;
+    profile.annotation = old.annotation;
+    profile.fitRange = old.fitRange ? old.fitRange : profile.fitRange;
+    saveProfile(profile, file, Audience::AsBefore);
+}
+
 void copyEntry(const fs::path& file, const fs::path& copy)
 {
     checkOutputs({{copy}, {file}});

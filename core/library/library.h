@@ -70,6 +70,10 @@ void annotateEntry(const std::filesystem::path& file, const std::string& annotat
 /// Saves the range on which a profile's pairs curves are fitted from now on.
 void keepFitRange(const std::filesystem::path& file, Range range);
 
+/// Puts a longer run in a profile's place, in any folder. What the user has since given the file stays, and
+/// it gains nothing private that it lacked.
+void replaceResults(const std::filesystem::path& file, Profile profile);
+
 /// Writes a copy that may be passed on.
 void copyEntry(const std::filesystem::path& file, const std::filesystem::path& copy);
 

@@ -2,6 +2,7 @@
 
 #include "core/attention/task.h"
 #include "core/base/job.h"
+#include "core/checkpoint/tensor.h"
 #include "core/model/architecture.h"
 #include "core/model/engine_options.h"
 
@@ -27,6 +28,9 @@ struct LinearWeights {
     /// For a matrix with no data: writes `count` of its rows, from `first` on. Safe on several threads at
     /// once.
     std::function<void(int first, int count, float* out)> readRows = {};
+    /// The same rows as they lie in the file, unchecked, if they are plain floats of `storedType`.
+    std::function<void(int first, int count, void* out)> readStored = {};
+    ElementType storedType = ElementType::F32;
 
     int inputs() const { return transposed ? matrix.rows : matrix.columns; }
     int outputs() const { return transposed ? matrix.columns : matrix.rows; }

@@ -1,9 +1,9 @@
 #include "core/model/cost.h"
 
 #include "core/base/error.h"
+#include "core/base/system.h"
 #include "core/model/language_head.h"
 #include "core/model/layer_tensors.h"
-#include "core/model/memory.h"
 #include "core/model/mlp.h"
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 namespace ga {
 namespace {
 
-/// The libraries, oneDNN's generated code and a tokenizer.
+/// The libraries and a tokenizer.
 constexpr double programBytes = 120e6;
 /// libtorch, and the copies that its operations make of a tile of scores and of a block of rows.
 constexpr double torchBytes = 280e6;
@@ -130,7 +130,7 @@ MemoryPlan planMemory(const Architecture& architecture, const Workload& work, co
     const bool loadsTorch = options.device == Device::Cuda || options.device == Device::Reference;
     const double fixed = fixedBytes(architecture, work, options.sliceWeights) + (loadsTorch ? torchBytes : 0);
     const double limit = options.memory > 0 ? static_cast<double>(options.memory)
-                                            : 0.9 * static_cast<double>(availableMemory());
+                                            : 0.9 * static_cast<double>(os::availableMemory());
     if (fixed + each > limit)
         fail("one sequence of {} tokens needs about {} of memory with this model, and {} {}. Use a shorter "
              "length, or {}.",
@@ -177,6 +177,11 @@ double predictionSeconds(const Architecture& architecture, const Workload& work,
            1.0 * facts.vocabulary * facts.hiddenSize / loadRate;
 }
 
+double loadSeconds(const Architecture& architecture)
+{
+    return static_cast<double>(architecture.facts.parameters) / loadRate;
+}
+
 RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options,
                         const Rates& rates)
 {
@@ -186,8 +191,8 @@ RunEstimate estimateRun(const Architecture& architecture, const Workload& work, 
 
     const MemoryPlan plan = planMemory(architecture, work, options);
     const int parts = (work.sequences + plan.sequencesPerPart - 1) / plan.sequencesPerPart;
-    double seconds = profileFlops(architecture, work) / (efficiency * rates.flops) +
-                     parts * static_cast<double>(architecture.facts.parameters) / loadRate;
+    double seconds =
+        profileFlops(architecture, work) / (efficiency * rates.flops) + parts * loadSeconds(architecture);
     for (const AttentionLayer& layer : attentionLayers(architecture.facts)) {
         const double pairs = pairsOf(architecture, *architecture.layers[layer.number].attention, work.length);
         const double perSequence =

@@ -33,6 +33,9 @@ double profileFlops(const Architecture& architecture, const Workload& work);
 double predictionSeconds(const Architecture& architecture, const Workload& work, double positions,
                          const Rates& rates);
 
+/// What a pass spends on reading and decoding weights, however few its tokens.
+double loadSeconds(const Architecture& architecture);
+
 /// Memory and time for a profile, its fits included.
 RunEstimate estimateRun(const Architecture& architecture, const Workload& work, const EngineOptions& options,
                         const Rates& rates);

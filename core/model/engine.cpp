@@ -9,8 +9,10 @@
 namespace ga {
 
 LoadedLinear::LoadedLinear(const Engine& engine, int layer, const Projection& projection)
-    : m_job(engine.job), m_linear(engine.backend.prepare(engine.weights.linear(layer, projection, engine.job,
-                                                                               engine.backend.readsRows())))
+    : m_job(engine.job), m_linear(engine.resident.get(layer, projection, [&] {
+          return engine.backend.prepare(
+              engine.weights.linear(layer, projection, engine.job, engine.backend.readsRows()));
+      }))
 {
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/model/backend.h"
 #include "core/model/pass.h"
+#include "core/model/resident.h"
 #include "core/model/weights.h"
 
 namespace ga {
@@ -12,6 +13,7 @@ struct Engine {
     Weights& weights;
     const Backend& backend;
     const Job& job;
+    ResidentWeights& resident;
     std::int64_t sliceWeights = EngineOptions().sliceWeights;
 };
 
@@ -49,7 +51,7 @@ public:
 
 private:
     const Job& m_job;
-    std::unique_ptr<Linear> m_linear;
+    std::shared_ptr<const Linear> m_linear;
 };
 
 /// Nothing if there is no such projection.

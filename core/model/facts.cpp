@@ -67,9 +67,6 @@ std::vector<int> headsByLayer(const ModelFacts& model)
 
 std::string describeLayers(const ModelFacts& model)
 {
-    const auto counted = [](int count, std::string_view noun) {
-        return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
-    };
     if (layersAreAlike(model))
         return counted(model.layers, "layer") + " × " + counted(model.heads, "head");
     return formatted("{}, {} with attention, {} in all", counted(model.layers, "layer"),

@@ -7,7 +7,7 @@
 
 namespace ga {
 
-enum class PositionScheme { Rotary, Alibi, Learned, Relative, None };
+enum class PositionScheme { Rotary, Alibi, Learned, Relative, None, Unknown };
 
 /// How a layer mixes tokens. Only attention has heads, and a γ.
 enum class Mixer { Attention, Recurrence, Convolution, None };

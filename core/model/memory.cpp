@@ -1,91 +1,93 @@
 #include "core/model/memory.h"
 
+#include "core/base/system.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <limits>
-#include <new>
-
-#include <sys/mman.h>
+#include <list>
+#include <mutex>
 
 namespace ga {
 namespace {
 
-/// The word after `key` in a file of words; empty if there is none.
-std::string valueOf(const std::filesystem::path& path, std::string_view key)
-{
-    std::ifstream file(path);
-    std::string word;
-    while (!key.empty() && file >> word && word != key) {
+/// Fresh memory is faulted in several times faster in these.
+constexpr std::size_t hugePage = 2 << 20;
+
+/// The large blocks that were given back while a Recycling lived.
+class Pool {
+public:
+    static Pool& instance()
+    {
+        static Pool pool;
+        return pool;
     }
-    return file >> word ? word : std::string();
-}
 
-std::uint64_t numberOr(const std::string& word, std::uint64_t fallback)
-{
-    const std::uint64_t number = std::strtoull(word.c_str(), nullptr, 10);
-    return number > 0 ? number : fallback;
-}
+    void addUsers(int count)
+    {
+        const std::scoped_lock lock(m_mutex);
+        if ((m_users += count) == 0)
+            m_blocks.clear();
+    }
 
-constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+    /// Without one of that size it frees as much, so that the peak does not grow.
+    void* take(std::size_t size)
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (const auto found = std::ranges::find(m_blocks, size, &Block::size); found != m_blocks.end()) {
+            void* memory = found->memory.release();
+            m_blocks.erase(found);
+            return memory;
+        }
+        for (std::size_t freed = 0; freed < size && !m_blocks.empty(); m_blocks.pop_back())
+            freed += m_blocks.back().size;
+        return nullptr;
+    }
 
-/// Where one version of control groups keeps a group's limit, and its use apart from the page cache.
-struct GroupFiles {
-    const char* mount;
-    const char* limit;
-    const char* used;
+    void giveBack(void* memory, std::size_t size)
+    {
+        Block block{{memory, std::free}, size};
+        if (const std::scoped_lock lock(m_mutex); m_users > 0)
+            m_blocks.push_front(std::move(block));
+    }
+
+private:
+    struct Block {
+        std::unique_ptr<void, void (*)(void*)> memory;
+        std::size_t size;
+    };
+
+    std::mutex m_mutex;
+    std::list<Block> m_blocks; ///< the newest first
+    int m_users = 0;
 };
-
-constexpr GroupFiles version1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"};
-constexpr GroupFiles version2{"sys/fs/cgroup", "memory.max", "anon"};
-
-/// The least room in a group and those above it. In a container only the top one may be there.
-std::uint64_t roomIn(const std::filesystem::path& root, const GroupFiles& files, std::filesystem::path group)
-{
-    for (std::uint64_t room = unlimited;; group = group.parent_path()) {
-        const std::filesystem::path folder = root / files.mount / group.relative_path();
-        const std::uint64_t limit = numberOr(valueOf(folder / files.limit, {}), unlimited);
-        const std::uint64_t used = numberOr(valueOf(folder / "memory.stat", files.used), 0);
-        room = std::min(room, limit - std::min(used, limit));
-        if (!group.has_relative_path())
-            return room;
-    }
-}
 
 } // namespace
 
-std::shared_ptr<void> allocateBytes(std::size_t count)
+Recycling::Recycling()
 {
-    // Fresh memory is faulted in several times faster in huge pages, and each layer's weights are fresh.
-    constexpr std::size_t hugePage = 2 << 20;
-    const std::size_t alignment = count >= hugePage ? hugePage : 64;
-    const std::size_t size = (count / alignment + 1) * alignment;
-    void* memory = std::aligned_alloc(alignment, size);
-    if (!memory)
-        throw std::bad_alloc();
-    if (alignment == hugePage)
-        ::madvise(memory, size, MADV_HUGEPAGE);
-    return {memory, std::free};
+    Pool::instance().addUsers(1);
 }
 
-std::uint64_t availableMemory(const std::filesystem::path& root)
+Recycling::~Recycling()
 {
-    std::uint64_t bytes = numberOr(valueOf(root / "proc/meminfo", "MemAvailable:"), unlimited >> 10) << 10;
+    Pool::instance().addUsers(-1);
+}
 
-    // Containers and cluster jobs are limited by a control group. Each line is "number:controllers:group".
-    std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string number, controllers, group; std::getline(groups, number, ':') &&
-                                                 std::getline(groups, controllers, ':') &&
-                                                 std::getline(groups, group);) {
-        if (controllers.empty())
-            bytes = std::min(bytes, roomIn(root, version2, group));
-        else if ((',' + controllers + ',').find(",memory,") != std::string::npos)
-            bytes = std::min(bytes, roomIn(root, version1, group));
-    }
-    return bytes;
+std::shared_ptr<void> allocateBytes(std::size_t count)
+{
+    const std::size_t alignment = count >= hugePage ? hugePage : 64;
+    const std::size_t size = (count / alignment + 1) * alignment;
+    void* memory = alignment == hugePage ? Pool::instance().take(size) : nullptr;
+    if (!memory)
+        memory = std::aligned_alloc(alignment, size);
+    if (!memory)
+        throw std::bad_alloc();
+    if (alignment != hugePage)
+        return {memory, std::free};
+    os::preferHugePages(memory, size);
+    return {memory, [size](void* block) { Pool::instance().giveBack(block, size); }};
 }
 
 bool allFinite(const float* values, std::int64_t count)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 
 namespace ga {
@@ -9,9 +8,15 @@ namespace ga {
 /// Host memory, aligned for any vector and not initialised.
 std::shared_ptr<void> allocateBytes(std::size_t count);
 
-/// How much more this process can take without swapping, within its control group's limit if it has one.
-/// `root` is where proc/ and sys/ are.
-std::uint64_t availableMemory(const std::filesystem::path& root = "/");
+/// While one lives, large blocks are used again. The system would clear each layer's afresh, and unmap them
+/// on one thread.
+class Recycling {
+public:
+    Recycling();
+    ~Recycling();
+    Recycling(const Recycling&) = delete;
+    Recycling& operator=(const Recycling&) = delete;
+};
 
 bool allFinite(const float* values, std::int64_t count);
 /// Whether they differ by no more than the share `rounding`, or fp16's least step. With 0 they must be equal.

@@ -9,6 +9,7 @@
 #include "core/model/language_head.h"
 #include "core/model/layer_inputs.h"
 #include "core/model/layers.h"
+#include "core/model/memory.h"
 #include "core/model/rates.h"
 
 #include <algorithm>
@@ -146,6 +147,7 @@ struct Model::Parts {
     Architecture architecture;
     std::unique_ptr<Backend> backend;
     Weights weights;
+    ResidentWeights resident;
 };
 
 Model::Model(const ConfigFile& config, const Checkpoint& tensors, const EngineOptions& options,
@@ -214,6 +216,7 @@ NextTokens Model::run(const Pass& pass, const Job& job)
     } catch (const std::exception& failure) {
         m_parts->notes.push_back(noteOnGpuFailure(m_parts->options.device, failure));
     }
+    m_parts->resident.clear();
     m_parts->backend = makeBackend({Device::Cpu, m_parts->backend->precision()}, m_parts->notes);
     return runInParts(resumable, job);
 }
@@ -225,8 +228,17 @@ NextTokens Model::runInParts(const Pass& pass, const Job& job)
         std::ranges::any_of(pass.sequences, [](const Sequence& one) { return !one.logitRequests.empty(); }))
         m_parts->weights.checkLanguageHead();
     int perPart = planMemory(m_parts->architecture, work, m_parts->options).sequencesPerPart;
-    if (const std::optional<std::uint64_t> free = m_parts->backend->freeBytes()) {
-        perPart = std::min(perPart, sequencesOnGpu(m_parts->architecture, work, m_parts->options, *free));
+    if (std::optional<std::uint64_t> free = m_parts->backend->freeBytes()) {
+        const auto fitIn = [&](std::uint64_t bytes) {
+            return sequencesOnGpu(m_parts->architecture, work, m_parts->options, bytes);
+        };
+        // Weights stay only in memory that the batch has no use for.
+        if (fitIn(*free) < perPart) {
+            m_parts->resident.clear();
+            free = m_parts->backend->freeBytes().value_or(0);
+        }
+        m_parts->resident.allow(fitIn(*free / 2) >= perPart ? *free / 2 : 0);
+        perPart = std::min(perPart, fitIn(*free));
         if (perPart == 0) // as libtorch's own failures, this is no Error
             throw std::length_error(
                 formatted("one sequence of {} tokens does not fit in its {} of free memory.", work.length,
@@ -234,9 +246,11 @@ NextTokens Model::runInParts(const Pass& pass, const Job& job)
     }
     const int parts = (work.sequences + perPart - 1) / perPart;
     const PassUnderWay underWay;
+    const Recycling recycling;
     const ThreadCount threads(m_parts->options.threads);
-    const Engine engine{m_parts->architecture, m_parts->weights, *m_parts->backend, job,
-                        m_parts->options.sliceWeights};
+    const Engine engine{m_parts->architecture, m_parts->weights,
+                        *m_parts->backend,     job,
+                        m_parts->resident,     m_parts->options.sliceWeights};
 
     NextTokens nextTokens;
     for (int part = 0; part < parts; ++part) {

@@ -1,18 +1,15 @@
 #include "core/model/torch_plugin.h"
 
 #include "core/base/plugin.h"
-
-#include <dlfcn.h>
+#include "core/base/system.h"
 
 namespace ga {
 namespace {
 
-/// The library stays loaded. Null if it or the function is missing.
 template <typename Function>
 Function* functionOf(const char* library, const char* name)
 {
-    void* handle = ::dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-    return handle ? reinterpret_cast<Function*>(::dlsym(handle, name)) : nullptr;
+    return reinterpret_cast<Function*>(os::librarySymbol(library, name));
 }
 
 } // namespace

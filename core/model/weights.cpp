@@ -206,6 +206,19 @@ LinearWeights Weights::linear(int layer, const Projection& projection, const Job
                                    });
         });
     };
+    if (!turned && named.strides.empty() && columns.count == columns.stored && scale == 1 &&
+        named.type != ElementType::F64) {
+        weights.storedType = named.type;
+        weights.readStored = [=, &job](int first, int count, void* out) {
+            job.check();
+            const std::int64_t rowBytes = columns.stored * (named.type == ElementType::F32 ? 4 : 2);
+            rows.forEachRun(first, first + count,
+                            [&](std::int64_t row, std::int64_t length, std::int64_t done) {
+                                named.source->read(named.offset + row * rowBytes, length * rowBytes,
+                                                   static_cast<char*>(out) + done * rowBytes);
+                            });
+        };
+    }
     if (!unread || weights.transposed)
         stage(weights);
     return weights;

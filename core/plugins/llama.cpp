@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/system.h"
 #include "core/checkpoint/gguf/types.h"
 #include "core/tokenizer/unicode.h"
 
@@ -13,8 +14,6 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
-
-#include <sys/mman.h>
 
 namespace ga {
 namespace {
@@ -59,8 +58,7 @@ llama_model_ptr load(const GgufVocabulary& vocabulary)
                           map.size());
 
     const auto close = [](FILE* file) { std::fclose(file); };
-    const std::unique_ptr<FILE, decltype(close)> file(
-        ::fdopen(::memfd_create("vocabulary", MFD_CLOEXEC), "w+"));
+    const std::unique_ptr<FILE, decltype(close)> file(os::memoryFile());
     if (!file || !gguf_write_to_file_ptr(keys, file.get(), true) || std::fseek(file.get(), 0, SEEK_SET) != 0)
         fail("{}: there is no room in memory for its tokenizer.", vocabulary.file);
     ggml_backend_dev_t noDevice = nullptr;

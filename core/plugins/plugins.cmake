@@ -14,6 +14,7 @@ endfunction()
 
 add_plugin(archive archive)
 add_plugin(llama llama ggml-base)
+add_plugin(onednn dnnl)
 add_plugin(parquet parquet arrow)
 target_sources(gamma-atlas-parquet PRIVATE "${CMAKE_CURRENT_LIST_DIR}/table.cpp")
 target_compile_definitions(gamma-atlas-parquet PRIVATE QT_NO_KEYWORDS) # Arrow has its own `signals`

@@ -1,15 +1,85 @@
 #include "core/profile/collector.h"
 
 #include "core/base/error.h"
+#include "core/corpus/sequences.h"
+#include "core/profile/sinks.h"
+
+#include <zlib.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace ga {
 
-Collector::Collector(Profile& profile)
-    : m_profile(profile), m_sequences(profile.input.sequences), m_distances(profile.distances()),
-      m_bins(profile.bins()), m_anchors(profile.anchors()), m_binOf(m_distances), m_binSizes(m_bins),
+namespace {
+
+/// The members that are [H, B, …].
+constexpr std::array bySequence{&LayerCurves::binned,       &LayerCurves::anchored,
+                                &LayerCurves::sequenceSink, &LayerCurves::sequenceSelf,
+                                &LayerCurves::leftBinned,   &LayerCurves::rightBinned};
+
+/// Cuts or pads each head's part, from `had` sequences to `wanted`.
+std::vector<float> resized(const std::vector<float>& values, std::size_t heads, std::size_t had,
+                           std::size_t wanted)
+{
+    const std::size_t each = values.size() / heads / had;
+    std::vector<float> result(heads * wanted * each);
+    for (std::size_t head = 0; head < heads; ++head)
+        std::copy_n(values.data() + head * had * each, std::min(had, wanted) * each,
+                    result.data() + head * wanted * each);
+    return result;
+}
+
+template <typename To, typename From>
+std::vector<To> times(const std::vector<From>& values, double factor)
+{
+    std::vector<To> result(values.size());
+    std::ranges::transform(values, result.begin(),
+                           [&](double value) { return static_cast<To>(value * factor); });
+    return result;
+}
+
+std::vector<std::int32_t> deflated(const std::vector<int>& counts)
+{
+    const uLong bytes = counts.size() * sizeof(int);
+    uLongf size = ::compressBound(bytes);
+    std::vector<std::int32_t> words(size / sizeof(int) + 1);
+    if (::compress2(reinterpret_cast<Bytef*>(words.data()), &size,
+                    reinterpret_cast<const Bytef*>(counts.data()), bytes, 1) != Z_OK)
+        throw std::bad_alloc();
+    words.resize((size + sizeof(int) - 1) / sizeof(int));
+    words.shrink_to_fit();
+    return words;
+}
+
+/// Without the counts, all rows are taken to peak at their median.
+void restorePeaks(const LayerCurves& curves, std::int64_t rows, std::vector<int>& counts)
+{
+    const std::size_t heads = curves.peakDistance.size();
+    const std::size_t distances = counts.size() / heads;
+    uLongf size = counts.size() * sizeof(int);
+    bool sound =
+        curves.peakCounts.empty() || ::uncompress(reinterpret_cast<Bytef*>(counts.data()), &size,
+                                                  reinterpret_cast<const Bytef*>(curves.peakCounts.data()),
+                                                  curves.peakCounts.size() * sizeof(int)) == Z_OK;
+    for (std::size_t head = 0; head < heads; ++head) {
+        const std::span own = std::span(counts).subspan(head * distances, distances);
+        if (curves.peakCounts.empty())
+            own[std::min(static_cast<std::size_t>(curves.peakDistance[head]), distances - 1)] =
+                static_cast<int>(rows);
+        sound &=
+            std::ranges::min(own) >= 0 && std::accumulate(own.begin(), own.end(), std::int64_t{0}) == rows;
+    }
+    if (!sound)
+        fail("the profile's counts of peaks are damaged, so it cannot be extended. Profile the model again.");
+}
+
+} // namespace
+
+Collector::Collector(const Profile& outline)
+    : m_profile(outline), m_sequences(outline.input.sequences), m_distances(outline.distances()),
+      m_bins(outline.bins()), m_anchors(outline.anchors()), m_binOf(m_distances), m_binSizes(m_bins),
       m_sequencePairs(m_sequences * m_distances)
 {
     for (std::size_t distance = 1; distance < m_distances; ++distance)
@@ -26,31 +96,69 @@ Collector::Collector(Profile& profile)
                                  m_anchors.distances.begin());
 }
 
-bool Collector::add(int layer, int sequence, const AttentionSums& sums)
+const TokenKinds& Collector::kindsOf(const Input& input)
+{
+    std::erase_if(m_kinds, [&](const auto& entry) {
+        return entry.first < input.sequences && std::cmp_less(input.sequences, m_sequences);
+    });
+    return m_kinds.try_emplace(input.sequences, input).first->second;
+}
+
+Collector::OpenLayer& Collector::opened(int layer)
 {
     OpenLayer& open = m_open[layer];
-    if (sequence == 0) {
-        open.number = layer;
-        open.heads = m_profile.model.layerFacts[layer].heads;
-        open.curves.binned.resize(open.heads * m_sequences * m_bins);
-        open.curves.anchored.resize(open.heads * m_sequences * m_anchors.distances.size());
-        open.curves.sequenceSink.resize(open.heads * m_sequences);
-        open.curves.sequenceSelf.resize(open.heads * m_sequences);
-        open.pairs.resize(open.heads * m_distances);
-        open.peaks.resize(open.heads * m_distances);
-        open.sink.resize(open.heads);
-        open.entropy.resize(open.heads);
-        open.lastToken.resize(sums.lastToken.empty() ? 0 : open.heads);
-        open.learnedSink.resize(sums.learnedSink.empty() ? 0 : open.heads);
-        open.furtherSink.resize(sums.furtherSink.empty() ? 0 : open.heads);
-        if (!sums.glances.empty())
-            open.examples.assign(open.heads,
-                                 ExamplePicker(m_kinds ? *m_kinds : m_kinds.emplace(m_profile.input)));
-        if (!sums.behind.empty()) {
-            open.left = open.right = open.pairs;
-            open.curves.leftBinned = open.curves.rightBinned = open.curves.binned;
-        }
+    open.number = layer;
+    open.heads = m_profile.model.layerFacts[layer].heads;
+    open.curves.binned.resize(open.heads * m_sequences * m_bins);
+    open.curves.anchored.resize(open.heads * m_sequences * m_anchors.distances.size());
+    open.curves.sequenceSink.resize(open.heads * m_sequences);
+    open.curves.sequenceSelf.resize(open.heads * m_sequences);
+    open.pairs.resize(open.heads * m_distances);
+    open.peaks.resize(open.heads * m_distances);
+    open.sink.resize(open.heads);
+    open.entropy.resize(open.heads);
+    return open;
+}
+
+void Collector::resume(const Profile& earlier)
+{
+    const int sequences = earlier.input.sequences;
+    const double rows = static_cast<double>(sequences) * static_cast<double>(m_distances);
+    const TokenKinds seen(partOf(m_profile.input, 0, sequences));
+    for (auto next = earlier.layers.begin(); const AttentionLayer& layer : attentionLayers(m_profile.model)) {
+        const LayerCurves& curves = *next++;
+        OpenLayer& open = opened(layer.number);
+        for (const auto member : bySequence)
+            open.curves.*member = resized(curves.*member, open.heads, sequences, m_sequences);
+        open.pairs = times<double>(curves.pairs, sequences);
+        open.left = times<double>(curves.leftPairs, sequences);
+        open.right = times<double>(curves.rightPairs, sequences);
+        open.sink = times<double>(curves.sinkMass, rows);
+        open.lastToken = times<double>(curves.lastTokenMass, rows);
+        open.learnedSink = times<double>(curves.learnedSinkMass, rows);
+        open.furtherSink = times<double>(curves.furtherSinkMass, rows);
+        open.entropy = times<double>(curves.entropy, rows);
+        restorePeaks(curves, static_cast<std::int64_t>(rows), open.peaks);
+        std::ranges::copy(sinksIn(earlier, layer.number), std::back_inserter(open.sinks));
+        for (const HeadExamples& examples : curves.examples)
+            open.examples.emplace_back(kindsOf(m_profile.input)).resume(examples, seen);
     }
+    std::ranges::copy(times<double>(earlier.sequencePairs, headCount(m_profile.model)),
+                      m_sequencePairs.begin());
+}
+
+void Collector::add(int layer, int sequence, const AttentionSums& sums)
+{
+    OpenLayer& open = opened(layer);
+    open.lastToken.resize(sums.lastToken.empty() ? 0 : open.heads);
+    open.learnedSink.resize(sums.learnedSink.empty() ? 0 : open.heads);
+    open.furtherSink.resize(sums.furtherSink.empty() ? 0 : open.heads);
+    if (!sums.glances.empty() && open.examples.empty())
+        open.examples.assign(open.heads, ExamplePicker(kindsOf(m_profile.input)));
+    for (std::vector<double>* side : {&open.left, &open.right})
+        side->resize(sums.behind.size());
+    for (std::vector<float>* side : {&open.curves.leftBinned, &open.curves.rightBinned})
+        side->resize(sums.behind.empty() ? 0 : open.curves.binned.size());
     const Counts counts = countsWithout(sums.sinkKeys);
     for (std::size_t head = 0; head < open.heads; ++head)
         addHead(open, head, sequence, sums, counts);
@@ -58,11 +166,15 @@ bool Collector::add(int layer, int sequence, const AttentionSums& sums)
         open.sinks.push_back(
             {layer, sequence, sums.sinkKeys[index],
              static_cast<float>(sums.sinkTotals[index] / static_cast<double>(open.heads * m_distances))});
-    if (sequence + 1 < m_profile.input.sequences)
-        return false;
-    std::ranges::copy(open.sinks, std::back_inserter(m_profile.sinks));
-    m_profile.layers.push_back(closed(std::move(m_open.extract(layer).mapped())));
-    return true;
+}
+
+void Collector::close(int layer, Profile& profile)
+{
+    const OpenLayer& open = m_open.at(layer);
+    std::ranges::copy(open.sinks, std::back_inserter(profile.sinks));
+    profile.layers.push_back(curvesOf(open, profile.input));
+    if (std::cmp_equal(profile.input.sequences, m_sequences))
+        m_open.erase(layer);
 }
 
 Collector::Counts Collector::countsWithout(const std::vector<int>& sinkKeys) const
@@ -155,21 +267,20 @@ void Collector::addHead(OpenLayer& layer, std::size_t head, std::size_t sequence
     layer.curves.sequenceSink[place] = static_cast<float>(sink / static_cast<double>(m_distances));
 }
 
-LayerCurves Collector::closed(OpenLayer layer) const
+LayerCurves Collector::curvesOf(const OpenLayer& layer, const Input& input)
 {
-    LayerCurves curves = std::move(layer.curves);
+    LayerCurves curves{.peakCounts = deflated(layer.peaks)};
+    for (const auto member : bySequence)
+        curves.*member = resized(layer.curves.*member, layer.heads, m_sequences, input.sequences);
     const auto divided = [](const std::vector<double>& sums, std::size_t count) {
-        std::vector<float> means(sums.size());
-        std::ranges::transform(sums, means.begin(), [&](double sum) {
-            return static_cast<float>(sum / static_cast<double>(count));
-        });
-        return means;
+        return times<float>(sums, 1 / static_cast<double>(count));
     };
-    const std::size_t rows = m_sequences * m_distances;
-    curves.pairs = divided(layer.pairs, m_sequences);
-    std::ranges::transform(layer.examples, std::back_inserter(curves.examples), &ExamplePicker::picked);
-    curves.leftPairs = divided(layer.left, m_sequences);
-    curves.rightPairs = divided(layer.right, m_sequences);
+    const std::size_t rows = input.sequences * m_distances;
+    curves.pairs = divided(layer.pairs, input.sequences);
+    for (const ExamplePicker& picker : layer.examples)
+        curves.examples.push_back(picker.picked(kindsOf(input)));
+    curves.leftPairs = divided(layer.left, input.sequences);
+    curves.rightPairs = divided(layer.right, input.sequences);
     curves.sinkMass = divided(layer.sink, rows);
     curves.lastTokenMass = divided(layer.lastToken, rows);
     curves.furtherSinkMass = divided(layer.furtherSink, rows);
@@ -186,19 +297,18 @@ LayerCurves Collector::closed(OpenLayer layer) const
     return curves;
 }
 
-void Collector::finish()
+void Collector::finish(Profile& profile) const
 {
-    const double heads = headCount(m_profile.model);
-    for (const double sum : m_sequencePairs)
-        m_profile.sequencePairs.push_back(static_cast<float>(sum / heads));
+    profile.sequencePairs = times<float>(m_sequencePairs, 1.0 / headCount(m_profile.model));
+    profile.sequencePairs.resize(profile.input.sequences * m_distances);
 }
 
 std::uint64_t Collector::bytesFor(const ModelFacts& model, const InputShape& shape)
 {
-    // Open layers take 12 bytes a point, and so do the curves with their file's bytes and their running sums.
+    // Open layers take 12 bytes a point, and a round's curves 5 more.
     const std::uint64_t length = shape.length;
     const std::uint64_t perHead =
-        12 * length + std::uint64_t{8} * shape.sequences * (binOf(shape.length) + 12);
+        18 * length + std::uint64_t{8} * shape.sequences * (binOf(shape.length) + 12);
     return perHead * headCount(model) * (model.encoder ? 3 : 1) + 20 * length * shape.sequences;
 }
 

@@ -12,19 +12,24 @@ namespace ga {
 ///
 /// The kernel gives, for one layer and one sequence, each head's total weight at each distance and a few
 /// numbers for each query. A layer is open from its first sequence to its last, and holds running sums in
-/// double; then they are divided through, and only fp32 curves stay. Normally one layer is open at a time. If
-/// the batch is split into parts, all of them are, until the last part.
+/// double; then they are divided through, and only fp32 curves stay. In one pass one layer is open at a time.
+/// If the run goes in rounds or parts, all of them are, until the last.
 class Collector {
 public:
-    /// `profile` must have its model, input and run. Its curves are filled in as they are completed.
-    explicit Collector(Profile& profile);
+    /// `outline` has the model, the whole input and the run, and must outlive this object.
+    explicit Collector(const Profile& outline);
+
+    /// Starts from the curves of the input's first sequences.
+    void resume(const Profile& earlier);
 
     /// The weights that the anchored curve is made of, for every sequence.
     const std::vector<Tap>& taps() const { return m_taps; }
-    /// `layer` is the model's own number. Returns whether that completed the layer.
-    bool add(int layer, int sequence, const AttentionSums& sums);
-    /// Call once every layer is complete.
-    void finish();
+    /// `layer` is the model's own number. Its sequences come in order.
+    void add(int layer, int sequence, const AttentionSums& sums);
+    /// Appends a layer to `profile`, whose input is the sequences that this layer has had.
+    void close(int layer, Profile& profile);
+    /// Call once `profile` has every layer.
+    void finish(Profile& profile) const;
 
     /// About how much memory a profile of this shape takes while it is collected and saved.
     static std::uint64_t bytesFor(const ModelFacts& model, const InputShape& shape);
@@ -55,9 +60,12 @@ private:
     /// Adds one head's mean at each distance to `pairs`, and its bins to `binned`.
     void addCurve(const std::vector<double>& means, std::size_t head, std::size_t sequence,
                   std::vector<double>& pairs, std::vector<float>& binned) const;
-    LayerCurves closed(OpenLayer layer) const;
+    /// Makes room for what every profile has.
+    OpenLayer& opened(int layer);
+    LayerCurves curvesOf(const OpenLayer& layer, const Input& input);
+    const TokenKinds& kindsOf(const Input& input);
 
-    Profile& m_profile;
+    const Profile& m_profile;
     std::size_t m_sequences, m_distances, m_bins;
     Anchors m_anchors;
     std::vector<Tap> m_taps;
@@ -65,7 +73,7 @@ private:
     std::vector<int> m_binOf, m_binSizes;
     std::vector<double> m_sequencePairs; ///< [B, D], summed over all heads so far
     std::map<int, OpenLayer> m_open;
-    std::optional<TokenKinds> m_kinds;
+    std::map<int, TokenKinds> m_kinds; ///< of so many first sequences
 };
 
 } // namespace ga

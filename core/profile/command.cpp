@@ -138,6 +138,8 @@ std::string inputFlags(const InputRequest& input)
 
 std::string commandOf(const Profile& profile)
 {
+    if (profile.identity.source == liveSource)
+        return "gamma_atlas.measure(model, input_ids)";
     const RunFacts& run = profile.run;
     const ModelReference model = referenceTo(profile.identity);
     std::string command = "gamma-atlas profile" + operandWords({model.model}) + modelFlags(model) +

@@ -11,11 +11,32 @@ constexpr std::size_t strongestKept = 8;
 constexpr std::size_t farKept = 4;
 constexpr std::size_t tokensKept = 6;
 constexpr int queriesApart = 32;
+constexpr float unseen = 6;
 
 /// As it is stored, so that a profile is the same after it was saved.
 float inMillionths(float weight)
 {
     return static_cast<float>(std::round(1e6 * weight) * 1e-6);
+}
+
+/// By the mean for each time that a token comes. A few more times are counted, or the rarest would lead by
+/// chance.
+std::vector<Example> leadingTokens(const std::vector<float>& sums, const TokenKinds& kinds)
+{
+    constexpr float largest = 1000;
+    std::vector<std::pair<float, int>> means(kinds.counts.size());
+    for (int kind = 0; kind < std::ssize(means); ++kind)
+        means[kind] = {-sums[kind] / (static_cast<float>(kinds.counts[kind]) + unseen),
+                       kinds.firstPlaces[kind]};
+    const auto leading = std::span(means).first(std::min(tokensKept, means.size()));
+    std::ranges::partial_sort(means, means.begin() + std::ssize(leading));
+    std::vector<Example> tokens;
+    for (const auto& [mean, place] : leading) {
+        if (const int position = place % kinds.length; inMillionths(-mean) > 0)
+            tokens.push_back(
+                {place / kinds.length, position, position, inMillionths(std::min(-mean, largest))});
+    }
+    return tokens;
 }
 
 } // namespace
@@ -80,30 +101,21 @@ void ExamplePicker::merge(std::vector<Example>& kept, std::size_t most, int sequ
     }
 }
 
-/// By the mean for each time that a token comes. A few more times are counted, or the rarest would lead by
-/// chance.
-std::vector<Example> ExamplePicker::leadingTokens(const std::vector<float>& sums) const
+void ExamplePicker::resume(const HeadExamples& earlier, const TokenKinds& seen)
 {
-    constexpr float unseen = 6;
-    constexpr float largest = 1000;
-    std::vector<std::pair<float, int>> means(sums.size());
-    for (int kind = 0; kind < std::ssize(sums); ++kind)
-        means[kind] = {-sums[kind] / (static_cast<float>(m_kinds->counts[kind]) + unseen),
-                       m_kinds->firstPlaces[kind]};
-    const auto leading = std::span(means).first(std::min(tokensKept, means.size()));
-    std::ranges::partial_sort(means, means.begin() + std::ssize(leading));
-    std::vector<Example> tokens;
-    for (const auto& [mean, place] : leading) {
-        if (const int position = place % m_kinds->length; inMillionths(-mean) > 0)
-            tokens.push_back(
-                {place / m_kinds->length, position, position, inMillionths(std::min(-mean, largest))});
+    m_strongest = earlier.strongest;
+    m_far = earlier.far;
+    for (const auto& [tokens, sums] : {std::pair(&earlier.from, &m_from), {&earlier.at, &m_at}}) {
+        for (const Example& token : *tokens) {
+            const int kind = kindAt(token.sequence, token.key);
+            (*sums)[kind] = token.weight * (static_cast<float>(seen.counts[kind]) + unseen);
+        }
     }
-    return tokens;
 }
 
-HeadExamples ExamplePicker::picked() const
+HeadExamples ExamplePicker::picked(const TokenKinds& seen) const
 {
-    return {m_strongest, m_far, leadingTokens(m_from), leadingTokens(m_at)};
+    return {m_strongest, m_far, leadingTokens(m_from, seen), leadingTokens(m_at, seen)};
 }
 
 } // namespace ga

@@ -22,12 +22,16 @@ public:
 
     /// Each has one glance for every query. `far` may be empty. The queries from `end` on are left out.
     void add(int sequence, std::span<const Glance> any, std::span<const Glance> far, int end);
-    HeadExamples picked() const;
+    /// Goes on from those of the sequences whose tokens are `seen`. Of those, only the leading tokens still
+    /// count.
+    void resume(const HeadExamples& earlier, const TokenKinds& seen);
+    /// `seen` are the tokens of the sequences so far.
+    HeadExamples picked(const TokenKinds& seen) const;
 
 private:
     void merge(std::vector<Example>& kept, std::size_t most, int sequence,
                std::span<const Glance> glances) const;
-    std::vector<Example> leadingTokens(const std::vector<float>& sums) const;
+
     int kindAt(int sequence, int position) const;
 
     const TokenKinds* m_kinds;

@@ -10,10 +10,11 @@ ProfilePlan planProfile(const ProfileRequest& request, const Job& job)
     return ProfileRun(source, request, job).plan();
 }
 
-Profile profileModel(const ProfileRequest& request, const Job& job, const LayerCallback& onLayer)
+Profile profileModel(const ProfileRequest& request, const Job& job, const LayerCallback& onLayer,
+                     const RoundCallback& onRound)
 {
     ModelSource source(request.model, job);
-    return ProfileRun(source, request, job).profile(job, onLayer);
+    return ProfileRun(source, request, job).profile(job, onLayer, onRound);
 }
 
 } // namespace ga

@@ -6,6 +6,7 @@
 #include "core/profile/profile.h"
 
 #include <functional>
+#include <memory>
 
 namespace ga {
 
@@ -20,6 +21,10 @@ struct ProfileRequest {
     bool curvesOnly = false; ///< no examples and no roles
     /// How many short sequences the roles come from. By default they are about a twentieth of the input.
     std::optional<int> roleSequences = {};
+    /// Above 0, the run stops once γ's interval reaches no farther than this to either side.
+    double until = 0;
+    /// A profile of the input's first sequences, which are then not run again. extensionOf() sets it.
+    std::shared_ptr<const Profile> earlier = {};
 };
 
 /// What can be told before a run from the config alone.
@@ -33,11 +38,15 @@ struct ProfilePlan {
 /// Fetches the config if it has to, and no weights. Fails if the run would be refused.
 ProfilePlan planProfile(const ProfileRequest& request, const Job& job = {});
 
-/// Gets the profile so far, on the working thread, after each layer. Its `layers` has only the layers that
-/// are done, and its `sequencePairs` is empty.
+/// Gets the profile so far, on the working thread, after each layer of the first round. Its `layers` has only
+/// the layers that are done, and its `sequencePairs` is empty.
 using LayerCallback = std::function<void(const Profile&)>;
+/// Gets a whole profile of the sequences so far, likewise, after each round but the last.
+using RoundCallback = std::function<void(const Profile&)>;
 
-/// Finds or downloads the model, makes the input, and measures every head.
-Profile profileModel(const ProfileRequest& request, const Job& job = {}, const LayerCallback& onLayer = {});
+/// Finds or downloads the model, makes the input, and measures every head. With `onRound`, a long run goes in
+/// rounds.
+Profile profileModel(const ProfileRequest& request, const Job& job = {}, const LayerCallback& onLayer = {},
+                     const RoundCallback& onRound = {});
 
 } // namespace ga

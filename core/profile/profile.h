@@ -56,6 +56,8 @@ struct LayerCurves {
     /// query's own, and on what followed that copy. An encoder has none.
     std::vector<float> roleScores = {};
     std::vector<HeadExamples> examples = {}; ///< [H]. Like the scores, they may be absent.
+    /// [H, D], as a zlib stream: how many rows peak at each distance. It lets `peakDistance` be extended.
+    std::vector<std::int32_t> peakCounts = {};
 };
 
 /// An inner key that is a sink in one layer and sequence.

@@ -35,6 +35,11 @@ Shape tokenIdsShape(const Profile& profile)
     return {profile.input.sequences, profile.input.length};
 }
 
+std::string peakCountsName(std::size_t place)
+{
+    return formatted("peak_counts.{}", place);
+}
+
 class ProfileReader {
 public:
     explicit ProfileReader(const std::filesystem::path& path)
@@ -74,8 +79,10 @@ public:
             if (!restoreSinks(profile, readIntegers(find("sinks", ElementType::I32, shape))))
                 damaged("sinks", "holds an impossible value");
         }
-        if (!outline)
+        if (!outline) {
             readExamples(profile);
+            readPeakCounts(profile);
+        }
         if (!m_file.tensors.contains("token_ids") && root["format"].integer() >= firstFormatWithoutIds)
             return profile;
         const StoredTensor& ids = find("token_ids", ElementType::I32, tokenIdsShape(profile));
@@ -100,6 +107,15 @@ private:
             !restoreExcerpts(
                 profile, readIntegers(find("example_text", ElementType::I32, {found->second.elements()}))))
             damaged("example_text", "holds an impossible value");
+    }
+
+    void readPeakCounts(Profile& profile) const
+    {
+        for (std::size_t place = 0; place < profile.layers.size(); ++place) {
+            if (const auto found = m_file.tensors.find(peakCountsName(place)); found != m_file.tensors.end())
+                profile.layers[place].peakCounts =
+                    readIntegers(find(found->first, ElementType::I32, {found->second.elements()}));
+        }
     }
 
     void verifyChecksum() const
@@ -205,6 +221,11 @@ std::string encodeProfile(const Profile& profile, const std::filesystem::path& p
                            std::span(examples)});
     if (!text.empty())
         tensors.push_back({"example_text", {std::ssize(text)}, std::span(text)});
+    for (std::size_t place = 0; place < profile.layers.size(); ++place) {
+        if (const std::vector<std::int32_t>& counts = profile.layers[place].peakCounts; !counts.empty())
+            tensors.push_back({peakCountsName(place), {std::ssize(counts)}, std::span(counts)});
+    }
+
     const std::string zeros(Hash::digits, '0');
     std::string bytes =
         encodeSafetensors({{checksumKey, zeros}, {metadataKey, storedJsonText(metadata)}}, tensors);
@@ -241,7 +262,8 @@ std::uint64_t profileBytes(const ModelFacts& model, InputShape shape)
 {
     constexpr std::uint64_t header = 8192;
     const std::uint64_t length = shape.length;
-    const std::uint64_t perHead = length + std::uint64_t{1} * shape.sequences * (binOf(shape.length) + 12);
+    const std::uint64_t perHead =
+        length + length / 6 + std::uint64_t{1} * shape.sequences * (binOf(shape.length) + 12);
     return header + sizeof(float) *
                         (perHead * headCount(model) * (model.encoder ? 3 : 1) + 2 * length * shape.sequences);
 }

@@ -14,7 +14,8 @@ namespace {
 
 constexpr int shortestSequence = 4;
 // The stored names, in the order of their enums.
-constexpr std::array<std::string_view, 5> positions{"rotary", "alibi", "learned", "relative", "none"};
+constexpr std::array<std::string_view, 6> positions{"rotary",   "alibi", "learned",
+                                                    "relative", "none",  "unknown"};
 constexpr std::array<std::string_view, 3> inputKinds{"text", "random", "token-ids"};
 constexpr std::array<std::string_view, 4> mixers{"attention", "recurrence", "convolution", "none"};
 

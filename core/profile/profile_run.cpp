@@ -9,10 +9,12 @@
 #include "core/model/model.h"
 #include "core/profile/collector.h"
 #include "core/profile/command.h"
+#include "core/profile/extension.h"
 #include "core/profile/loss_check.h"
 #include "core/profile/open_protocol.h"
 #include "core/profile/role_scorer.h"
-#include "core/profile/sinks.h"
+#include "core/profile/rounds.h"
+#include "core/profile/token_words.h"
 
 #include <QElapsedTimer>
 
@@ -31,30 +33,6 @@ void checkFitRange(const std::optional<Range>& range, int length, bool encoder)
     if (range && (range->low < 1 || range->low >= std::min(range->high, farthest)))
         fail("the fit range {}:{} holds none of the distances 1 to {} that sequences of {} tokens have.",
              range->low, range->high, farthest, length);
-}
-
-/// A model without a tokenizer that can be had has its sinks named by their ids.
-void nameSinks(Profile& profile, ModelSource& source, const Job& job)
-{
-    constexpr std::size_t mostNamed = 12;
-    const std::vector<SinkToken> tokens = sinkTokensOf(profile);
-    const Tokenizer* tokenizer = tokens.empty() ? nullptr : source.tokenizerIfAny(job);
-    for (const SinkToken& token :
-         std::span(tokens).first(tokenizer ? std::min(mostNamed, tokens.size()) : 0)) {
-        // A token that starts a text may lose its space.
-        if (token.id < tokenizer->size())
-            profile.tokenTexts[token.id] = tokenizer->pieces({token.id, token.id}).back();
-    }
-}
-
-void addExcerpts(Profile& profile, const Tokenizer& tokenizer)
-{
-    std::vector<const HeadExamples*> heads;
-    for (const LayerCurves& layer : profile.layers) {
-        for (const HeadExamples& head : layer.examples)
-            heads.push_back(&head);
-    }
-    profile.excerpts = excerptsOf(heads, profile.input, tokenizer);
 }
 
 double lap(QElapsedTimer& timer)
@@ -85,8 +63,10 @@ ProfileRun::ProfileRun(ModelSource& source, ProfileRequest request, const Job& j
 ProfilePlan ProfileRun::plan() const
 {
     const EngineOptions& engine = m_request.engine;
-    return {m_source.name(), facts(), m_shape,
-            estimateRun(m_architecture, workloadOf(facts(), m_shape), engine, ratesOf(engine))};
+    Workload work = workloadOf(facts(), m_shape);
+    if (m_request.earlier)
+        work.sequences = std::max(1, work.sequences - m_request.earlier->input.sequences);
+    return {m_source.name(), facts(), m_shape, estimateRun(m_architecture, work, engine, ratesOf(engine))};
 }
 
 void ProfileRun::checkTokenizer(const Job& job)
@@ -106,15 +86,67 @@ Input ProfileRun::repeats(const Job& job)
 {
     if (m_request.curvesOnly || facts().encoder)
         return {};
-    constexpr int tokensForEach = 1200;
-    const int usual =
-        std::clamp(static_cast<int>(input(job).ids.size() / tokensForEach), 4, mostRoleSequences);
-    return repeatedTokens(facts(), m_request.roleSequences.value_or(usual), m_source, m_request.input.seed,
-                          job);
+    return repeatedTokens(facts(), m_request.roleSequences.value_or(usualRoleSequences(input(job))), m_source,
+                          m_request.input.seed, job);
+}
+
+Profile ProfileRun::outlineFor(const Model& model, double thetaScale, const Job& job)
+{
+    Profile outline{.identity = m_source.identitySoFar(),
+                    .model = model.facts(),
+                    .input = input(job),
+                    .run = {.anchorWidth = m_request.anchorWidth,
+                            .thetaScale = thetaScale,
+                            .device = model.device(),
+                            .precision = model.precision(),
+                            .programVersion = std::string(programVersion()),
+                            .created = timestamp(),
+                            .inputFlags = inputFlags(m_request.input),
+                            .sinks = m_request.sinks},
+                    .notes = model.notes(),
+                    .fitRange = m_request.fitRange};
+    if (followsOpenProtocol(m_request) && thetaScale == 1 && outline.input.length == m_shape.length &&
+        outline.input.sequences == m_shape.sequences)
+        outline.run.protocol = openProtocol;
+    if (const Profile* earlier = m_request.earlier.get()) {
+        checkExtension(*earlier, outline, m_source, job);
+        outline.label = earlier->label;
+        outline.annotation = earlier->annotation;
+        outline.loss = earlier->loss;
+        outline.run.loadSeconds = earlier->run.loadSeconds;
+        outline.run.measureSeconds = earlier->run.measureSeconds;
+        outline.run.series = earlier->run.series;
+    }
+    return outline;
+}
+
+Profile ProfileRun::outlineOfPart(const Profile& whole, int sequences) const
+{
+    Profile part = whole;
+    if (sequences == whole.input.sequences)
+        return part;
+    part.input = partOf(whole.input, 0, sequences);
+    InputRequest shorter = m_request.input;
+    shorter.sequences = sequences;
+    shorter.preset = shorter.preset == Preset::Quick ? Preset::Quick : Preset::Standard;
+    part.run.inputFlags = inputFlags(shorter);
+    return part;
+}
+
+std::vector<int> ProfileRun::rounds(int done, int total, bool wanted) const
+{
+    // Each round would fetch a stream again.
+    if (m_source.streams() || !(wanted || m_request.until > 0))
+        return {total};
+    const double once = loadSeconds(m_architecture);
+    const Workload one = workloadOf(facts(), {m_shape.length, 1});
+    const double each =
+        estimateRun(m_architecture, one, m_request.engine, ratesOf(m_request.engine)).seconds - once;
+    return roundEnds(done, total, {each, once}, m_request.until > 0);
 }
 
 ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
-                                          const LayerCallback& onLayer)
+                                          const LayerCallback& onLayer, const RoundCallback& onRound)
 {
     // A fault in the text is found before the weights are downloaded. No download counts as loading.
     checkTokenizer(job);
@@ -124,83 +156,108 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
         m_source.fetch(Need::Weights, job);
     QElapsedTimer timer;
     timer.start();
-    Profile profile{.input = input(job), .fitRange = m_request.fitRange};
-    checkFitRange(m_request.fitRange, profile.input.length, facts().encoder);
+    checkFitRange(m_request.fitRange, input(job).length, facts().encoder);
     const double inputSeconds = lap(timer);
     m_source.fetch(Need::Weights, job);
     timer.start();
 
     Model model(m_source.config(), m_source.tensors(job), m_request.engine, thetaScale);
-    profile.identity = m_source.identitySoFar();
-    profile.input.spelling = spellingOf(profile.input, m_source.tokenizerIfAny(job));
-    profile.model = model.facts();
+    Profile outline = outlineFor(model, thetaScale, job);
+    const Input& input = outline.input;
+    const Tokenizer* tokenizer = m_source.tokenizerIfAny(job);
+    outline.run.loadSeconds += inputSeconds + lap(timer);
 
-    profile.run = {.anchorWidth = m_request.anchorWidth,
-                   .thetaScale = thetaScale,
+    Collector collector(outline);
+    const int start = m_request.earlier ? m_request.earlier->input.sequences : 0;
+    if (m_request.earlier)
+        collector.resume(*m_request.earlier);
+    RoleScorer roles(repeats(job));
+    const std::vector<Sequence> riders = roles.sequences();
+    const auto ridersBy = [&](int sequences) {
+        return riders.begin() + (sequences == start ? 0
+                                                    : (std::ssize(riders) * sequences + input.sequences - 1) /
+                                                          input.sequences);
+    };
 
-                   .programVersion = std::string(programVersion()),
-                   .created = timestamp(),
-                   .loadSeconds = inputSeconds + lap(timer),
-                   .inputFlags = inputFlags(m_request.input),
-                   .sinks = m_request.sinks};
-    const InputShape measured{profile.input.length, profile.input.sequences};
-    if (followsOpenProtocol(m_request) && thetaScale == 1 && measured.length == m_shape.length &&
-        measured.sequences == m_shape.sequences)
-        profile.run.protocol = openProtocol;
+    ProfileWithNextTokens result;
+    Profile& profile = result.profile;
+    for (int first = start; const int end : rounds(start, input.sequences, onRound != nullptr)) {
+        profile = outlineOfPart(outline, end);
+        Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences}) +
+                                   m_source.streamBytes(),
+                  .findsSinks = m_request.sinks == Sinks::All,
+                  .findsGlances = !m_request.curvesOnly,
+                  .onScores = m_onScores};
+        for (int sequence = first; sequence < end; ++sequence) {
+            const auto ids =
+                std::span(input.ids).subspan(std::size_t{1} * sequence * input.length, input.length);
+            pass.sequences.push_back({ids, collector.taps(),
+                                      logitsFor                            ? logitsFor(ids)
+                                      : m_lossOfEach && model.canPredict() ? lossRequests(ids)
+                                                                           : std::vector<LogitRequest>()});
+        }
+        const bool takesLoss = first == 0 && model.canPredict();
+        const std::size_t asked = pass.sequences[0].logitRequests.size();
+        if (takesLoss)
+            std::ranges::move(lossRequests(pass.sequences[0].ids),
+                              std::back_inserter(pass.sequences[0].logitRequests));
+        pass.sequences.insert(pass.sequences.end(), ridersBy(first), ridersBy(end));
+        pass.onAttention = [&](int layer, int place, const AttentionSums& sums) {
+            if (first + place >= end)
+                return roles.add(layer, sums);
+            collector.add(layer, first + place, sums);
+            if (first + place + 1 < end)
+                return;
+            collector.close(layer, profile);
+            if (onLayer && first == 0)
+                onLayer(profile);
+        };
 
-    // The CPU may have taken over by the end.
-    const auto takeFromModel = [&] {
+        const double all = input.sequences - start;
+        const bool alone = first == start && end == input.sequences;
+        NextTokens nextTokens =
+            model.run(pass, job.step((first - start) / all, (end - start) / all,
+                                     alone ? ""
+                                           : formatted("{} of {}: ",
+                                                       end == first + 1
+                                                           ? formatted("Sequence {}", end)
+                                                           : formatted("Sequences {} to {}", first + 1, end),
+                                                       input.sequences)));
+        if (takesLoss)
+            profile.loss = outline.loss = lossOf(std::span(nextTokens[0]).subspan(asked));
+        nextTokens[0].resize(asked);
+        std::move(nextTokens.begin(), nextTokens.begin() + (end - first),
+                  std::back_inserter(result.nextTokens));
+
+        collector.finish(profile);
+        roles.addTo(profile);
+        addTokenWords(profile, tokenizer);
+        // The CPU may have taken over by now.
         profile.run.device = model.device();
         profile.run.precision = model.precision();
         profile.notes = model.notes();
         profile.notes.insert(profile.notes.end(), m_inputNotes.begin(), m_inputNotes.end());
-    };
-    takeFromModel();
-    Collector collector(profile);
-    const Input& input = profile.input;
-    Pass pass{.reservedBytes = Collector::bytesFor(profile.model, {input.length, input.sequences}) +
-                               m_source.streamBytes(),
-              .findsSinks = m_request.sinks == Sinks::All,
-              .findsGlances = !m_request.curvesOnly,
-              .onScores = m_onScores};
-    for (std::size_t first = 0; first < input.ids.size(); first += input.length) {
-        const auto ids = std::span(input.ids).subspan(first, input.length);
-        pass.sequences.push_back({ids, collector.taps(),
-                                  logitsFor                            ? logitsFor(ids)
-                                  : m_lossOfEach && model.canPredict() ? lossRequests(ids)
-                                                                       : std::vector<LogitRequest>()});
+        profile.identity = m_source.identity(job);
+        profile.run.measureSeconds = outline.run.measureSeconds += lap(timer);
+
+        const double reach = m_request.until > 0 ? halfWidthOf(profile) : noValue;
+        if (m_request.until > 0 && (reach <= m_request.until || end == input.sequences)) {
+            profile.notes.push_back(describeStop(profile, reach, m_request.until));
+            break;
+        }
+        if (onRound && end < input.sequences) {
+            profile.notes.push_back(formatted(
+                "This has only the first {} of the {} sequences that were asked for.", end, input.sequences));
+            onRound(profile);
+        }
+        first = end;
     }
-    std::vector<LogitRequest>& firstRequests = pass.sequences[0].logitRequests;
-    const std::size_t asked = firstRequests.size();
-    if (model.canPredict())
-        std::ranges::move(lossRequests(pass.sequences[0].ids), std::back_inserter(firstRequests));
-    RoleScorer roles(repeats(job));
-    std::ranges::move(roles.sequences(), std::back_inserter(pass.sequences));
-    pass.onAttention = [&](int layer, int sequence, const AttentionSums& sums) {
-        if (sequence >= input.sequences)
-            roles.add(layer, sums);
-        else if (collector.add(layer, sequence, sums) && onLayer)
-            onLayer(profile);
-    };
-    NextTokens nextTokens = model.run(pass, job);
-    nextTokens.resize(input.sequences);
-    collector.finish();
-    roles.addTo(profile);
-    if (const Tokenizer* tokenizer = m_source.tokenizerIfAny(job))
-        addExcerpts(profile, *tokenizer);
-    takeFromModel();
-    if (model.canPredict())
-        profile.loss = lossOf(std::span(nextTokens[0]).subspan(asked));
-    nextTokens[0].resize(asked);
-    nameSinks(profile, m_source, job);
-    profile.identity = m_source.identity(job);
-    profile.run.measureSeconds = lap(timer);
-    return {std::move(profile), std::move(nextTokens)};
+    return result;
 }
 
-Profile ProfileRun::profile(const Job& job, const LayerCallback& onLayer)
+Profile ProfileRun::profile(const Job& job, const LayerCallback& onLayer, const RoundCallback& onRound)
 {
-    return measure(m_request.thetaScale, {}, job, onLayer).profile;
+    return measure(m_request.thetaScale, {}, job, onLayer, onRound).profile;
 }
 
 } // namespace ga

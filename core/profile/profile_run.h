@@ -7,6 +7,8 @@
 
 namespace ga {
 
+class Model;
+
 struct ProfileWithNextTokens {
     Profile profile;
     NextTokens nextTokens;
@@ -29,11 +31,11 @@ public:
     /// Fails if the input is text and the model has no tokenizer. A plan alone needs none.
     void checkTokenizer(const Job& job);
 
-    /// `thetaScale` stands in for the request's. `logitsFor` and `onLayer` may be empty.
+    /// `thetaScale` stands in for the request's. `logitsFor` and the callbacks may be empty.
     ProfileWithNextTokens measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,
-                                  const LayerCallback& onLayer = {});
+                                  const LayerCallback& onLayer = {}, const RoundCallback& onRound = {});
     /// The profile that the request asks for.
-    Profile profile(const Job& job, const LayerCallback& onLayer = {});
+    Profile profile(const Job& job, const LayerCallback& onLayer = {}, const RoundCallback& onRound = {});
 
     /// Makes the sequences, when it is first called.
     const Input& input(const Job& job);
@@ -49,6 +51,11 @@ public:
 private:
     /// None for an encoder.
     Input repeats(const Job& job);
+    /// All of a profile that is known before the pass.
+    Profile outlineFor(const Model& model, double thetaScale, const Job& job);
+    /// The same for its first sequences.
+    Profile outlineOfPart(const Profile& whole, int sequences) const;
+    std::vector<int> rounds(int done, int total, bool wanted) const;
 
     ModelSource& m_source;
     ProfileRequest m_request;

@@ -22,10 +22,21 @@ Input repeatedTokens(const ModelFacts& model, int sequences, ModelSource& source
     if (length < leastDrawn)
         return {};
     std::vector<std::string> notes;
-    Input input =
+    return repeated(
         sequencesFor({.kind = InputKind::Random, .length = length, .sequences = sequences, .seed = seed},
-                     model, source, notes, job);
-    const Tokenizer* tokenizer = source.tokenizerIfAny(job);
+                     model, source, notes, job),
+        model, source.tokenizerIfAny(job));
+}
+
+int usualRoleSequences(const Input& input)
+{
+    constexpr int tokensForEach = 1200;
+    return std::clamp(static_cast<int>(input.ids.size() / tokensForEach), 4, mostRoleSequences);
+}
+
+Input repeated(Input input, const ModelFacts& model, const Tokenizer* tokenizer)
+{
+    const int length = input.length;
     for (auto ids = input.ids.begin(); ids != input.ids.end(); ids += length) {
         std::copy_n(ids + 1, length / 2, ids + 1 + length / 2);
         if (tokenizer && !tokenizer->prefix().empty() && tokenizer->prefix().front() < model.vocabulary)
@@ -40,7 +51,7 @@ RoleScorer::RoleScorer(Input repeats) : m_repeats(std::move(repeats))
     const auto read = [&](int score, int query, int key) {
         m_taps.push_back({query, key});
         m_scoreOf.push_back(score);
-        m_counts[score] += m_repeats.sequences;
+        ++m_counts[score];
     };
     for (int query = 2; query < m_repeats.length; ++query) { // the token before position 1 is the sink
         read(0, query, query - 1);
@@ -61,7 +72,8 @@ std::vector<Sequence> RoleScorer::sequences() const
 
 void RoleScorer::add(int layer, const AttentionSums& sums)
 {
-    std::vector<double>& scores = m_scores[layer];
+    auto& [scores, sequences] = m_sums[layer];
+    ++sequences;
     scores.resize(sums.taps.size() / m_taps.size() * m_counts.size());
     for (std::size_t at = 0; at < sums.taps.size(); ++at) {
         const int score = m_scoreOf[at % m_taps.size()];
@@ -71,8 +83,11 @@ void RoleScorer::add(int layer, const AttentionSums& sums)
 
 void RoleScorer::addTo(Profile& profile) const
 {
-    for (auto curves = profile.layers.begin(); const auto& [layer, scores] : m_scores)
-        (curves++)->roleScores.assign(scores.begin(), scores.end());
+    for (auto curves = profile.layers.begin(); const auto& [layer, sums] : m_sums) {
+        for (const double score : sums.scores)
+            curves->roleScores.push_back(static_cast<float>(score / sums.sequences));
+        ++curves;
+    }
 }
 
 } // namespace ga

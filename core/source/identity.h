@@ -6,6 +6,9 @@
 
 namespace ga {
 
+/// The source of a model that another program was running.
+constexpr std::string_view liveSource = "<python>";
+
 struct ModelIdentity {
     std::string name;     ///< the id or the folder's name
     std::string source;   ///< what finds the model again: its id or its folder's absolute path

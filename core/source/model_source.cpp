@@ -29,10 +29,18 @@ std::pair<std::string, std::string> fingerprintsOf(const std::vector<Contents>& 
     return both;
 }
 
+const ModelReference& withFiles(const ModelReference& reference)
+{
+    if (reference.model == liveSource)
+        fail("this model was measured in a running Python program, and has no files to run. Save it, and add "
+             "that folder.");
+    return reference;
+}
+
 } // namespace
 
 ModelSource::ModelSource(const ModelReference& reference, const Job& job, Need need)
-    : m_model(openStored(reference, need, job)), m_config(m_model->config(job))
+    : m_model(openStored(withFiles(reference), need, job)), m_config(m_model->config(job))
 {
     if (!reference.tokenizer.empty())
         m_lender = openStored({reference.tokenizer}, Need::Tokenizer, job);

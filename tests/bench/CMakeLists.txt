@@ -1,2 +1,2 @@
 add_executable(bench-probe probe.cpp)
-target_link_libraries(bench-probe PRIVATE test-support ${DNNL_LIBRARY})
+target_link_libraries(bench-probe PRIVATE test-support ${PLUGIN_dnnl_LIBRARY})

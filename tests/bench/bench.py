@@ -16,24 +16,12 @@ import time
 from collections import namedtuple
 from pathlib import Path
 
+from large_models import experts, live, rounding, rounds, shifts
 from real_runs import cache, context, diff, examples
 from slow_hub import SlowHub
 
 HERE = Path(__file__).parent
 Run = namedtuple("Run", "out seconds cpu peak read")
-
-
-def useful_flops(config, sequences, length):
-    """Two per token and weight that the result depends on, plus n² × head size for scores and for values."""
-    if config["model_type"] == "gpt2":
-        layers, hidden = config["n_layer"], config["n_embd"]
-        keys, mlp = hidden, 8 * hidden * hidden
-    else:
-        layers, hidden = config["num_hidden_layers"], config["hidden_size"]
-        keys = hidden * config["num_key_value_heads"] // config["num_attention_heads"]
-        mlp = 3 * hidden * config["intermediate_size"]
-    scores = 2 * length * hidden * (hidden + keys) + length * length * hidden
-    return sequences * ((2 * layers - 1) * scores + (layers - 1) * 2 * length * mlp)
 
 
 class Bench:
@@ -88,19 +76,11 @@ class Bench:
     def peer(self, name, *case):
         return self.profile([sys.executable, HERE / "peers.py", name], *case)
 
-    def rate(self, result, name, sequences, length):
-        config = json.loads((self.model(name) / "config.json").read_text())
-        return useful_flops(config, sequences, length) / result["time"]
+    def flops(self, name, sequences, length):
+        return self.probe("flops", self.model(name), str(sequences), str(length))
 
-
-def shifts(exact, rounded):
-    """How far the model's γ moves, and the 95th percentile of how far a well-fitted head's does."""
-    pairs = zip(exact["heads"], rounded["heads"], strict=True)
-    heads = sorted(abs(one["gamma"] - other["gamma"]) for one, other in pairs if (one["r2"] or 0) >= 0.85)
-    model = max(abs(rounded[kind]["gamma"] - exact[kind]["gamma"]) for kind in ("pairs", "anchored"))
-    return (
-        f"γ moves by {model:.4f}, and 95% of well-fitted heads by {heads[len(heads) * 95 // 100]:.4f} or less"
-    )
+    def rate(self, result, *case):
+        return self.flops(*case) / result["time"]
 
 
 def speed(bench):
@@ -205,16 +185,13 @@ def cold(bench):
 
 
 def hybrid(bench):
-    for case in (("qwen3.5", 2, 2048), ("qwen3.5", 1, 4096)):
-        ours, baseline = bench.ours(*case), bench.baseline(*case)
-        yield (
-            f"Qwen3.5-0.8B's shape, {case[1]} × {case[2]}: {ours['time']:.1f} s and {ours['peak']:.2f} GB; "
-            f"{baseline['time'] / ours['time']:.1f}× the baseline's {baseline['time']:.1f} s "
-            f"({baseline['peak']:.1f} GB); "
-            f"γ {ours['pairs']['gamma']:.5f} and {baseline['pairs']['gamma']:.5f}"
-        )
-        rounded = bench.ours(*case, "--precision", "int8")
-        yield f"  int8: {rounded['time']:.1f} s; {baseline['time'] / rounded['time']:.1f}× the baseline"
+    case = ("qwen3.5", 2, 2048)
+    ours, sdpa = bench.ours(*case), bench.peer("sdpa", *case)
+    yield (
+        f"Qwen3.5-0.8B's shape, 2 × 2048: {ours['time']:.1f} s and {ours['peak']:.2f} GB; "
+        f"{bench.rate(ours, *case) / bench.probe('rate'):.0%} of the product rate; "
+        f"{sdpa['time'] / ours['time']:.2f}× SDPA's {sdpa['time']:.1f} s"
+    )
 
 
 def memory(bench):
@@ -350,6 +327,10 @@ def main():
         sinks,
         peers,
         hybrid,
+        experts,
+        rounds,
+        rounding,
+        live,
         memory,
         wide,
         huge,

@@ -27,12 +27,20 @@ SMOLLM2 = LlamaConfig(
 PUBLISHED = json.loads((Path(__file__).parents[1] / "oracle" / "published_configs.json").read_text())
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 NARROW = {"num_hidden_layers": 4, "hidden_size": 512, "intermediate_size": 1024, "num_attention_heads": 8}
+QWEN3_30B = {"hidden_size": 2048, "num_attention_heads": 32, "num_key_value_heads": 4, "head_dim": 128}
+QWEN3_30B |= {"num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 768, "vocab_size": 32000}
+# Hidden size, inner size and heads.
+LLAMA3 = {"llama8b": (4096, 14336, 32), "llama70b": (8192, 28672, 64)}
 MODELS = {
     "window-64": (None, AutoConfig.for_model("mistral", sliding_window=64, **NARROW)),
     "no-window": (None, AutoConfig.for_model("mistral", sliding_window=None, **NARROW)),
     "gpt2": ("openai-community/gpt2", GPT2Config()),
     "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", SMOLLM2),
     "qwen3.5": (None, AutoConfig.for_model(**PUBLISHED["Qwen/Qwen3.5-0.8B"]["text_config"])),
+    **{
+        f"moe-{layers}": (None, AutoConfig.for_model("qwen3_moe", num_hidden_layers=layers, **QWEN3_30B))
+        for layers in (1, 2, 3)
+    },
     # LlamaConfig's defaults are Llama-2-7B's sizes.
     "llama7b-2": (None, LlamaConfig(num_hidden_layers=2)),
     "llama7b-6": (None, LlamaConfig(num_hidden_layers=6)),
@@ -62,15 +70,15 @@ def random_blocks(outputs, inputs, kind):
     return blocks.reshape(outputs, -1)
 
 
-def write_llama70b(path, layers):
-    """Llama-3-70B's layers in Q4_K_M's types, with a small vocabulary. A run reads few of its rows."""
-    hidden, inner, keys, vocabulary = 8192, 28672, 1024, 32000
+def write_llama3(path, layers, hidden, inner, heads):
+    """Llama 3's layers in Q4_K_M's types, with a small vocabulary. A run reads few of its rows."""
+    keys, vocabulary = 1024, 32000
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_block_count(layers)
     writer.add_context_length(8192)
     writer.add_embedding_length(hidden)
     writer.add_feed_forward_length(inner)
-    writer.add_head_count(64)
+    writer.add_head_count(heads)
     writer.add_head_count_kv(8)
     writer.add_layer_norm_rms_eps(1e-5)
     writer.add_rope_freq_base(500000)
@@ -93,8 +101,9 @@ def write_llama70b(path, layers):
 
 def main(name, folder):
     folder.mkdir(parents=True)
-    if name.startswith("llama70b-"):
-        write_llama70b(folder / "model.gguf", int(name.split("-")[1]))
+    kind, _, layers = name.partition("-")
+    if kind in LLAMA3:
+        write_llama3(folder / "model.gguf", int(layers), *LLAMA3[kind])
         return
     source, config = MODELS[name]
     if source:

@@ -1,11 +1,18 @@
-// The benchmark's measurements that no command makes. Each prints one number.
+// The benchmark's measurements that no command makes. Each prints JSON.
+//   bench-probe flops MODEL SEQUENCES LENGTH   the useful work of a profile
+//   bench-probe rounds MODEL [one]   seconds to the first whole field and to the end, and the rounds
 //   bench-probe rate [bf16]   oneDNN's product rate, in FLOP/s
 //   bench-probe refit HOW     seconds to refit 32 × 32 heads on "bins" or "every distance", a drag's median
 //   bench-probe cancel MODEL  seconds from a cancel to the end of the run, the worst of several
 #include "core/base/error.h"
 #include "core/library/library.h"
+#include "core/model/cost.h"
+#include "core/model/families/families.h"
+#include "core/model/pass.h"
 #include "core/profile/analysis.h"
 #include "core/profile/pipeline.h"
+#include "core/profile/role_scorer.h"
+#include "core/source/model_source.h"
 #include "tests/support/synthetic.h"
 
 #include <oneapi/dnnl/dnnl.hpp>
@@ -84,6 +91,34 @@ double writeProfiles(const std::filesystem::path& folder)
     return count;
 }
 
+/// Of the sequences, those for the roles, and the logits of the loss.
+double usefulFlops(const std::string& model, int sequences, int length)
+{
+    const Architecture architecture = describeModel(ModelSource({model}, {}, Need::Config).config());
+    const ModelFacts& facts = architecture.facts;
+    const Input input{.ids = std::vector<std::int32_t>(std::size_t{1} * sequences * length)};
+    const InputShape roles = repeatsFor(facts, usualRoleSequences(input));
+    return profileFlops(architecture, {length, sequences}) +
+           profileFlops(architecture, {roles.length, roles.sequences}) +
+           2.0 * lossSample * facts.vocabulary * facts.hiddenSize;
+}
+
+/// When the window would have every layer, and when the run ends.
+std::string roundSeconds(const std::string& model, bool inRounds)
+{
+    const auto start = std::chrono::steady_clock::now();
+    const auto sinceStart = [&] {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    double field = 0;
+    int rounds = 1;
+    profileModel(
+        {.model = {model}, .input = {.kind = InputKind::Random}, .engine = {Device::Cpu}}, {},
+        [&](const Profile& /*soFar*/) { field = sinceStart(); },
+        inRounds ? RoundCallback([&](const Profile& /*soFar*/) { ++rounds; }) : nullptr);
+    return formatted("[{}, {}, {}]", field, sinceStart(), rounds);
+}
+
 double cancelSeconds(const std::string& model)
 {
     const ProfileRequest request{.model = {model}, .input = {.kind = InputKind::Random}};
@@ -109,7 +144,13 @@ try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     using Type = dnnl::memory::data_type;
     const std::string& mode = arguments.at(0);
-    std::cout << (mode == "rate"       ? productRate(arguments.size() > 1 ? Type::bf16 : Type::f32)
+    if (mode == "rounds") {
+        std::cout << roundSeconds(arguments.at(1), arguments.size() == 2) << '\n';
+        return 0;
+    }
+    std::cout << (mode == "flops"
+                      ? usefulFlops(arguments.at(1), std::stoi(arguments.at(2)), std::stoi(arguments.at(3)))
+                  : mode == "rate"     ? productRate(arguments.size() > 1 ? Type::bf16 : Type::f32)
                   : mode == "profiles" ? writeProfiles(arguments.at(1))
                   : mode == "refit"
                       ? refitSeconds(arguments.at(1) == "bins" ? Sampling::Binned : Sampling::EveryDistance)

@@ -2,18 +2,12 @@
 // and fails if their attention differs.
 #include "core/base/error.h"
 #include "core/base/random.h"
-#include "core/checkpoint/pytorch/zip_listing.h"
 #include "core/model/model.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <iostream>
-
-std::map<std::string, ga::ZipEntry> ga::listZip(const ByteSource& file)
-{
-    fail("{}: this check is built without libzip. Give it a model in safetensors.", file.name());
-}
 
 namespace {
 

@@ -11,6 +11,8 @@ dependencies:
   - protobuf
   - ruff
   - mypy
+  - pytest
+  - pandas
   - ollama=0.24.*=cpu*
   # A browser for the report's test, and the libraries that it expects of a desktop.
   - selenium=4.*
@@ -27,3 +29,4 @@ dependencies:
       - gguf==0.19.*
       - peft==0.22.*
       - pyarrow==27.*
+      - tensorboard==2.*

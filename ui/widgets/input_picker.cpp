@@ -160,6 +160,11 @@ void InputPicker::setFiles(const QStringList& paths)
     refresh();
 }
 
+void InputPicker::setPrecision(Precision precision)
+{
+    m_precision->setCurrent(static_cast<int>(precision));
+}
+
 void InputPicker::browse()
 {
     const FileQuestion question = kind() == InputKind::Text

@@ -31,6 +31,8 @@ public:
     /// Text files or folders, or the file of token ids if that is the kind chosen. None restores the sample.
     void setFiles(const QStringList& paths);
 
+    void setPrecision(Precision precision);
+
 signals:
     void changed();
 

@@ -91,6 +91,8 @@ signals:
     void seriesWanted(const std::filesystem::path& folder);
     void entryWanted(const std::filesystem::path& file);
     void runWanted(const ga::ModelReference& model);
+    /// More sequences for this profile.
+    void extensionWanted(const std::filesystem::path& file);
     void predictionWanted(const ga::ModelReference& model);
     /// The tab of an experiment on a profile's page. With `run` it starts at once.
     void experimentWanted(const std::filesystem::path& profile, const std::string& name, bool run);

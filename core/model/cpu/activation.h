@@ -5,7 +5,7 @@
 
 namespace ga {
 
-/// In place, on all threads. On AVX2, oneDNN's fused forms take half as long as the product before them.
+/// In place, on all threads.
 void activate(const Matrix& values, Activation activation);
 
 } // namespace ga

@@ -1,7 +1,9 @@
 #include "core/attention/cpu/kernel.h"
+#include "core/base/error.h"
+#include "core/base/plugin.h"
 #include "core/model/backend.h"
 #include "core/model/cpu/activation.h"
-#include "core/model/cpu/linear.h"
+#include "core/model/cpu/onednn_plugin.h"
 #include "core/model/cpu/panel_linear.h"
 #include "core/model/cpu/recurrence.h"
 #include "core/model/memory.h"
@@ -55,10 +57,45 @@ void rotatePairs(float* xs, float* ys, const float* cosines, const float* sines,
     }
 }
 
+#ifdef __x86_64__
+bool cpuHasBf16()
+{
+    return __builtin_cpu_supports("avx512bf16");
+}
+
+/// Its vectors are then no faster in bf16 than in fp32.
+bool cpuHasAmx()
+{
+    return __builtin_cpu_supports("amx-bf16");
+}
+#else
+bool cpuHasBf16()
+{
+    return false;
+}
+
+bool cpuHasAmx()
+{
+    return false;
+}
+#endif
+
+/// Null where our own product serves as well, and in a package without oneDNN.
+decltype(gammaAtlasOneDnnLinear)* oneDnnFor(Precision precision)
+try {
+    if (precision != Precision::Bf16 || !cpuHasAmx())
+        return nullptr;
+    return &pluginFunction<decltype(gammaAtlasOneDnnLinear)>("onednn", "gammaAtlasOneDnnLinear",
+                                                             "AMX needs oneDNN");
+} catch (const Error&) {
+    return nullptr;
+}
+
 class CpuBackend : public Backend {
 public:
     explicit CpuBackend(Precision precision)
-        : m_precision(precision == Precision::Bf16 && !cpuHasBf16() ? Precision::Fp32 : precision)
+        : m_precision(precision == Precision::Bf16 && !cpuHasBf16() ? Precision::Fp32 : precision),
+          m_oneDnn(oneDnnFor(m_precision))
     {
     }
 
@@ -81,10 +118,11 @@ public:
 
     std::unique_ptr<Linear> prepare(const LinearWeights& weights) const override
     {
-        return readsRows() ? packer()(weights) : packLinear(weights, m_precision);
+        return m_oneDnn ? std::unique_ptr<Linear>(m_oneDnn(weights, m_precision))
+                        : packPanels(weights, m_precision);
     }
 
-    bool readsRows() const override { return packer() != nullptr; }
+    bool readsRows() const override { return !m_oneDnn; }
 
     void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const override
     {
@@ -197,12 +235,8 @@ public:
     }
 
 private:
-    Packer packer() const
-    {
-        return m_precision == Precision::Bf16 && cpuHasAmx() ? nullptr : panelPacker(m_precision);
-    }
-
     Precision m_precision;
+    decltype(gammaAtlasOneDnnLinear)* m_oneDnn;
 };
 
 } // namespace

@@ -18,29 +18,39 @@ namespace ga::HWY_NAMESPACE {
 
 using Sums = hn::Vec<Integers>;
 
-/// Multiplies bytes on any CPU. It adds two neighbouring products in 16 bits, so Int8 scales the right codes
-/// until no two neighbours add up to more than 128. That makes their steps about a quarter coarser.
-struct ByPairs {
-    static constexpr bool saturates = true;
+/// Multiplies bytes on any CPU. Widening each product would take a second multiplication, and those are what
+/// bounds the speed. So a group's products are summed in 16 bits, in two halves, which Int8 scales to fit:
+/// - two neighbours saturate, so no two of the right codes add up to more than 128;
+/// - the other additions wrap, which is harmless if the total fits. By Cauchy and Schwarz it does, as neither
+///   operand's half is longer than √32767.
+struct InShorts {
+    static constexpr bool narrow = true;
+    using Shorts = hn::Repartition<std::int16_t, Floats>;
 
     static HWY_INLINE Sums mulAdd(Vector left, Vector right, Sums sum)
     {
-        const hn::Repartition<std::int16_t, Floats> shorts;
         const auto pairs =
-            hn::SatWidenMulPairwiseAdd(shorts, hn::BitCast(hn::Repartition<std::uint8_t, Floats>(), left),
+            hn::SatWidenMulPairwiseAdd(Shorts(), hn::BitCast(hn::Repartition<std::uint8_t, Floats>(), left),
                                        hn::BitCast(hn::Repartition<std::int8_t, Floats>(), right));
-        sum = hn::Add(sum, hn::WidenMulPairwiseAdd(integers, pairs, hn::Set(shorts, 1)));
+        sum = hn::BitCast(integers, hn::Add(hn::BitCast(Shorts(), sum), pairs));
 #if HWY_ARCH_X86
         asm("" : "+v"(sum.raw)); // or GCC reorders the additions, and runs out of registers
 #endif
         return sum;
+    }
+
+    static HWY_INLINE Sums total(Sums sum)
+    {
+        return hn::WidenMulPairwiseAdd(integers, hn::BitCast(Shorts(), sum), hn::Set(Shorts(), 1));
     }
 };
 
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
 /// Only for a CPU with VNNI: AVX-512's, or the AVX-VNNI of laptops.
 struct ByVnni {
-    static constexpr bool saturates = false;
+    static constexpr bool narrow = false;
+
+    static HWY_INLINE Sums total(Sums sum) { return sum; }
 
     static HWY_INLINE Sums mulAdd(Vector left, Vector right, Sums sum)
     {
@@ -108,6 +118,19 @@ HWY_INLINE void rotate(const float* from, Vector (&values)[int8Group / lanes])
     }
 }
 
+/// The first two of every four values make one half of a group. Each lane gets the sum of its half.
+HWY_INLINE Vector byHalf(Vector values)
+{
+    values = hn::Add(values, hn::Reverse2(floats, values));
+    if constexpr (lanes >= 8)
+        values = hn::Add(values, hn::ConcatLowerUpper(floats, values, values));
+#if HWY_MAX_BYTES >= 64
+    if constexpr (lanes == 16)
+        values = hn::Add(values, hn::SwapAdjacentBlocks(values));
+#endif
+    return values;
+}
+
 /// A group is its codes, from −127 to 127, and its scale. The instructions take the left codes unsigned, so
 /// those get an offset, and a right group ends with what takes it off again.
 template <typename Product>
@@ -124,13 +147,20 @@ struct Int8 {
     static HWY_INLINE float scaleOf(const Vector (&values)[parts])
     {
         Sums largest = hn::Zero(integers); // compared as bits, so that a NaN wins
+        Vector squares = hn::Zero(floats);
         HWY_UNROLL(8)
         for (const Vector value : values) {
             largest = hn::Max(largest, hn::BitCast(integers, hn::Abs(value)));
-            if constexpr (Right && Product::saturates) {
+            squares = hn::MulAdd(value, value, squares);
+            if constexpr (Right && Product::narrow) {
                 const Vector pairs = hn::Add(value, hn::Reverse2(floats, value));
                 largest = hn::Max(largest, hn::BitCast(integers, hn::Abs(pairs)));
             }
+        }
+        if constexpr (Product::narrow) {
+            // Rounding lengthens 16 codes by 2 at most, and 181² fits.
+            const Vector length = hn::Sqrt(byHalf(squares));
+            largest = hn::Max(largest, hn::BitCast(integers, hn::Mul(length, constant(127 / 178.9))));
         }
         return std::bit_cast<float>(hn::ReduceMax(integers, largest)) * (1.0F / 127);
     }
@@ -152,8 +182,15 @@ struct Int8 {
                        reinterpret_cast<Code*>(to) + part * lanes);
         }
         to[codeWords] = Right ? scale / group : scale; // takes off both rotations' stretch
-        if constexpr (Right)
+        if constexpr (Right && Product::narrow) {
+            const Sums halves = hn::ConvertTo(integers, byHalf(hn::ConvertTo(floats, total)));
+            const auto undone = [&](std::size_t lane) HWY_ATTR {
+                return static_cast<std::uint16_t>(hn::ExtractLane(halves, lane) * -leftOffset);
+            };
+            to[codeWords + 1] = std::bit_cast<float>(std::array{undone(0), undone(2)});
+        } else if constexpr (Right) {
             to[codeWords + 1] = std::bit_cast<float>(hn::ReduceSum(integers, total) * -leftOffset);
+        }
     }
 
     template <bool Right = false>
@@ -211,7 +248,7 @@ struct Int8 {
             for (Index at = 0; at < 2 * rows; ++at) {
                 const Vector scale =
                     hn::Mul(hn::Set(floats, left[at / 2 * leftStride + codeWords]), right(codeWords, at % 2));
-                totals[at] = hn::MulAdd(hn::ConvertTo(floats, sums[at]), scale, totals[at]);
+                totals[at] = hn::MulAdd(hn::ConvertTo(floats, Product::total(sums[at])), scale, totals[at]);
             }
         }
         HWY_UNROLL(12)

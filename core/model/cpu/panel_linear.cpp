@@ -227,29 +227,21 @@ private:
     std::vector<float> m_bias;
 };
 
-template <typename Form>
-std::unique_ptr<Linear> packIn(const LinearWeights& weights)
-{
-    return std::make_unique<PanelLinear<Form>>(weights);
-}
-
-Packer packerOfTarget(Precision precision)
+std::unique_ptr<Linear> packFor(const LinearWeights& weights, Precision precision)
 {
 #if HWY_TARGET == HWY_AVX3
     if (precision == Precision::Int8 && __builtin_cpu_supports("avx512vnni"))
-        return packIn<Int8<ByVnni>>;
-    if (precision == Precision::Bf16 && __builtin_cpu_supports("avx512bf16"))
-        return packIn<Floating<Bf16>>;
+        return std::make_unique<PanelLinear<Int8<ByVnni>>>(weights);
+    if (precision == Precision::Bf16)
+        return std::make_unique<PanelLinear<Floating<Bf16>>>(weights);
 #endif
 #if HWY_TARGET == HWY_AVX2
     if (precision == Precision::Int8 && __builtin_cpu_supports("avxvnni"))
-        return packIn<Int8<ByVnni>>;
+        return std::make_unique<PanelLinear<Int8<ByVnni>>>(weights);
 #endif
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-    if (precision == Precision::Fp32)
-        return packIn<Floating<Fp32>>;
-#endif
-    return precision == Precision::Int8 ? packIn<Int8<ByPairs>> : nullptr;
+    if (precision == Precision::Int8)
+        return std::make_unique<PanelLinear<Int8<InShorts>>>(weights);
+    return std::make_unique<PanelLinear<Floating<Fp32>>>(weights);
 }
 
 } // namespace ga::HWY_NAMESPACE
@@ -258,11 +250,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ga {
 
-HWY_EXPORT(packerOfTarget);
+HWY_EXPORT(packFor);
 
-Packer panelPacker(Precision precision)
+std::unique_ptr<Linear> packPanels(const LinearWeights& weights, Precision precision)
 {
-    return HWY_DYNAMIC_DISPATCH(packerOfTarget)(precision);
+    return HWY_DYNAMIC_DISPATCH(packFor)(weights, precision);
 }
 
 } // namespace ga

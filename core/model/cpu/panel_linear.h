@@ -4,10 +4,7 @@
 
 namespace ga {
 
-using Packer = std::unique_ptr<Linear> (*)(const LinearWeights& weights);
-
-/// Our own product, with all of a Finish fused. It takes weights that are yet to be read. Null where there is
-/// none for this precision and the kernel's instruction set.
-Packer panelPacker(Precision precision);
+/// Our own product, with all of a Finish fused. It takes weights that are yet to be read.
+std::unique_ptr<Linear> packPanels(const LinearWeights& weights, Precision precision);
 
 } // namespace ga

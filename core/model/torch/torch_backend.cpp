@@ -1,3 +1,4 @@
+#include "core/model/parallel.h"
 #include "core/model/torch/torch_kernel.h"
 #include "core/model/torch/torch_recurrence.h"
 #include "core/model/torch_plugin.h"
@@ -41,13 +42,49 @@ at::Tensor activated(const at::Tensor& values, Activation activation)
     return at::gelu(values, activation == Activation::GeluTanh ? "tanh" : "none");
 }
 
+/// Weights go up in the type that they are stored in, through memory that the device can read directly.
+at::Tensor weightsOn(at::Device device, const LinearWeights& weights)
+{
+    const Matrix& matrix = weights.matrix;
+    if (matrix.data)
+        return tensorOf(matrix, at::kCPU).to(device, at::kFloat, false, true);
+    const at::ScalarType type = weights.storedType == ElementType::F16    ? at::kHalf
+                                : weights.storedType == ElementType::Bf16 ? at::kBFloat16
+                                                                          : at::kFloat;
+    const at::Tensor whole = at::empty({matrix.rows, matrix.columns}, at::device(device).dtype(type));
+    const int piece = std::max(1, (1 << 17) / matrix.columns);
+    const int block = 128 * piece;
+    for (int first = 0; first < matrix.rows; first += block) {
+        const int count = std::min(block, matrix.rows - first);
+        // libtorch does not hand this out again until the copy is done.
+        const at::Tensor staged =
+            at::empty({count, matrix.columns}, at::dtype(type).pinned_memory(device.is_cuda()));
+        char* const bytes = static_cast<char*>(staged.data_ptr());
+        const std::int64_t pieceBytes = staged.element_size() * piece * matrix.columns;
+        inParallel((count + piece - 1) / piece, [&](std::ptrdiff_t index) {
+            const int done = static_cast<int>(index) * piece;
+            void* out = bytes + index * pieceBytes;
+            if (weights.readStored)
+                weights.readStored(first + done, std::min(piece, count - done), out);
+            else
+                weights.readRows(first + done, std::min(piece, count - done), static_cast<float*>(out));
+        });
+        whole.narrow(0, first, count).copy_(staged, true);
+    }
+    if (weights.readStored && !whole.isfinite().all().is_nonzero()) {
+        std::vector<float> row(matrix.columns);
+        for (int index = 0; index < matrix.rows; ++index)
+            weights.readRows(index, 1, row.data()); // which names the tensor at fault
+    }
+    return whole.to(at::kFloat);
+}
+
 class TorchLinear : public Linear {
 public:
     TorchLinear(const LinearWeights& weights, at::Device device, Precision precision)
         : m_device(device), m_precision(precision)
     {
-        const at::Tensor stored =
-            operand(tensorOf(weights.matrix, at::kCPU).to(device, at::kFloat, false, true));
+        const at::Tensor stored = operand(weightsOn(device, weights));
         m_weights = weights.transposed ? stored : stored.t();
         if (!weights.bias.empty())
             m_bias = hostTensor<float>(weights.bias).to(device, at::kFloat, false, true);
@@ -124,6 +161,8 @@ public:
     {
         return std::make_unique<TorchLinear>(weights, m_device, m_precision);
     }
+
+    bool readsRows() const override { return true; }
 
     void normalise(const Norm& norm, const Matrix& in, const Matrix& out, Combine combine) const override
     {

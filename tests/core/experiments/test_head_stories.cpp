@@ -179,7 +179,7 @@ private slots:
                                          .doubtful = doubtful});
         QCOMPARE(result.diff.leading()[0]->head, 1);
         QCOMPARE(diffReach(result.diff, Measure::Gamma), 0.2);
-        QVERIFY(explainDiff(result).find("largest change is in 0.1, +0.200") != std::string::npos);
+        QVERIFY(answerDiff(result).find("largest change is in 0.1, +0.200") != std::string::npos);
     }
 };
 

@@ -13,6 +13,7 @@ namespace {
 struct Card {
     std::uint64_t freeBytes = 80'000'000'000;
     int attentionsLeft = 1'000'000; ///< before it runs out of memory
+    int uploads = 0;                ///< of weights
     int largestBatch = 0;           ///< in rows
     bool roundsAlways = false;      ///< as under TF32
     bool roundsSums = false;        ///< in bf16
@@ -60,6 +61,7 @@ public:
 
     std::unique_ptr<Linear> prepare(const LinearWeights& weights) const override
     {
+        ++m_card.uploads;
         return m_card.roundsSums && precision() == Precision::Bf16
                    ? std::make_unique<RoundedSums>(m_inner->prepare(weights))
                    : m_inner->prepare(weights);
@@ -151,6 +153,18 @@ private slots:
         const Ran ran = runOn(m_sound, {});
         QVERIFY(ran.device == "cuda" && ran.notes.empty() && agree(ran, m_onCpu));
         QCOMPARE(runOn(m_sound, {.precision = Precision::Bf16}).device, "cuda");
+    }
+
+    void weightsGoUpOnceForAllPasses()
+    {
+        const std::filesystem::path folder = oracleFolder("families") / "mixtral";
+        Model model(readConfig(folder), openCheckpoint(folder), {}, 1,
+                    [&](Precision precision) { return std::make_unique<StandIn>(m_sound, precision); });
+        const Input input = oracleInput(folder);
+        const std::vector<float> first = allLogits(model, input);
+        m_sound.uploads = 0;
+        QCOMPARE(allLogits(model, input), first);
+        QCOMPARE(m_sound.uploads, 0);
     }
 
     void theBatchIsSplitByItsOwnMemory()

@@ -1,4 +1,6 @@
 #include "core/attention/cpu/kernel.h"
+#include "core/base/plugin.h"
+#include "core/model/cpu/onednn_plugin.h"
 #include "core/model/engine.h"
 #include "tests/support/expect.h"
 
@@ -170,6 +172,35 @@ private slots:
                 checkFinishes(product, *product.prepare(*backend, transposed), rounding);
                 QVERIFY2(!QTest::currentTestFailed(),
                          formatted("{} × {} × {}", shape.rows, shape.inputs, shape.outputs).c_str());
+            }
+        }
+    }
+
+    // It serves only with AMX, but takes the same steps on any CPU.
+    void oneDnnMatchesThePlainSum()
+    {
+        auto& make =
+            pluginFunction<decltype(gammaAtlasOneDnnLinear)>("onednn", "gammaAtlasOneDnnLinear", "this test");
+        Product product({13, 250, 33});
+        const std::unique_ptr<Linear> linear(
+            make({{product.weights.data(), 33, 250}, false, product.bias}, Precision::Fp32));
+        checkFinishes(product, *linear, 0);
+    }
+
+    // A row times itself is the largest product that its length allows.
+    void int8DoesNotWrapWhereBothOperandsPointOneWay()
+    {
+        for (const std::string& target : vectorTargets()) {
+            useVectorTarget(target);
+            Product product({500, 32, 500});
+            product.weights = product.in;
+            product.bias.assign(500, 0);
+            const std::vector<float> out = product.inInt8();
+            for (int row = 0; row < 500; ++row) {
+                const float* values = &product.at(product.in, row, 0);
+                VERIFY_NEAR(out[std::size_t{501} * row] /
+                                std::inner_product(values, values + 32, values, 0.0),
+                            1, 0.02);
             }
         }
     }

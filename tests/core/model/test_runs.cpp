@@ -2,7 +2,6 @@
 #include "core/attention/cpu/kernel.h"
 #include "core/model/cost.h"
 #include "core/model/families/families.h"
-#include "core/model/memory.h"
 #include "core/model/model.h"
 #include "core/model/torch_plugin.h"
 #include "core/profile/analysis.h"
@@ -264,19 +263,20 @@ private slots:
     void theLimitOfAControlGroupCounts()
     {
         const Scratch root;
+        QCOMPARE(os::availableMemory(root.path()), os::physicalMemory() / 2048 * 1024);
         root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
-        QCOMPARE(availableMemory(root.path()), 8000U * 1024);
+        QCOMPARE(os::availableMemory(root.path()), 8000U * 1024);
 
         root.write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/slurm/job:7\n0::/\n");
         root.write("sys/fs/cgroup/memory/slurm/job:7/memory.limit_in_bytes", "9223372036854771712\n");
         root.write("sys/fs/cgroup/memory/slurm/memory.limit_in_bytes", "5000\n");
         root.write("sys/fs/cgroup/memory/slurm/memory.stat", "cache 3000\nrss 1\ntotal_rss 1200\n");
-        QCOMPARE(availableMemory(root.path()), 3800U);
+        QCOMPARE(os::availableMemory(root.path()), 3800U);
 
         root.write("proc/self/cgroup", "0::/pod\n");
         root.write("sys/fs/cgroup/pod/memory.max", "7000\n");
         root.write("sys/fs/cgroup/pod/memory.stat", "anon 500\nfile 6000\n");
-        QCOMPARE(availableMemory(root.path()), 6500U);
+        QCOMPARE(os::availableMemory(root.path()), 6500U);
     }
 
     void aCheckpointThatChangesDuringARunIsAnError()
@@ -315,4 +315,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestRuns)
+#include "core/base/system.h"
 #include "test_runs.moc"

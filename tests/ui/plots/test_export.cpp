@@ -84,7 +84,7 @@ private Q_SLOTS:
 
     void aLineOfTextIsOneElement()
     {
-        QVERIFY(textsOf(bytesOf(m_scatter, ExportFormat::Svg)).contains("Decay exponent γ"));
+        QVERIFY(textsOf(bytesOf(m_scatter, ExportFormat::Svg)).contains("Rotary base θ"));
     }
 
     void theLongestMapStaysSmall()

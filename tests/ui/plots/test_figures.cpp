@@ -305,8 +305,8 @@ private Q_SLOTS:
         QVERIFY(pade.contains("γ_Padé: median error 19.7%"));
         QVERIFY(pade.contains("0.783: median error 18.5%"));
         const Painted histogram = paint(histogramFigure(published));
-        QVERIFY(histogram.text().contains("79 measurements of 42 models"));
-        QVERIFY(histogram.text().contains("0.875"));
+        QVERIFY(histogram.text().contains("38 of 42"));
+        QVERIFY(histogram.text().contains("median 0.8"));
         QCOMPARE(
             std::ranges::count_if(histogram.scene.items, [](const Item& item) { return item.id != noItem; }),
             79);

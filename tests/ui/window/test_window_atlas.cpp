@@ -121,7 +121,8 @@ private slots:
         driver.find<QLineEdit>("Search the atlas")->setText("gpt2-xl");
         driver.clickRow("Measurements", 0, Qt::ControlModifier);
         const QString legend = driver.plot("Atlas figure")->shownText();
-        QVERIFY2(legend.contains("pythia-70m, text: γ = 0.748") && legend.contains("gpt2-xl, text"),
+        QVERIFY2(legend.contains("pythia-70m, text (d 30…2000): γ = 0.748") &&
+                     legend.contains("gpt2-xl, text"),
                  qPrintable(legend));
     }
 

@@ -94,7 +94,7 @@ private slots:
         QCOMPARE(driver.plot("Field of A")->scene().grid->rows +
                      driver.plot("Field of B")->scene().grid->rows,
                  6 + 4);
-        QVERIFY(driver.text("Warnings").contains("different models") && !driver.visible("Ranked heads"));
+        QVERIFY(driver.text("Warnings").contains("inputs differ") && !driver.visible("Ranked heads"));
         driver.click("Curves");
         driver.plot("Comparison");
         driver.click("More remarks");

@@ -60,13 +60,22 @@ QStringList cutOffIn(const QWidget& window)
             dynamic_cast<const ui::TitleChoice*>(widget) && widget->width() < widget->sizeHint().width();
         if (cutTitle || isCutOff(widget))
             found << (widget->accessibleName().isEmpty() ? widget->property("text").toString().left(40)
-                                                         : widget->accessibleName());
+                                                         : widget->accessibleName()) +
+                         QString(" %1x%2 of %3x%4, %5")
+                             .arg(widget->width())
+                             .arg(widget->height())
+                             .arg(widget->minimumSizeHint().width())
+                             .arg(widget->minimumSizeHint().height())
+                             .arg(widget->sizeHint().width());
     }
     return found;
 }
 
 QStringList skippedByTab(const Driver& driver)
 {
+    // Without a window manager, nothing gives the focus back after a popup.
+    driver.window().activateWindow();
+    Driver::waitFor([&] { return driver.window().isActiveWindow() && QApplication::focusWidget(); });
     std::set<const QWidget*> reached;
     for (int step = 0; step < 70; ++step) {
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);

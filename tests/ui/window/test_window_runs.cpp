@@ -251,7 +251,7 @@ private slots:
         driver.click("Save it elsewhere…");
         const fs::path rescued = driver.scratch() / "rescued.safetensors";
         driver.answerFileDialog(rescued);
-        driver.plot("Field");
+        driver.plot("Small field");
         QCOMPARE(loadProfile(rescued).identity.name, "lab/tiny");
     }
 

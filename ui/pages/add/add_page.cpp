@@ -4,9 +4,11 @@
 #include "core/compare/snapshots.h"
 #include "core/corpus/documents.h"
 #include "core/experiments/common/result_file.h"
+#include "core/profile/extension.h"
 #include "core/profile/profile_run.h"
 #include "ui/figures/words.h"
 #include "ui/format.h"
+#include "ui/pages/add/precision_offer.h"
 #include "ui/pages/add/run_monitor.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -27,6 +29,7 @@ AddPage::AddPage(Workspace& workspace)
       m_control(new QCheckBox("Also random tokens, to place it in the atlas")),
       m_title(new ElidedLabel("heading")), m_description(plainLabel({}, "muted")),
       m_outlook(new Readouts("Before it runs", Readouts::Look::Strip)),
+      m_offer(new PrecisionOffer(workspace.engine())),
       m_problem(new Notice("Model problem", Notice::Tone::Error)), m_start(primaryButton("Start profiling"))
 {
     m_description->setAccessibleName("Recognised");
@@ -47,8 +50,8 @@ AddPage::AddPage(Workspace& workspace)
                                stretch},
                               gutter)));
     settings->setFixedWidth(380);
-    QWidget* outlook = card(column(
-        {row({{column({m_title, m_description}, 1), 1}, m_start}), row({m_outlook, stretch}), m_problem}));
+    QWidget* outlook = card(column({row({{column({m_title, m_description}, 1), 1}, m_start}),
+                                    row({m_outlook, stretch}), m_offer, m_problem}));
     setLayout(
         column({pageHeading("Add your model", "Measure every head of a model on this computer, and see "
                                               "where its γ falls in the atlas."),
@@ -77,6 +80,10 @@ AddPage::AddPage(Workspace& workspace)
                                remedy->setting == Remedy::Setting::Tokenizer))
                     m_model->showMore();
             });
+    connect(m_offer, &PrecisionOffer::taken, m_input, &InputPicker::setPrecision);
+    connect(&workspace, &Workspace::extensionWanted, this, &AddPage::extend);
+    connect(&m_extending, &Task::failed, this,
+            [&workspace](const QString& failure) { emit workspace.message({failure, true}); });
     connect(m_start, &QPushButton::clicked, this, &AddPage::start);
     connect(new QShortcut({"Ctrl+Return"}, this), &QShortcut::activated, m_start, &QPushButton::click);
     connect(&m_queue.task(), &Task::started, this, [this] { m_start->setText("Add to the queue"); });
@@ -145,6 +152,7 @@ void AddPage::forgetPlan(const QString& title, const QString& advice)
     m_description->setText(advice);
     m_description->setVisible(!advice.isEmpty());
     m_outlook->hide();
+    m_offer->withdraw();
     m_problem->setText({});
     m_start->setEnabled(false);
 }
@@ -164,6 +172,7 @@ void AddPage::showPlan(const ProfilePlan& plan)
          hasControl() ? "for both runs, download aside" : "estimated, download aside"},
     });
     m_outlook->show();
+    m_offer->consider(m_input->request(m_model->reference()), plan);
     m_start->setEnabled(true);
     if (std::exchange(m_startsWhenPlanned, false))
         start();
@@ -174,6 +183,20 @@ bool AddPage::hasControl() const
     return m_control->isEnabled() && m_control->isChecked() && !m_plan->model.encoder;
 }
 
+void AddPage::extend(const std::filesystem::path& file)
+{
+    const auto plan = [file](const Job& job) {
+        ProfileRequest request = extensionOf(file);
+        const ProfilePlan plan = planProfile(request, job);
+        request.earlier.reset(); // it is read again when its turn comes
+        return std::pair(request, plan);
+    };
+    m_extending.start(plan, [this, file](const std::pair<ProfileRequest, ProfilePlan>& planned) {
+        m_queue.add(planned.first, planned.second, false, file);
+        emit wanted();
+    });
+}
+
 void AddPage::start()
 {
     if (m_typing) {
@@ -182,6 +205,7 @@ void AddPage::start()
         return;
     }
     ProfileRequest request = m_input->request(m_model->reference());
+    m_offer->stopTrial();
     m_queue.add(request, *m_plan);
     if (!hasControl())
         return;

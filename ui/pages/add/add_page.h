@@ -12,6 +12,7 @@ namespace ga::ui {
 class InputPicker;
 class ModelPicker;
 class Notice;
+class PrecisionOffer;
 class Readouts;
 
 /// Names a model and its input, tells what a run would take, and queues it.
@@ -30,6 +31,7 @@ private:
     void showPlan(const ProfilePlan& plan);
     bool hasControl() const;
     void start();
+    void extend(const std::filesystem::path& file);
 
     RunQueue m_queue;
     std::optional<ProfilePlan> m_plan;
@@ -42,9 +44,11 @@ private:
     QLabel* m_title;
     QLabel* m_description;
     Readouts* m_outlook;
+    PrecisionOffer* m_offer;
     Notice* m_problem;
     QPushButton* m_start;
     Task m_planning;
+    Task m_extending;
 };
 
 } // namespace ga::ui

@@ -27,11 +27,15 @@ using State = QueuedRun::State;
 
 QString stateText(const QueuedRun& run)
 {
+    if (run.state == State::Cancelled && run.keptSequences > 0)
+        return "Stopped";
     return QStringList{"Waiting", "Running", "Done", "Cancelled", "Failed"}[static_cast<int>(run.state)];
 }
 
 QString statusText(const QueuedRun& run)
 {
+    if (run.state > State::Done && run.keptSequences > 0)
+        return stateText(run) + ", with " + counted(run.keptSequences, "sequence") + " kept.";
     if (run.state == State::Cancelled)
         return "Cancelled. Nothing was added to the library.";
     if (run.state != State::Done)
@@ -45,7 +49,7 @@ QString resultText(const std::deque<QueuedRun>& runs, std::size_t index)
 {
     const QueuedRun& run = runs[index];
     if (run.state != State::Done)
-        return {};
+        return run.soFar;
     const QString text = run.summary.answer + ' ' + run.summary.rank.sentence;
     const bool placed =
         index + 1 < runs.size() && runs[index + 1].control && runs[index + 1].state == State::Done;
@@ -117,8 +121,13 @@ RunMonitor::RunMonitor(Workspace& workspace, RunQueue& queue)
             showRun(index);
     });
     connect(m_cancel, &QPushButton::clicked, this, [this] { m_queue.cancel(m_shown); });
-    connect(m_retry, &QPushButton::clicked, this,
-            [this, shown] { m_queue.add(shown().request, shown().plan); });
+    connect(m_retry, &QPushButton::clicked, this, [this, shown] {
+        const QueuedRun& run = shown();
+        ProfileRequest request = run.request;
+        if (!run.file.empty() && request.input.preset != Preset::Atlas)
+            request.input.sequences = run.plan.shape.sequences;
+        m_queue.add(request, run.plan, false, run.file);
+    });
     connect(m_save, &QPushButton::clicked, this, &RunMonitor::saveElsewhere);
     connect(m_open, &QPushButton::clicked, this,
             [this, shown] { emit m_workspace.profileWanted(shown().file); });
@@ -174,12 +183,16 @@ void RunMonitor::showRun(int index)
                                     : fieldFigure(field, textOf(run.plan.name), "Not measured yet."));
     m_layers->setFigure(layerChart(field, textOf(run.plan.name)));
     m_failure->setText(run.failure);
-    m_notes->setLines(run.profile ? run.profile->notes : std::vector<std::string>());
+    m_notes->setLines(run.profile && (run.soFar.isEmpty() || run.state == State::Done)
+                          ? run.profile->notes
+                          : std::vector<std::string>());
     m_progress->setVisible(run.state == State::Running);
     m_cancel->setVisible(run.state == State::Waiting || run.state == State::Running);
+    m_cancel->setText(run.keptSequences > 0 ? "Stop here" : "Cancel");
+    m_retry->setText(run.file.empty() ? "Run it again" : "Go on");
     m_retry->setVisible(run.state == State::Cancelled || run.state == State::Failed);
     m_save->setVisible(run.unsaved);
-    m_inAtlas->setVisible(entry && !entry->measurements.empty());
+    m_inAtlas->setVisible(entry && !entry->measurements.empty() && run.state != State::Running);
     m_open->setVisible(entry != nullptr);
     m_empty->hide();
     m_content->show();

@@ -257,13 +257,17 @@ void ModelPage::listFiles()
         std::max({0, m_picker->findData(wanted) < 0 ? fallback : m_picker->findData(wanted)}));
     const LibraryEntry& entry = *workspace().entry(m_picker->currentData().toString().toStdString());
     const ProfileSession::Contents& shown = m_session.contents();
-    if (entry.file != m_file || (entry.file == shown.file && entry.label != shown.label))
+    // A run may have added a round to it.
+    if (entry.file != m_file || entry.digest != m_digest ||
+        (entry.file == shown.file && entry.label != shown.label))
         open(entry.file, m_whenOpen);
 }
 
 void ModelPage::open(const std::filesystem::path& file, std::function<void()> then,
                      const std::shared_ptr<const ExperimentResult>& result)
 {
+    const LibraryEntry* entry = workspace().entry(file);
+    m_digest = entry ? entry->digest : "";
     m_file = file;
     m_whenOpen = std::move(then);
     m_session.open(file, result);

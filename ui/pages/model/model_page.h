@@ -55,6 +55,7 @@ private:
 
     ProfileSession m_session;
     std::filesystem::path m_file; ///< the one asked for, which the session may still be reading
+    std::string m_digest;         ///< of that file, when it was opened
     std::function<void()> m_whenOpen;
     std::vector<Tab> m_tabs; ///< part by part
 

@@ -13,7 +13,8 @@ ModelSummary summaryOf(const Profile& profile, const Analysis& analysis, const S
 {
     ModelSummary summary{.identity = withoutConfig(profile.identity),
                          .answer = textOf(answerOf(profile, analysis)),
-                         .servable = !profile.model.encoder && profile.run.thetaScale == 1};
+                         .servable = !profile.model.encoder && profile.run.thetaScale == 1 &&
+                                     profile.identity.source != liveSource};
     summary.gamma = {formatNumber(analysis.pairs.fit.gamma, 2),
                      "An untrained model, which spreads its attention evenly, has " +
                          formatNumber(analysis.pairs.uniformGamma, 2) + '.'};
@@ -24,7 +25,8 @@ ModelSummary summaryOf(const Profile& profile, const Analysis& analysis, const S
                         ? QString()
                         : QString("%1 of %2").arg(farther + 1).arg(standing.others.size() + 1),
                     textOf(standing.sentence)};
-    summary.rankable = standing.others.empty() && (analysis.pairs.graded || profile.firstSinkOnly());
+    summary.rankable = standing.others.empty() && profile.identity.source != liveSource &&
+                       (analysis.pairs.graded || profile.firstSinkOnly());
 
     const double learned =
         applies(analysis, Measure::LearnedSinkMass) ? meanOf(analysis, Measure::LearnedSinkMass) : 0;

@@ -1,9 +1,11 @@
 #include "ui/pages/model/overview_panel.h"
 
+#include "core/profile/extension.h"
 #include "core/profile/wording.h"
 #include "ui/figures/atlas/ranking_figures.h"
 #include "ui/figures/field/field_figures.h"
 #include "ui/figures/words.h"
+#include "ui/pages/model/download.h"
 #include "ui/pages/model/summary_card.h"
 #include "ui/widgets/cards.h"
 #include "ui/widgets/controls.h"
@@ -39,18 +41,18 @@ QWidget* titled(const QString& title, PlotView* plot)
 
 } // namespace
 
-OverviewPanel::OverviewPanel(Workspace& workspace, const ProfileSession& session)
+OverviewPanel::OverviewPanel(Workspace& workspace, ProfileSession& session)
     : m_session(session), m_answer(new Prose({}, "lead")),
-      m_card(new SummaryCard(workspace, SummaryCard::Look::Rows)), m_details(new Prose({}, "muted")),
-      m_notes(new Notice("Notes on the run")), m_standing(plotView("Standing")),
-      m_field(plotView("Small field"))
+      m_card(new SummaryCard(workspace, SummaryCard::Look::Rows)), m_extend(linkButton("Add sequences")),
+      m_details(new Prose({}, "muted")), m_notes(new Notice("Notes on the run")),
+      m_standing(plotView("Standing")), m_field(plotView("Small field"))
 {
     m_answer->setAccessibleName("The answer");
     m_details->setAccessibleName("Details of the result");
     m_standing->setSelecting(PlotView::Selecting::None);
 
     QWidget* folded = panel(column({m_details, m_notes}));
-    QWidget* summary = card(column({m_answer, m_card, row({unfolder(folded), stretch}), folded}));
+    QWidget* summary = card(column({m_answer, m_card, row({unfolder(folded), stretch, m_extend}), folded}));
     setLayout(column({scrolled(panel(column(
         {summary,
          {row({{titled("Among other models", m_standing), 1}, {titled("Its heads: click one", m_field), 1}},
@@ -58,6 +60,10 @@ OverviewPanel::OverviewPanel(Workspace& workspace, const ProfileSession& session
           1}},
         gutter)))}));
 
+    connect(m_extend, &QPushButton::clicked, this, [this, &workspace, &session] {
+        withWeights(this, session,
+                    [&workspace, file = session.contents().file] { emit workspace.extensionWanted(file); });
+    });
     connect(&session, &ProfileSession::opened, this, &OverviewPanel::showFile);
     connect(&session, &ProfileSession::refitted, this, &OverviewPanel::showFits);
     connect(m_field, &PlotView::itemClicked, this, [this](int cell) {
@@ -70,6 +76,12 @@ void OverviewPanel::showFile()
 {
     const ProfileSession::Contents& contents = m_session.contents();
     m_notes->setLines(contents.notes);
+    const Profile* profile = m_session.profile();
+    m_extend->setVisible(profile && obstacleToExtending(*profile, contents.file).empty());
+    if (profile)
+        m_extend->setToolTip(QString("Narrows γ's interval: goes on from its %1 to %2, and repeats none")
+                                 .arg(counted(profile->input.sequences, "sequence"))
+                                 .arg(usualExtension(profile->input)));
     m_standing->setFigure(standingFigure(contents.standing, textOf(shortName(contents.title.toStdString()))));
     m_standing->parentWidget()->setVisible(m_standing->figure() != nullptr);
     showFits();

@@ -4,6 +4,8 @@
 
 #include <QWidget>
 
+class QPushButton;
+
 namespace ga::ui {
 
 class Notice;
@@ -17,7 +19,7 @@ class OverviewPanel : public QWidget {
     Q_OBJECT
 
 public:
-    OverviewPanel(Workspace& workspace, const ProfileSession& session);
+    OverviewPanel(Workspace& workspace, ProfileSession& session);
 
 signals:
     void headWanted(int cell);
@@ -29,6 +31,7 @@ private:
     const ProfileSession& m_session;
     Prose* m_answer;
     SummaryCard* m_card;
+    QPushButton* m_extend;
     Prose* m_details;
     Notice* m_notes;
     PlotView* m_standing;

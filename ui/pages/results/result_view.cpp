@@ -10,6 +10,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/plot_tools.h"
+#include "ui/work/task.h"
 #include "ui/work/workspace.h"
 
 #include <QStackedWidget>
@@ -22,8 +23,9 @@ using NamedFigures = std::vector<std::pair<QString, FigurePtr>>;
 NamedFigures namedFigures(const ExperimentResult& result)
 {
     NamedFigures figures;
+    // One that this result has nothing for is left out.
     for (const auto& figure : figuresOf(result.experiment()))
-        figures.emplace_back(textOf(figure.title), figure.draw(result));
+        failureOf([&] { figures.emplace_back(textOf(figure.title), figure.draw(result)); });
     return figures;
 }
 

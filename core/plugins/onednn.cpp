@@ -1,4 +1,4 @@
-#include "core/model/cpu/linear.h"
+#include "core/model/cpu/onednn_plugin.h"
 
 #include "core/model/cpu/activation.h"
 
@@ -32,12 +32,6 @@ dnnl::memory converted(dnnl::memory from, const Description& form, dnnl::stream&
     dnnl::reorder(from, to).execute(stream, from, to);
     stream.wait();
     return to;
-}
-
-bool cpuHas(dnnl::cpu_isa instructions)
-{
-    const auto needed = static_cast<unsigned>(instructions);
-    return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & needed) == needed;
 }
 
 class PackedLinear : public Linear {
@@ -103,20 +97,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Linear> packLinear(const LinearWeights& weights, Precision precision)
-{
-    return std::make_unique<PackedLinear>(weights, precision);
-}
-
-bool cpuHasBf16()
-{
-    // Plain AVX-512 can emulate bf16, but more slowly than it runs fp32.
-    return cpuHas(dnnl::cpu_isa::avx512_core_bf16);
-}
-
-bool cpuHasAmx()
-{
-    return cpuHas(dnnl::cpu_isa::avx512_core_amx);
-}
-
 } // namespace ga
+
+ga::Linear* gammaAtlasOneDnnLinear(const ga::LinearWeights& weights, ga::Precision precision)
+{
+    return new ga::PackedLinear(weights, precision);
+}
