@@ -5,6 +5,7 @@
 #include "core/base/format.h"
 #include "core/io/files.h"
 #include "core/library/standing.h"
+#include "core/library/standing_json.h"
 #include "core/profile/field.h"
 #include "core/profile/head_table.h"
 #include "core/profile/head_words.h"
@@ -129,22 +130,6 @@ void printHead(const Profile& profile, const HeadResult& head)
                                 excerptText(profile.excerpts.at(sequence, query)),
                                 excerptText(profile.excerpts.at(sequence, key))));
     }
-}
-
-json::value standingJson(const Standing& standing)
-{
-    if (standing.others.empty())
-        return nullptr;
-    json::array others;
-    for (const auto& [name, gamma] : standing.others)
-        others.emplace_back(json::object{{"name", name}, {"gamma", gamma}});
-    return {{"among", standing.amongPublished ? "published" : "measured"},
-            {"gamma", standing.gamma},
-            {"ci", intervalJson(standing.ci)},
-            {"range", json::array{standing.range.low, standing.range.high}},
-            {"sequences", standing.sequences},
-            {"others", std::move(others)},
-            {"meaning", standing.sentence}};
 }
 
 } // namespace

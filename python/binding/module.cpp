@@ -4,6 +4,7 @@
 #include "core/io/version.h"
 #include "core/library/library.h"
 #include "core/library/standing.h"
+#include "core/library/standing_json.h"
 #include "core/outputs/guard.h"
 #include "core/profile/field.h"
 #include "core/profile/live_run.h"
@@ -64,7 +65,12 @@ void bindErrors(nb::module_& module)
 void bindProfiles(nb::module_& module)
 {
     nb::class_<Analysed>(module, "Profile")
-        .def("json", [](const Analysed& own) { return toJsonText(profileJson(*own.profile, own.analysis)); })
+        .def("json",
+             [](const Analysed& own) {
+                 json::object result = profileJson(*own.profile, own.analysis);
+                 result["standing"] = standingJson(standingOf(*own.profile));
+                 return toJsonText(result);
+             })
         .def("answer", [](const Analysed& own) { return answerOf(*own.profile, own.analysis); })
         .def("standing", [](const Analysed& own) { return standingOf(*own.profile).sentence; })
         .def(

@@ -10,5 +10,5 @@ def test_the_examples_run_one_after_another(real):
     for example in re.findall(r"^```python\n(.*?)^```", MANUAL.read_text(), re.M | re.S):
         exec(example, names)
     assert names["own"].json["model"]["layers"] == 1
-    assert [step["step"] for step in names["run"]["steps"]] == [0, 2, 4]
+    assert [step["step"] for step in names["run"]["points"]] == [0, 2, 4]
     assert names["output"].shape[1] == names["inputs"].input_ids.shape[1] + 8

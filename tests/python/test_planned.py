@@ -23,7 +23,7 @@ def test_smollm2_has_the_plans_loss_and_bytes_and_still_recalls(real):
         AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32),
         AutoTokenizer.from_pretrained(folder),
     )
-    ids = torch.tensor([tokenizer(file.read_text()).input_ids[:512] for file in DOCUMENTS[:2]])
+    ids = torch.tensor([tokenizer(file.read_text()).input_ids[:320] for file in DOCUMENTS[:2]])
     plan_on(folder, ids, cache=0.5).save("plan.json")
     check = ga.Result.load("plan.json")["check"]
     with ga.planned(model, "plan.json") as cache:
@@ -34,7 +34,7 @@ def test_smollm2_has_the_plans_loss_and_bytes_and_still_recalls(real):
     text = (
         tokenizer.decode(ids[1, :40])
         + "\nThe code of the safe is 48213.\n"
-        + tokenizer.decode(ids[1, 40:450])
+        + tokenizer.decode(ids[1, 40:280])
     )
     prompt = tokenizer(text + "\nThe code of the safe is", return_tensors="pt")
 

@@ -45,7 +45,7 @@ def test_a_trainer_logs_gamma_and_trains_as_without(tiny, command):
         command("profile", "final", "--token-ids", "ids.txt")["pairs"]["gamma"], abs=1e-4
     )
 
-    steps = command("series", "watched/gamma-atlas")["steps"]
+    steps = command("series", "watched/gamma-atlas")["points"]
     assert {step["step"]: step["pairs"]["gamma"] for step in steps} == pytest.approx(logged, abs=1e-5)
     assert list(logged) == [0, 2, 4, 5] and steps[2]["loss"] == pytest.approx(losses[1])
 

@@ -9,6 +9,7 @@
 #include "ui/widgets/plot_view.h"
 #include "ui/work/task.h"
 
+#include <QAbstractButton>
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QLineEdit>
@@ -190,12 +191,20 @@ bool MainWindow::event(QEvent* event)
 /// Qt's own order is that in which the controls were made, and some are made anew for each result.
 bool MainWindow::focusNextPrevChild(bool next)
 {
-    const QWidgetList stops = tabStopsOf(m_sidebar) << currentPage() << tabStopsOf(currentPage());
-    for (qsizetype index = 1; index < stops.size(); ++index) {
-        if (stops[index] != stops[index - 1]->focusProxy())
-            setTabOrder(stops[index - 1], stops[index]);
-    }
-    return QMainWindow::focusNextPrevChild(next);
+    // Qt's own order is that in which the widgets were made.
+    const QWidgetList stops = tabStopsOf(centralWidget());
+    const QWidget* focused = focusWidget();
+    const auto current = std::ranges::find_if(stops, [&](const QWidget* stop) {
+        const auto* option = qobject_cast<const QAbstractButton*>(stop);
+        return stop->isAncestorOf(focused) ||
+               (focused && option && option->group() && option->parent() == focused->parent());
+    });
+    const qsizetype place =
+        current == stops.end() ? tabStopsOf(m_sidebar).size() : current - stops.begin() + (next ? 1 : -1);
+    stops[(place + stops.size()) % stops.size()]->setFocus(next ? Qt::TabFocusReason
+                                                                : Qt::BacktabFocusReason);
+    window()->setAttribute(Qt::WA_KeyboardFocusChange);
+    return true;
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

@@ -3,6 +3,8 @@
 #include "ui/widgets/glossary.h"
 #include "ui/widgets/labels.h"
 
+#include <QAbstractButton>
+
 namespace ga::ui {
 
 namespace {
@@ -37,9 +39,13 @@ void collectTabStops(const QLayout* layout, QWidgetList& stops)
 
 void collectTabStops(QWidget* widget, QWidgetList& stops)
 {
-    if (widget->isHidden())
+    if (widget->isHidden() || !widget->isEnabled())
         return;
-    if ((widget->focusPolicy() & Qt::TabFocus) != 0) {
+    // Within a group of options, the arrows move.
+    if (const auto* option = qobject_cast<QAbstractButton*>(widget); option && option->group()) {
+        if (option->isChecked())
+            stops << widget;
+    } else if ((widget->focusPolicy() & Qt::TabFocus) != 0) {
         stops << widget;
     } else if (const auto* splitter = qobject_cast<QSplitter*>(widget)) {
         for (int index = 0; index < splitter->count(); ++index)

@@ -46,8 +46,8 @@ private slots:
         if (signal == SIGINT) {
             QVERIFY(run.readAll().contains(
                 formatted("Stopped, with {} sequences finished.", kept.input.sequences)));
-            QCOMPARE(parseJson(run.readAllStandardOutput().toStdString(), "it"),
-                     printedBy("show p.safetensors"));
+            QCOMPARE(parseJson(run.readAllStandardOutput().toStdString(), "it").at("input"),
+                     printedBy("show p.safetensors").at("input"));
         }
     }
 

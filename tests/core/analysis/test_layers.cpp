@@ -91,9 +91,10 @@ private slots:
         for (const AttentionLayer& layer : attentionLayers(profile.model)) {
             AttentionSums sums({.queries = {nullptr, 16, layer.heads}, .heads = layer.heads});
             std::ranges::fill(sums.distance, layer.number);
-            QVERIFY(collector.add(layer.number, 0, sums));
+            collector.add(layer.number, 0, sums);
+            collector.close(layer.number, profile);
         }
-        collector.finish();
+        collector.finish(profile);
         // The last distance has one pair, and so the sum itself.
         QCOMPARE(profile.layers.at(1).pairs.size(), 4U * 15);
         VERIFY_NEAR(profile.sequencePairs.at(14), (2 * 1 + 4 * 3) / 6.0, 1e-6);

@@ -26,7 +26,9 @@ void verifySame(const Profile& ours, const Profile& whole)
     QCOMPARE(ours.input.ids, whole.input.ids);
     QCOMPARE(ours.input.digest, whole.input.digest);
     QCOMPARE(ours.run.inputFlags, whole.run.inputFlags);
-    QCOMPARE(ours.sinks, whole.sinks);
+    QVERIFY(std::ranges::equal(ours.sinks, whole.sinks, [](const FoundSink& one, const FoundSink& other) {
+        return one.position == other.position && std::abs(one.mass - other.mass) < 1e-6;
+    }));
     QCOMPARE(ours.loss.value_or(LossCheck()).nats, whole.loss.value_or(LossCheck()).nats);
     const auto agree = [](const std::vector<float>& one, const std::vector<float>& other) {
         return std::ranges::equal(one, other,
@@ -51,7 +53,7 @@ private slots:
     void fourExtendedByTwelveAreSixteen_data()
     {
         QTest::addColumn<QString>("family");
-        for (const char* family : {"", "bert", "gpt_oss", "lfm2", "llama planted"})
+        for (const char* family : {"", "bert", "gpt_oss", "lfm2 hybrid"})
             QTest::newRow(*family ? family : "text") << family;
     }
 

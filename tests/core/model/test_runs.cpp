@@ -1,3 +1,4 @@
+#include "core/base/system.h"
 // How a run behaves: closed forms, odd sizes, memory, cancelling, and files that change under it.
 #include "core/attention/cpu/kernel.h"
 #include "core/model/cost.h"
@@ -222,7 +223,7 @@ private slots:
         }
         AttentionSums sums(task);
         sums.peak[15] = 14;
-        QVERIFY(Collector(profile).add(0, 0, sums));
+        QCOMPARE(errorOf([&] { Collector(profile).add(0, 0, sums); }), "");
     }
 
     void theEstimateCountsWhatSmallHeadsCost()
@@ -315,5 +316,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TestRuns)
-#include "core/base/system.h"
 #include "test_runs.moc"

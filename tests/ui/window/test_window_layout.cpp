@@ -31,9 +31,12 @@ bool isCutOff(const QWidget* widget)
     if (label && label->wordWrap()) {
         if (label->height() < label->heightForWidth(label->width()))
             return true;
-    } else if (const QSize needed = widget->minimumSizeHint();
-               widget->height() < needed.height() ||
-               (widget->width() < needed.width() && !widget->inherits("QAbstractSpinBox"))) {
+    } else if (const auto* box = qobject_cast<const QAbstractSpinBox*>(widget)) {
+        // Its own hint is for its widest number, and for larger arrows than ours.
+        const QSize text = box->fontMetrics().size(0, box->text());
+        if (const QSize room = box->findChild<QLineEdit*>()->size(); room.expandedTo(text) != room)
+            return true;
+    } else if (widget->size().expandedTo(widget->minimumSizeHint()) != widget->size()) {
         return true;
     }
     bool scrolls = false;
@@ -60,13 +63,7 @@ QStringList cutOffIn(const QWidget& window)
             dynamic_cast<const ui::TitleChoice*>(widget) && widget->width() < widget->sizeHint().width();
         if (cutTitle || isCutOff(widget))
             found << (widget->accessibleName().isEmpty() ? widget->property("text").toString().left(40)
-                                                         : widget->accessibleName()) +
-                         QString(" %1x%2 of %3x%4, %5")
-                             .arg(widget->width())
-                             .arg(widget->height())
-                             .arg(widget->minimumSizeHint().width())
-                             .arg(widget->minimumSizeHint().height())
-                             .arg(widget->sizeHint().width());
+                                                         : widget->accessibleName());
     }
     return found;
 }
@@ -127,6 +124,7 @@ private slots:
         Driver driver;
         QStringList faults;
         test::visitEveryView(driver, size, "Light", [&](const QString& view) {
+            QTest::qWait(10); // for the layouts
             for (const QString& name : cutOffIn(driver.window()))
                 faults << view + ": cut off: " + name;
             if (caveatsIn(*driver.window().currentPage()) > 1)

@@ -190,6 +190,8 @@ void RunMonitor::showRun(int index)
     m_cancel->setVisible(run.state == State::Waiting || run.state == State::Running);
     m_cancel->setText(run.keptSequences > 0 ? "Stop here" : "Cancel");
     m_retry->setText(run.file.empty() ? "Run it again" : "Go on");
+    for (QPushButton* one : {m_cancel, m_retry})
+        one->setAccessibleName(one->text());
     m_retry->setVisible(run.state == State::Cancelled || run.state == State::Failed);
     m_save->setVisible(run.unsaved);
     m_inAtlas->setVisible(entry && !entry->measurements.empty() && run.state != State::Running);
