@@ -83,15 +83,13 @@ private:
 };
 
 /// Settles what one flag means for the others.
-Options completed(Options options, const CLI::App& command)
+Options completed(Options options)
 {
     ProfileRequest& request = options.request;
     request.fitRange = options.report.fitRange;
     if (request.model.model.empty() && options.extended.empty())
         throw CLI::RequiredError("MODEL");
-    if (request.until > 0 && options.extended.empty() &&
-        command.count("--preset") + command.count("--sequences") == 0)
-        request.input.preset = Preset::Thorough;
+
     if (!options.extended.empty()) {
         request = extensionOf(options.extended, request);
         std::error_code missing;
@@ -154,7 +152,7 @@ void define(CLI::App& command)
     addShapeOptions(command, request.input);
     command
         .add_option("--until", request.until,
-                    "Stop once γ's interval reaches no farther than this to either side; by default after 32 "
+                    "Stop once γ's interval reaches no farther than this to either side; by default after 16 "
                     "sequences at most")
         ->type_name("HALF_WIDTH")
         ->check(positive());
@@ -174,7 +172,7 @@ void define(CLI::App& command)
     command.add_flag("--estimate", options->estimate,
                      "Only print the time and memory that the run would take");
     addReportOptions(command, options->report);
-    command.callback([options, &command] { run(completed(*options, command)); });
+    command.callback([options] { run(completed(*options)); });
 }
 
 const Command profile(Command::Group::Measure, "profile",

@@ -21,7 +21,8 @@ struct ProfileRequest {
     bool curvesOnly = false; ///< no examples and no roles
     /// How many short sequences the roles come from. By default they are about a twentieth of the input.
     std::optional<int> roleSequences = {};
-    /// Above 0, the run stops once γ's interval reaches no farther than this to either side.
+    /// Above 0, the run stops once γ's interval reaches no farther than this to either side. The
+    /// standard preset then has 16 sequences.
     double until = 0;
     /// A profile of the input's first sequences, which are then not run again. extensionOf() sets it.
     std::shared_ptr<const Profile> earlier = {};

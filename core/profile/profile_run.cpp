@@ -1,6 +1,7 @@
 #include "core/profile/profile_run.h"
 
 #include "core/base/error.h"
+#include "core/corpus/built_in.h"
 #include "core/corpus/sequences.h"
 #include "core/io/files.h"
 #include "core/io/version.h"
@@ -50,6 +51,9 @@ ProfileRun::ProfileRun(ModelSource& source, ProfileRequest request, const Job& j
     if (m_request.anchorWidth < 1 || m_request.anchorWidth > Anchors::maxWidth)
         fail("the anchor width must be from 1 to {}.", Anchors::maxWidth);
     checkOpenProtocol(m_request);
+    if (InputRequest& input = m_request.input;
+        m_request.until > 0 && input.preset == Preset::Standard && input.kind != InputKind::TokenIds)
+        input.sequences = input.sequences.value_or(builtInDocumentCount);
     scaleTheta(m_architecture, m_request.thetaScale);
     // Token ids need no tokenizer, and only their file knows their shape.
     if (m_request.input.kind == InputKind::TokenIds && !m_request.input.files.empty())

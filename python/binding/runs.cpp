@@ -45,8 +45,7 @@ Analysed runProfile(const std::string& arguments, Watch& watch)
     given.checkAllTaken();
     if (extended)
         request = extensionOf(expandHome(extended.text()), request);
-    else if (request.until > 0 && !given.take("preset") && !request.input.sequences)
-        request.input.preset = Preset::Thorough;
+
     return analysed(std::make_shared<const Profile>(profileModel(request, watch.job())));
 }
 

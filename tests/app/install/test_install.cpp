@@ -168,7 +168,8 @@ private slots:
         const QString help = runProgram({"--help"}).out;
         QVERIFY(help.contains("Example:"));
         QStringList commands;
-        for (const QString& line : help.section("SUBCOMMANDS:", 1).section("Example:", 0, 0).split('\n')) {
+        for (const QString& line :
+             help.section("BROWSE THE ATLAS:", 1).section("Example:", 0, 0).split('\n')) {
             if (line.size() > 2 && line[2].isLetter())
                 commands << line.section(' ', 2, 2);
         }

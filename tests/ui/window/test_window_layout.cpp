@@ -124,7 +124,9 @@ private slots:
         Driver driver;
         QStringList faults;
         test::visitEveryView(driver, size, "Light", [&](const QString& view) {
-            QTest::qWait(10); // for the layouts
+            // Nested layouts settle over several turns of the event loop.
+            for (int turn = 0; turn < 10 && (turn == 0 || !cutOffIn(driver.window()).empty()); ++turn)
+                QTest::qWait(10);
             for (const QString& name : cutOffIn(driver.window()))
                 faults << view + ": cut off: " + name;
             if (caveatsIn(*driver.window().currentPage()) > 1)
