@@ -1,4 +1,4 @@
-"""What pip calls to build the module from a checkout. It builds as ./run does, with conda-forge's compiler."""
+"""What pip calls to build the module from a checkout. It uses conda-forge's compiler, as ./run does."""
 
 import os
 import subprocess

@@ -39,6 +39,9 @@ class Bundle:
             stub = Path(__file__).with_name("no_backends.cpp")
             output_of(os.environ["CXX"], "-shared", "-fPIC", "-nostdlib", stub, "-o", target)
             return
+        if source.name == "libgomp.so.1":
+            # Beside MKL this name is LLVM's OpenMP, which ends a process that has another copy of it.
+            source = source.with_name("libgomp.so.1.0.0")
         self._sources.add(source)
         output_of(f"{BINUTILS}strip", "--strip-unneeded", source, "-o", target)
         for name in patchelf("--print-needed", target).split():
@@ -50,7 +53,7 @@ class Bundle:
         """Has each file find the others.
 
         In Python, other modules bring their own libraries of the same names, and the system's C++ library is
-        often older than ours. `isolated` renames the libraries, and that one's symbols, so that none is mixed.
+        often older than ours. `isolated` renames the libraries, and that one's symbols, to keep them apart.
         """
         renamed = {
             file.name: file.name.replace("lib", "libga-", 1)

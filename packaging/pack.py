@@ -90,7 +90,7 @@ def archive(build: Path, stage: Path, out: Path) -> Path:
         shutil.copy(ROOT / "resources" / name, home / "share")
 
     def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="")
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     path = out / f"{home.name}-linux-x86_64.tar.gz"
     with tarfile.open(path, "w:gz", compresslevel=6) as packed:

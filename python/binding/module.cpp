@@ -137,10 +137,7 @@ void bindExperiments(nb::module_& module)
     module.def("experiment", runExperiment, Unlocked());
     module.def("experiment_help", helpOf);
     module.def("load_result", loadExperiment);
-    module.def("is_result", [](const Path& path) {
-        return isExperimentFile(path) ||
-               std::ranges::count(measuredExperiments(), path, &SavedExperiment::file) > 0;
-    });
+    module.def("is_result", isExperimentFile);
 }
 
 void startLiveRun(LiveRun* place, const std::string& arguments, std::vector<std::int32_t> ids, int length)

@@ -23,7 +23,7 @@ def _steps_in(folder: Path) -> list[int]:
 
 
 def _folder_for(wanted: Path, step: int) -> Path:
-    """A run that resumes goes on in the newest folder. Any other takes the next name, and replaces nothing."""
+    """A run that resumes goes on in the newest folder. Any other takes the next free name."""
     names = itertools.chain(
         [wanted], (wanted.with_name(f"{wanted.name}-{number}") for number in itertools.count(2))
     )
@@ -50,10 +50,10 @@ def _metrics(profile: Profile) -> dict[str, float]:
 
 
 class Callback:
-    """Measures a model every so many steps, and leaves a folder of profiles that series() and the window open.
+    """Measures a model every so many steps, into a folder that series() and the window open.
 
-    Give it to a Trainer, or call it in your own loop. `options` go to measure(). Every process must call it, as
-    a sharded model needs them all, and the first one writes.
+    Give it to a Trainer, or call it in your own loop. `options` go to measure(). Every process must call it,
+    as a sharded model needs them all, and the first one writes.
     """
 
     def __init__(
@@ -69,13 +69,14 @@ class Callback:
         self._last_step: int | None = None
 
     def __call__(self, model: torch.nn.Module, step: int) -> dict[str, float]:
-        """gamma, sink_mass and the highest induction_score. It is empty between the steps that are measured."""
+        """gamma, sink_mass and the highest induction_score. Empty between the steps that are measured."""
         return self._record(model, step, Path()) if step % self.every == 0 else {}
 
     def _record(self, model: torch.nn.Module, step: int, beside: Path) -> dict[str, float]:
         if isinstance(model, torch.nn.parallel.DistributedDataParallel | torch.nn.DataParallel):
             model = model.module
-        profile = measure(model, self.input_ids, **self.options | {"name": f"step-{step}"})
+        options: dict[str, Any] = self.options | {"name": f"step-{step}"}
+        profile = measure(model, self.input_ids, **options)
         if self.folder is None or (self._last_step is not None and step < self._last_step):
             self.folder = _folder_for(self._asked or beside / "gamma-atlas", step)
         self._last_step = step

@@ -51,6 +51,7 @@ def field_svg(heads: list[dict[str, Any]], shown: list[tuple[float, bool]], per_
     parts.append(f'<path d="M{right + 16} {_MARGIN + 112}l14 -14" stroke="#777"/>')
     parts.append(_text(right + 36, _MARGIN + 109, "poor fit", "start"))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 130}" height="{max(bottom, _MARGIN + 116) + 4}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 130}" '
+        f'height="{max(bottom, _MARGIN + 116) + 4}" '
         f'font-family="sans-serif" font-size="11">{"".join(parts)}</svg>'
     )

@@ -108,7 +108,7 @@ class _PlannedLayer(DynamicLayer):  # type: ignore[misc]
                     seen[:, used],
                     scale=scale,
                     enable_gqa=True,
-                ).unflatten(1, (len(group.heads), -1))
+                ).reshape(batch, len(group.heads), grouped.shape[2], -1, value.shape[3])
             if group.window is not None or self.own_window is not None:
                 kept = self._sees(group, new[-1:] + 1, positions, 1)[0]
                 keys, values, positions = keys[:, :, kept], values[:, :, kept], positions[kept]

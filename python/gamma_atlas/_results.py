@@ -124,7 +124,7 @@ class Profile:
 
 
 class Result:
-    """An experiment's result. `json` is what its command prints with --json, and `result[key]` a part of it."""
+    """An experiment's result. `json` is what its command prints, and `result[key]` a part of it."""
 
     def __init__(self, core: _core.Result) -> None:
         self._core = core

@@ -51,7 +51,7 @@ class Watcher(TorchFunctionMode):
     """Calls `take` with each layer's attention on `batch` sequences of `length` tokens."""
 
     def __init__(self, batch: int, length: int, take: Callable[[int, Attention], None]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.batch, self.length, self.take = batch, length, take
         self.layers = 0
         self._handed: torch.Tensor | None = None
@@ -87,7 +87,7 @@ class Watcher(TorchFunctionMode):
         return func(*args, **kwargs)
 
     def _sdpa(self, *args: Any, **kwargs: Any) -> torch.Tensor:
-        call = dict(zip(_SDPA_ARGUMENTS, args, strict=False)) | kwargs | {"dropout_p": 0.0}
+        call: dict[str, Any] = dict(zip(_SDPA_ARGUMENTS, args, strict=False)) | kwargs | {"dropout_p": 0.0}
         if call["query"] is not self._handed:
             self.see(
                 call["query"],
@@ -138,7 +138,7 @@ class Watcher(TorchFunctionMode):
             theirs = result[0][0, queries].float().reshape(ours.shape)
             if (ours - theirs).norm() > (2e-3 if query.dtype == torch.float32 else 0.05) * theirs.norm():
                 raise Error(
-                    f"{function.__name__} does more to {type(module).__name__}'s scores than its arguments say."
+                    f"{function.__name__} does more to {type(module).__name__}'s scores than it is told."
                 )
             return result
 
@@ -160,8 +160,9 @@ class Watcher(TorchFunctionMode):
         shapes = {(len(one), *one.shape[2:]) for one in (query, key)}
         if shapes != {(self.batch, self.length, query.shape[-1])} or query.shape[1] % key.shape[1]:
             raise Error(
-                f"attention layer {self.layers} has queries {tuple(query.shape)} and keys {tuple(key.shape)}, "
-                f"not [batch, head, {self.length} tokens, size]. Cross-attention and added tokens cannot be measured."
+                f"layer {self.layers} has queries {tuple(query.shape)} and keys {tuple(key.shape)}, "
+                f"not [batch, head, {self.length} tokens, size]. "
+                "Cross-attention and added tokens cannot be measured."
             )
         sight = (
             Sight(not causal, window)

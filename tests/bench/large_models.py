@@ -1,4 +1,4 @@
-"""The benchmark's parts on the shapes of the models that people run, and on what a faster precision does to γ."""
+"""The benchmark's parts on the shapes of the models that people run, and on what int8 does to γ."""
 
 import sys
 from pathlib import Path
@@ -21,7 +21,8 @@ def rounds(bench):
     (_, whole, _), (field, total, count) = bench.probe("rounds", model, "one"), bench.probe("rounds", model)
     yield (
         f"Llama-3-8B's width as Q4_K_M, 4 layers, 4 × 2065: the first whole field after {field:.1f} s, "
-        f"{field / total:.0%} of the run; its {count} rounds take {total / whole:.0%} of one pass's {whole:.1f} s"
+        f"{field / total:.0%} of the run; "
+        f"its {count} rounds take {total / whole:.0%} of one pass's {whole:.1f} s"
     )
 
 
@@ -33,7 +34,8 @@ def experts(bench):
     machine, sdpa = bench.probe("rate"), bench.peer("sdpa", "moe-2", *shape)["time"]
     yield (
         f"two layers of Qwen3-30B-A3B's shape, 4 × 2048: {three - one:.1f} s; "
-        f"{flops / (three - one) / machine:.0%} of the product rate; {sdpa / (three - one):.2f}× SDPA's {sdpa:.1f} s"
+        f"{flops / (three - one) / machine:.0%} of the product rate; "
+        f"{sdpa / (three - one):.2f}× SDPA's {sdpa:.1f} s"
     )
 
 
@@ -44,7 +46,8 @@ def live(bench):
         for way in ("measure", "attentions")
     )
     yield (
-        f"measure() on smollm2, 1 × 2048: {ours['time']:.1f} s, {theirs['time'] / ours['time']:.1f}× as fast as "
+        f"measure() on smollm2, 1 × 2048: {ours['time']:.1f} s, "
+        f"{theirs['time'] / ours['time']:.1f}× as fast as "
         f"output_attentions=True; {ours['extra']:.2f} GB more, against {theirs['extra']:.2f}"
     )
 

@@ -1,4 +1,4 @@
-"""live.py measure|attentions MODEL --token-ids FILE: the seconds and the extra memory of one look at attention."""
+"""live.py measure|attentions MODEL --token-ids FILE: the time and extra memory of one look."""
 
 import json
 import re

@@ -118,5 +118,6 @@ def test_a_notebook_gets_the_field():
 
 
 def test_it_needs_no_torch_and_loads_none(tiny):
-    script = f"import gamma_atlas as ga; ga.profile({str(tiny)!r}, length=64); print(open('/proc/self/maps').read())"
+    script = f"import gamma_atlas as ga; ga.profile({str(tiny)!r}, length=64)"
+    script += "; print(open('/proc/self/maps').read())"
     assert "torch" not in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -55,7 +55,7 @@ std::vector<Section> sectionsOf(const std::vector<fs::path>& files, const Job& j
     for (const fs::path& file : files) {
         job.report(file.filename().string(),
                    static_cast<double>(sections.size()) / static_cast<double>(files.size()));
-        if (file.extension() != profileExtension && !isProfile(file)) {
+        if (isExperimentFile(file) || (file.extension() != profileExtension && !isProfile(file))) {
             sections.push_back(shareableSection(loadExperiment(file), withOwnText));
             continue;
         }
