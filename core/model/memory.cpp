@@ -27,7 +27,8 @@ public:
     void addUsers(int count)
     {
         const std::scoped_lock lock(m_mutex);
-        if ((m_users += count) == 0)
+        m_users += count;
+        if (m_users == 0)
             m_blocks.clear();
     }
 

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/corpus/built_in.h"
 #include "core/corpus/sequences.h"
+#include "core/decay/fit.h"
 #include "core/io/files.h"
 #include "core/io/version.h"
 #include "core/model/cost.h"
@@ -34,6 +35,26 @@ void checkFitRange(const std::optional<Range>& range, int length, bool encoder)
     if (range && (range->low < 1 || range->low >= std::min(range->high, farthest)))
         fail("the fit range {}:{} holds none of the distances 1 to {} that sequences of {} tokens have.",
              range->low, range->high, farthest, length);
+}
+
+std::string roundLabel(int first, int end, int total)
+{
+    return end == first + 1 ? formatted("Sequence {} of {}: ", end, total)
+                            : formatted("Sequences {} to {} of {}: ", first + 1, end, total);
+}
+
+/// After a round. It notes in the profile why that has as many sequences as it has.
+bool endsHere(Profile& profile, int total, double until)
+{
+    const double reach = until > 0 ? halfWidthOf(profile) : noValue;
+    const bool ends = reach <= until || profile.input.sequences == total;
+    if (!ends)
+        profile.notes.push_back(
+            formatted("This has only the first {} of the {} sequences that were asked for.",
+                      profile.input.sequences, total));
+    else if (until > 0)
+        profile.notes.push_back(describeStop(profile, reach, until));
+    return ends;
 }
 
 double lap(QElapsedTimer& timer)
@@ -221,12 +242,7 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
         const bool alone = first == start && end == input.sequences;
         NextTokens nextTokens =
             model.run(pass, job.step((first - start) / all, (end - start) / all,
-                                     alone ? ""
-                                           : formatted("{} of {}: ",
-                                                       end == first + 1
-                                                           ? formatted("Sequence {}", end)
-                                                           : formatted("Sequences {} to {}", first + 1, end),
-                                                       input.sequences)));
+                                     alone ? "" : roundLabel(first, end, input.sequences)));
         if (takesLoss)
             profile.loss = outline.loss = lossOf(std::span(nextTokens[0]).subspan(asked));
         nextTokens[0].resize(asked);
@@ -244,16 +260,10 @@ ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser&
         profile.identity = m_source.identity(job);
         profile.run.measureSeconds = outline.run.measureSeconds += lap(timer);
 
-        const double reach = m_request.until > 0 ? halfWidthOf(profile) : noValue;
-        if (m_request.until > 0 && (reach <= m_request.until || end == input.sequences)) {
-            profile.notes.push_back(describeStop(profile, reach, m_request.until));
+        if (endsHere(profile, input.sequences, m_request.until))
             break;
-        }
-        if (onRound && end < input.sequences) {
-            profile.notes.push_back(formatted(
-                "This has only the first {} of the {} sequences that were asked for.", end, input.sequences));
+        if (onRound)
             onRound(profile);
-        }
         first = end;
     }
     return result;

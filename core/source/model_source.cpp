@@ -29,7 +29,7 @@ std::pair<std::string, std::string> fingerprintsOf(const std::vector<Contents>& 
     return both;
 }
 
-const ModelReference& withFiles(const ModelReference& reference)
+ModelReference withFiles(ModelReference reference)
 {
     if (reference.model == liveSource)
         fail("this model was measured in a running Python program, and has no files to run. Save it, and add "

@@ -266,7 +266,7 @@ std::string messageOf(const Error& error)
         return error.what();
     constexpr std::string_view names[] = {
         "base=",      "tokenizer=", "text_field=", "per_document=",   "bos=",
-        "revisions=", "text=",      "token_ids=",  "plain_chat=True", "no_template=True"};
+        "revisions=", "text=",      "token_ids=",  "plain_chat=True", "template=False"};
     const std::string_view name = names[static_cast<int>(remedy->setting)];
     return remedy->wanted.empty() ? formatted("{} Leave {} out.", error.cause(), name)
                                   : formatted("{} Give {} with {}.", error.cause(), remedy->wanted, name);

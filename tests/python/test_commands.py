@@ -102,6 +102,7 @@ def test_ctrl_c_stops_a_run_that_a_notebook_shows(tiny, monkeypatch):
     )
     monkeypatch.setitem(sys.modules, "IPython", notebook)
     monkeypatch.setitem(sys.modules, "IPython.display", notebook)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts without it
     threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
         ga.profile(tiny, random=True, length=65536, sequences=100)  # hours, if it were not stopped

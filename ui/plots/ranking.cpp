@@ -15,6 +15,7 @@ public:
     explicit RankingFigure(Ranking ranking) : Figure(ranking.info), m_ranking(std::move(ranking))
     {
         std::vector<double> values;
+        values.reserve(m_ranking.rows.size() + m_ranking.rules.size());
         for (const Ranking::Row& row : m_ranking.rows)
             values.push_back(row.value);
         for (const Rule& rule : m_ranking.rules) {

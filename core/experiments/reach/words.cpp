@@ -8,7 +8,7 @@ using namespace cells;
 std::string answerReach(const ReachResult& result)
 {
     const ReaderResult& full = result.full();
-    const std::string text =
+    std::string text =
         formatted("Full attention finds the topic in {} of {} streams; chance is {}.",
                   percentText(full.greedy.hit), full.greedy.streams, percentText(result.chance()));
     const ReaderResult* widest = nullptr;
