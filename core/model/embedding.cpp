@@ -1,5 +1,8 @@
 #include "core/model/embedding.h"
 
+#include "core/model/memory.h"
+#include "core/model/parallel.h"
+
 #include <algorithm>
 
 namespace ga {
@@ -41,12 +44,15 @@ void embed(const Engine& engine, const Batch& batch)
             positions = positionRows(engine, ids);
         forEachBlock(static_cast<int>(ids.size()), chunkTokens, [&](int first, int count) {
             engine.job.check();
-            std::vector<float> rows(static_cast<std::size_t>(count) * size);
-            const Matrix tokens{rows.data(), count, size};
-            for (int row = 0; row < count; ++row)
-                engine.weights.row(embedding.tokens, ids[first + row], tokens.row(row));
-            for (float& value : rows)
-                value *= static_cast<float>(embedding.scale);
+            const std::shared_ptr<void> memory = allocateBytes(sizeof(float) * count * size);
+            const Matrix tokens{static_cast<float*>(memory.get()), count, size};
+            const std::span rows(tokens.data, tokens.size());
+            inParallel(count, [&](std::ptrdiff_t row) {
+                const std::span own = rows.subspan(row * size, size);
+                engine.weights.row(embedding.tokens, ids[first + row], own.data());
+                for (float& value : own)
+                    value *= static_cast<float>(embedding.scale);
+            });
 
             const Matrix hidden = batch.hidden.slice(batch.starts[index] + first, count);
             const float* added =

@@ -100,6 +100,23 @@ void drawGuide(const QString& folder)
     save(driver.window(), folder + "/plan");
 }
 
+/// A long run, before its end.
+void drawGrowing(const QString& folder)
+{
+    Driver driver;
+    driver.start();
+    driver.goTo("Add your model");
+    driver.type("Model", test::tiny().c_str());
+    driver.click("Random");
+    driver.click("More settings");
+    driver.type("Sequences", "9000");
+    driver.click("More settings");
+    driver.find("Try it");
+    driver.click("Start profiling");
+    Driver::waitFor([&] { return driver.text("Run result").contains(" to "); });
+    save(driver.window(), folder + "/1280 growing");
+}
+
 /// The models are those that `./run test` writes.
 void drawComparisons(const QString& folder)
 {
@@ -152,6 +169,7 @@ int main(int argc, char** argv)
     QDir().mkpath(arguments.last());
     const QString failure = ui::failureOf([&] {
         if (arguments.contains("--review")) {
+            drawGrowing(arguments.last());
             drawReview(arguments.last());
             return;
         }
