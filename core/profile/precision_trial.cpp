@@ -32,7 +32,8 @@ double headShift(const Analysis& exact, const Analysis& rounded)
 double trialSeconds(const ProfilePlan& plan)
 {
     // Two or three runs, in which reading the weights takes about as long as the tokens do.
-    return 3.0 * trialLength / plan.shape.length / plan.shape.sequences * plan.estimate.seconds;
+    return std::max(1.0,
+                    3.0 * trialLength / plan.shape.length / plan.shape.sequences * plan.estimate.seconds);
 }
 
 PrecisionTrial tryPrecisions(const ProfileRequest& request, const Job& job)

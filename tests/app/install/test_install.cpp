@@ -170,7 +170,7 @@ private slots:
         QStringList commands;
         for (const QString& line :
              help.section("BROWSE THE ATLAS:", 1).section("Example:", 0, 0).split('\n')) {
-            if (line.size() > 2 && line[2].isLetter())
+            if (line.size() > 2 && line.startsWith("  ") && line[2].isLetter())
                 commands << line.section(' ', 2, 2);
         }
         QVERIFY2(commands.contains("profile") && commands.contains("batch"), qPrintable(help));

@@ -36,7 +36,7 @@ void save(QWidget& widget, const QString& path, int wait = 700)
 void profile(const Driver& driver)
 {
     driver.click("Start profiling");
-    driver.find("Open its page");
+    Driver::waitFor([&] { return driver.text("Run state").startsWith("Done"); });
 }
 
 void showMap(const Driver& driver, int query)
@@ -86,9 +86,14 @@ void drawGuide(const QString& folder)
     driver.click("Dark");
     showMap(driver, repeatedToken);
     save(driver.window(), folder + "/map");
+}
 
-    driver.click("Light");
+void drawPlan(const QString& folder)
+{
+    Driver driver(Driver::Hub::Real);
+    driver.start({1280, 800});
     driver.goTo("Add your model");
+    driver.click("Also random tokens");
     driver.type("Model", "HuggingFaceTB/SmolLM2-135M-Instruct");
     profile(driver);
     driver.click("Open its page");
@@ -174,6 +179,7 @@ int main(int argc, char** argv)
             return;
         }
         drawGuide(arguments.last());
+        drawPlan(arguments.last());
         drawComparisons(arguments.last());
     });
     if (!failure.isEmpty())
