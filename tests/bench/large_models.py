@@ -51,6 +51,12 @@ def live(bench):
         f"output_attentions=True; {ours['extra']:.2f} GB more, against {theirs['extra']:.2f}"
     )
 
+    baseline, sdpa = bench.baseline("smollm2", 1, 2048), bench.peer("sdpa", "smollm2", 1, 2048)
+    yield (
+        f"  {baseline['seconds']['measure'] / ours['time']:.1f}× as fast as the baseline, which also makes "
+        f"curves; a bare forward pass takes {sdpa['time']:.1f} s"
+    )
+
 
 def rounding(bench):
     """For each model that comes with the program, on two documents of the open protocol."""
