@@ -38,6 +38,8 @@ double trialSeconds(const ProfilePlan& plan)
 
 PrecisionTrial tryPrecisions(const ProfileRequest& request, const Job& job)
 {
+    // Half of what γ may move by in the whole run, as the trial is short.
+    constexpr double safeShift = 0.005;
     constexpr double safeHeadShift = 0.05;
     constexpr double worthwhile = 0.9;
     ModelSource source(request.model, job);
@@ -80,16 +82,16 @@ PrecisionTrial tryPrecisions(const ProfileRequest& request, const Job& job)
     for (const auto& [seconds, precision] : faster) {
         const Analysis rounded = trialIn(precision);
         const double heads = headShift(exact, rounded);
-        result.shift = std::abs(rounded.pairs.fit.gamma - exact.pairs.fit.gamma);
-        if (result.shift <= safeShift && heads <= safeHeadShift)
+        const double shift = std::abs(rounded.pairs.fit.gamma - exact.pairs.fit.gamma);
+        if (shift <= safeShift && heads <= safeHeadShift)
             return {
-                precision, result.shift, exactSeconds - seconds,
+                precision,
                 formatted("{} is safe for this model: in a trial γ moved by {:.3f}. It saves about {} of {}.",
-                          nameOf(precision), result.shift, formatSeconds(exactSeconds - seconds),
+                          nameOf(precision), shift, formatSeconds(exactSeconds - seconds),
                           formatSeconds(exactSeconds))};
         result.sentence =
             formatted("Keep fp32 for this model: in {} γ moved by {:.3f}, and some heads' by {:.2f}.",
-                      nameOf(precision), result.shift, heads);
+                      nameOf(precision), shift, heads);
     }
     return result;
 }

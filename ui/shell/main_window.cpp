@@ -191,7 +191,6 @@ bool MainWindow::event(QEvent* event)
 /// Qt's own order is that in which the controls were made, and some are made anew for each result.
 bool MainWindow::focusNextPrevChild(bool next)
 {
-    // Qt's own order is that in which the widgets were made.
     const QWidgetList stops = tabStopsOf(centralWidget());
     const QWidget* focused = focusWidget();
     const auto current = std::ranges::find_if(stops, [&](const QWidget* stop) {
