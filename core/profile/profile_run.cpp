@@ -163,11 +163,13 @@ std::vector<int> ProfileRun::rounds(int done, int total, bool wanted) const
     // Each round would fetch a stream again.
     if (m_source.streams() || !(wanted || m_request.until > 0))
         return {total};
+    if (m_request.until > 0)
+        return watchedRoundEnds(done, total);
     const double once = loadSeconds(m_architecture);
     const Workload one = workloadOf(facts(), {m_shape.length, 1});
     const double each =
         estimateRun(m_architecture, one, m_request.engine, ratesOf(m_request.engine)).seconds - once;
-    return roundEnds(done, total, {each, once}, m_request.until > 0);
+    return roundEnds(done, total, {each, once});
 }
 
 ProfileWithNextTokens ProfileRun::measure(double thetaScale, const LogitChooser& logitsFor, const Job& job,

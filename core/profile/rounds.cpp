@@ -20,7 +20,15 @@ Decay fitSoFar(const Profile& profile)
 
 } // namespace
 
-std::vector<int> roundEnds(int done, int total, RoundCosts costs, bool watched)
+std::vector<int> watchedRoundEnds(int done, int total)
+{
+    std::vector<int> ends;
+    while (done < total)
+        ends.push_back(done = std::min(total, done + std::max(1, done / 3)));
+    return ends;
+}
+
+std::vector<int> roundEnds(int done, int total, RoundCosts costs)
 {
     constexpr double shortRun = 10;
     constexpr double longRound = 120;
@@ -29,12 +37,12 @@ std::vector<int> roundEnds(int done, int total, RoundCosts costs, bool watched)
     const auto sequencesIn = [&](double seconds) {
         return static_cast<int>(std::clamp(std::ceil(seconds / costs.perSequence), 1.0, 1.0 * total));
     };
-    if (!watched && (total - done) * costs.perSequence < shortRun)
+    if ((total - done) * costs.perSequence < shortRun)
         return {total};
     const int fewest = sequencesIn(costs.perRound / rereadShare);
     std::vector<int> ends;
     while (done < total) {
-        const int growth = std::min(watched ? done / 3 : done, sequencesIn(longRound));
+        const int growth = std::min(done, sequencesIn(longRound));
         done += done == 0 ? 1 : std::max(fewest, growth);
         if (total - done < (done == 1 ? 1 : fewest))
             done = total;

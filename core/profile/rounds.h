@@ -11,8 +11,12 @@ struct RoundCosts {
 };
 
 /// After how many sequences each round ends, when `done` of `total` are there already. A short run has one
-/// round, unless it is `watched` for its interval.
-std::vector<int> roundEnds(int done, int total, RoundCosts costs, bool watched);
+/// round.
+std::vector<int> roundEnds(int done, int total, RoundCosts costs);
+
+/// The same for a run that may end once its interval is narrow. No timing goes into these, or its result
+/// would depend on the machine.
+std::vector<int> watchedRoundEnds(int done, int total);
 
 /// How far γ's interval reaches to either side. Missing on too few sequences for it to be relied on.
 double halfWidthOf(const Profile& profile);

@@ -82,7 +82,7 @@ private slots:
         verifySame(last, whole);
         QCOMPARE(last.layers[1].examples, whole.layers[1].examples);
 
-        QVERIFY(rounds.size() > 1 && rounds[0].input.sequences == 1);
+        QCOMPARE(rounds.size(), 6U);
         const Profile shorter = profileModel(requestFor(tiny(), rounds[1].input.sequences));
         for (std::size_t layer = 0; layer < shorter.layers.size(); ++layer)
             rounds[1].layers[layer].roleScores =
@@ -104,11 +104,12 @@ private slots:
     void roundsAreFewWhereTheyCostMuch()
     {
         using Ends = std::vector<int>;
-        QCOMPARE(roundEnds(0, 4, {1, 0.01}, false), Ends{4});
-        QCOMPARE(roundEnds(0, 16, {5, 0.1}, false), (Ends{1, 2, 4, 8, 16}));
-        QCOMPARE(roundEnds(0, 4, {200, 10}, false), (Ends{1, 2, 3, 4}));
-        QCOMPARE(roundEnds(0, 16, {60, 40}, false), (Ends{1, 8, 16}));
-        QCOMPARE(roundEnds(4, 16, {5, 0.1}, false), (Ends{8, 16}));
+        QCOMPARE(roundEnds(0, 4, {1, 0.01}), Ends{4});
+        QCOMPARE(roundEnds(0, 16, {5, 0.1}), (Ends{1, 2, 4, 8, 16}));
+        QCOMPARE(roundEnds(0, 4, {200, 10}), (Ends{1, 2, 3, 4}));
+        QCOMPARE(roundEnds(0, 16, {60, 40}), (Ends{1, 8, 16}));
+        QCOMPARE(roundEnds(4, 16, {5, 0.1}), (Ends{8, 16}));
+        QCOMPARE(watchedRoundEnds(0, 16), (Ends{1, 2, 3, 4, 5, 6, 8, 10, 13, 16}));
     }
 
     void anExtensionOfAnythingElseIsRefused()
