@@ -1,5 +1,6 @@
 #include "ui/figures/phrases.h"
 
+#include "core/base/format.h"
 #include "ui/format.h"
 #include "ui/plots/figure.h"
 
@@ -46,7 +47,7 @@ QString gammaText(double gamma, double r2, bool graded)
 
 QString counted(std::ptrdiff_t count, const QString& noun)
 {
-    return QString::number(count) + u' ' + noun + (count == 1 ? "" : "s");
+    return QString::fromStdString(ga::counted(count, noun.toStdString()));
 }
 
 QString protocolOf(CurveKind kind, const Profile& profile)

@@ -173,6 +173,16 @@ private slots:
         QCOMPARE_GE(depthOf(own)[1].median, quantile({gammas.begin(), gammas.end()}, 0.5) - 1e-6);
     }
 
+    void aModuleMeasuredInPythonOffersNothingThatNeedsItsWeights()
+    {
+        Driver driver;
+        driver.addSynthetic({.source = std::string(liveSource)});
+        driver.start();
+        driver.goTo("Model", {"Heads"});
+        driver.plot("Field");
+        QVERIFY(!driver.visible("Context") && !driver.visible("Cache") && !driver.visible("Ablation"));
+    }
+
     void anEncoderHasNoAnchoredCurveAndNoPlaceInTheAtlas()
     {
         Driver driver;

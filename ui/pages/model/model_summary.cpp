@@ -9,12 +9,16 @@
 
 namespace ga::ui {
 
+bool isServable(const Profile& profile)
+{
+    return !profile.model.encoder && profile.run.thetaScale == 1 && profile.identity.source != liveSource;
+}
+
 ModelSummary summaryOf(const Profile& profile, const Analysis& analysis, const Standing& standing)
 {
     ModelSummary summary{.identity = withoutConfig(profile.identity),
                          .answer = textOf(answerOf(profile, analysis)),
-                         .servable = !profile.model.encoder && profile.run.thetaScale == 1 &&
-                                     profile.identity.source != liveSource};
+                         .servable = isServable(profile)};
     summary.gamma = {formatNumber(analysis.pairs.fit.gamma, 2),
                      "An untrained model, which spreads its attention evenly, has " +
                          formatNumber(analysis.pairs.uniformGamma, 2) + '.'};

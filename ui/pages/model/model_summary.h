@@ -18,8 +18,11 @@ struct ModelSummary {
     QString answer;
     Fact gamma, rank, sinks;
     bool rankable = false; ///< it has no rank, but a run on the built-in text would give it one
-    bool servable = false; ///< a causal model at its own θ, which experiments can run
+    bool servable = false;
 };
+
+/// Whether experiments can run its model: a causal one at its own θ, with weights that can be opened again.
+bool isServable(const Profile& profile);
 
 ModelSummary summaryOf(const Profile& profile, const Analysis& analysis, const Standing& standing);
 

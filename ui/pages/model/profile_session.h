@@ -4,6 +4,7 @@
 #include "core/library/standing.h"
 #include "core/profile/analysis.h"
 #include "core/profile/field.h"
+#include "ui/pages/model/model_summary.h"
 #include "ui/work/task.h"
 
 namespace ga::ui {
@@ -44,11 +45,7 @@ public:
     const Profile* profile() const { return m_contents.profile.get(); }
     const Analysis& analysis() const { return m_contents.analysis; }
     int headsPerLayer() const;
-    /// A causal model at its own θ, which is what experiments run.
-    bool isServable() const
-    {
-        return profile() && !profile()->model.encoder && profile()->run.thetaScale == 1;
-    }
+    bool isServable() const { return profile() && ui::isServable(*profile()); }
     bool awaitsDownload() const { return !m_contents.download.isEmpty(); }
     void allowDownload() { m_contents.download.clear(); }
     bool awaitsIntervals() const { return m_resampling.isRunning(); }
