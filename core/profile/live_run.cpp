@@ -83,8 +83,10 @@ void LiveRun::attend(int sequence, int place, AttentionTask task)
                          .chunked = task.chunked,
                          .learnedSink = !task.sinkLogits.empty(),
                          .window = task.window < task.length() ? task.window : 0};
-    if (sequence == 0 && place == 0)
+    if (sequence == 0 && place == 0) {
         m_outline.model.encoder = task.encoder;
+        m_taps = Collector(m_outline).taps();
+    }
     if (task.encoder != m_outline.model.encoder)
         fail("some of the module's attention is causal, and some is not. Measure its encoder or its decoder "
              "alone.");
@@ -96,8 +98,7 @@ void LiveRun::attend(int sequence, int place, AttentionTask task)
         fail("the module is past the limit of {} layers, {} heads or a head size of {}.", limits::layers,
              limits::heads, limits::headSize);
 
-    const std::vector<Tap> taps =
-        !ofInput ? m_roles.value().sequences()[0].taps : Collector(m_outline).taps();
+    const std::vector<Tap> taps = ofInput ? m_taps : m_roles.value().sequences()[0].taps;
     task.taps = taps;
     task.findsSinks = ofInput && m_outline.run.sinks == Sinks::All;
     task.findsGlances = ofInput;

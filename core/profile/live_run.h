@@ -26,7 +26,7 @@ class LiveRun {
 public:
     LiveRun(LiveModel model, std::vector<std::int32_t> ids, int length, Sinks sinks);
 
-    /// `place` counts the layers that have attention. `task` needs no values.
+    /// `place` counts the layers that have attention. `task` needs values only if it has an output.
     void attend(int sequence, int place, AttentionTask task);
     /// Fails unless the sequence met as many layers as the first.
     void endSequence(int sequence, int places);
@@ -44,6 +44,7 @@ private:
     std::vector<LayerFacts> m_seen;         ///< by place
     std::vector<AttentionSums> m_firstSums; ///< they wait until all the layers are known
     std::vector<AttentionLayer> m_layers;
+    std::vector<Tap> m_taps; ///< of the input's sequences
     std::optional<Collector> m_collector;
     std::optional<RoleScorer> m_roles;
 };

@@ -156,13 +156,16 @@ void startLiveRun(LiveRun* place, const std::string& arguments, std::vector<std:
     new (place) LiveRun(std::move(model), std::move(ids), length, method.sinks);
 }
 
-void attend(LiveRun& run, int sequence, int place, const Floats& queries, const Floats& keys, int heads,
-            float scale, float cap, bool encoder, int window, bool chunked, const Floats& keyBias,
-            const Floats& offsetBias, const Floats& sinkLogits)
+void attend(LiveRun& run, int sequence, int place, const Floats& queries, const Floats& keys,
+            const Floats& values, const Floats& output, int heads, float scale, float cap, bool encoder,
+            int window, bool chunked, const Floats& keyBias, const Floats& offsetBias,
+            const Floats& sinkLogits)
 {
     run.attend(sequence, place,
                {.queries = matrixOf(queries),
                 .keys = matrixOf(keys),
+                .values = matrixOf(values),
+                .output = output.size() > 0 ? matrixOf(output) : Matrix(),
                 .heads = heads,
                 .encoder = encoder,
                 .scale = scale,

@@ -45,6 +45,8 @@ class LiveRun:
         place: int,
         queries: _Floats,
         keys: _Floats,
+        values: _Floats,
+        output: _Floats,
         heads: int,
         scale: float,
         cap: float,

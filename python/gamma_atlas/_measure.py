@@ -110,14 +110,17 @@ class _Measurement:
         sight = attention.sight
         batch, heads, length, _ = attention.query.shape
         for index in range(batch):
-            queries, keys = (
-                one[index].transpose(0, 1).reshape(length, -1) for one in (attention.query, attention.key)
+            queries, keys, values = (
+                None if one is None else one[index].transpose(0, 1).reshape(length, -1)
+                for one in (attention.query, attention.key, attention.value)
             )
             self.run.attend(
                 self.sequences + index,
                 place,
                 _floats(queries, length),
                 _floats(keys, length),
+                _floats(values, length),
+                _floats(None if attention.output is None else attention.output[index].flatten(1), length),
                 heads,
                 attention.scale,
                 attention.softcap,

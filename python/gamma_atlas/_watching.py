@@ -1,4 +1,4 @@
-"""Sees the attention of a forward pass, and leaves the pass as it is."""
+"""Sees the attention of a forward pass, and leaves its result as it is, but for rounding."""
 
 import contextlib
 import contextvars
@@ -23,7 +23,10 @@ _watcher: contextvars.ContextVar["Watcher | None"] = contextvars.ContextVar("wat
 
 @dataclasses.dataclass
 class Attention:
-    """One layer's. The two tensors are [batch, head, n, size]."""
+    """One layer's. Queries, keys and values are [batch, head, n, size].
+
+    If it has a `value`, whoever takes it fills `output`, which is [batch, n, head, size].
+    """
 
     query: torch.Tensor
     key: torch.Tensor
@@ -31,6 +34,8 @@ class Attention:
     sight: Sight
     softcap: float
     sinks: torch.Tensor | None
+    value: torch.Tensor | None = None
+    output: torch.Tensor | None = None
 
     def outputs(self, value: torch.Tensor, queries: torch.Tensor) -> torch.Tensor:
         """What those queries of the first sequence would get, as [query, head, size]."""
@@ -45,6 +50,22 @@ class Attention:
         if self.sinks is not None:
             scores = torch.cat([scores, self.sinks.float().view(-1, 1, 1).expand(-1, len(queries), 1)], 2)
         return (scores.softmax(2)[..., :length] @ value).transpose(0, 1)
+
+
+def _suits_our_kernel(call: dict[str, Any]) -> bool:
+    """Whether it can give this SDPA's output too, which spares torch the same scores and softmax."""
+    query, key, value = call["query"], call["key"], call["value"]
+    return (
+        all(
+            type(one) is torch.Tensor and one.is_cpu and one.dtype == torch.float32
+            for one in (query, key, value)
+        )
+        and query.dim() == 4
+        and key.shape == value.shape
+        and call.get("attn_mask") is None
+        and not torch.is_grad_enabled()
+        and not torch.is_autocast_enabled("cpu")
+    )
 
 
 class Watcher(TorchFunctionMode):
@@ -88,15 +109,19 @@ class Watcher(TorchFunctionMode):
 
     def _sdpa(self, *args: Any, **kwargs: Any) -> torch.Tensor:
         call: dict[str, Any] = dict(zip(_SDPA_ARGUMENTS, args, strict=False)) | kwargs | {"dropout_p": 0.0}
-        if call["query"] is not self._handed:
-            self.see(
-                call["query"],
-                call["key"],
-                call.get("scale"),
-                call.get("is_causal", False),
-                call.get("attn_mask"),
-            )
-        return _SDPA(**call)
+        query = call["query"]
+        if query is self._handed:
+            return _SDPA(**call)
+        output = self.see(
+            query,
+            call["key"],
+            call.get("scale"),
+            call.get("is_causal", False),
+            call.get("attn_mask"),
+            value=call["value"] if _suits_our_kernel(call) else None,
+        ).output
+        # torch lays its output out like the queries, which a later view() may rely on.
+        return _SDPA(**call) if output is None else torch.empty_like(query).copy_(output.transpose(1, 2))
 
     def _wrapped(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """What ends in SDPA is seen there. Of any other, only the output tells whether we read it right."""
@@ -154,6 +179,7 @@ class Watcher(TorchFunctionMode):
         window: int = 0,
         softcap: float | None = None,
         sinks: torch.Tensor | None = None,
+        value: torch.Tensor | None = None,
     ) -> Attention:
         if query.dim() == 3 and len(query) % self.batch == 0:
             query, key = (one.reshape(self.batch, -1, *one.shape[1:]) for one in (query, key))
@@ -174,7 +200,8 @@ class Watcher(TorchFunctionMode):
         scale = query.shape[-1] ** -0.5 if scale is None else float(scale)
         if not scale > 0:
             raise Error(f"attention layer {self.layers} has a scale of {scale}, which is not above 0.")
-        attention = Attention(query, key, scale, sight, softcap or 0.0, sinks)
+        output = None if value is None else value.new_empty(query.transpose(1, 2).shape)
+        attention = Attention(query, key, scale, sight, softcap or 0.0, sinks, value, output)
         self.take(self.layers, attention)
         self.layers += 1
         return attention

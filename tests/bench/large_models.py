@@ -41,14 +41,15 @@ def experts(bench):
 
 def live(bench):
     bench.environment["PYTHONPATH"] = str(bench.programs.parent / "python")
-    ours, theirs = (
-        bench.profile([sys.executable, HERE / "live.py", way], "smollm2", 1, 2048)
-        for way in ("measure", "attentions")
-    )
+    ways = [[sys.executable, HERE / "live.py", way] for way in ("measure", "attentions")]
+    turns = [[bench.profile(way, "smollm2", 1, 2048) for way in ways] for _ in range(3)]
+    turns.sort(key=lambda turn: turn[1]["time"] / turn[0]["time"])
+    ours, theirs = turns[1]
+    ratios = ", ".join(f"{other['time'] / one['time']:.2f}" for one, other in turns)
     yield (
         f"measure() on smollm2, 1 × 2048: {ours['time']:.1f} s, "
         f"{theirs['time'] / ours['time']:.1f}× as fast as "
-        f"output_attentions=True; {ours['extra']:.2f} GB more, against {theirs['extra']:.2f}"
+        f"output_attentions=True ({ratios}); {ours['extra']:.2f} GB more, against {theirs['extra']:.2f}"
     )
 
     baseline, sdpa = bench.baseline("smollm2", 1, 2048), bench.peer("sdpa", "smollm2", 1, 2048)

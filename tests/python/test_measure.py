@@ -162,6 +162,24 @@ def test_the_module_is_left_as_it_was(command):
     assert ga.measure(model, ids).json["model"]["fingerprint"] != profile.json["model"]["fingerprint"]
 
 
+@pytest.mark.parametrize("layout", [(0, 1, 2, 3), (0, 2, 1, 3), (2, 0, 1, 3)])
+@pytest.mark.parametrize("causal", [True, False])
+def test_the_module_gets_the_output_that_torch_would_give(layout, causal):
+    torch.manual_seed(0)
+    query, key, value = (
+        torch.empty_permuted((1, heads, LENGTH, SIZE), layout).normal_() for heads in (HEADS, 2, 2)
+    )
+    outputs = []
+
+    def forward(_):
+        outputs.append(scaled_dot_product_attention(query, key, value, is_causal=causal, enable_gqa=True))
+
+    ga.measure(nn.Embedding(90, 8), some_ids(1), forward=forward, roles=False)
+    forward(None)
+    torch.testing.assert_close(*outputs)
+    assert outputs[0].stride()[1:] == outputs[1].stride()[1:]
+
+
 def test_torchs_own_layers_are_seen():
     torch.manual_seed(0)
     model = nn.Sequential(
