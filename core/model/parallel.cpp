@@ -9,7 +9,7 @@ void inParallel(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>&
 {
     std::exception_ptr failure;
     std::atomic_flag failed;
-#pragma omp parallel for
+#pragma omp parallel for schedule(guided)
     for (std::ptrdiff_t index = 0; index < count; ++index) {
         try {
             if (!failed.test())

@@ -114,7 +114,7 @@ const Checkpoint& ModelSource::tensors(const Job& job)
         const double whole = bytesOf(m_weights->contents.front().tensors);
         m_streamBytes = static_cast<std::uint64_t>(
             bytes < whole ? bytes + 2 * whole / describeModel(m_config).facts.layers : bytes);
-    } else if (isLarge(m_weights->contents.front().tensors)) {
+    } else {
         std::packaged_task<std::pair<std::string, std::string>(std::stop_token)> hashing(
             [parts = m_weights->contents](const std::stop_token& stop) {
                 return fingerprintsOf(parts, {stop});
