@@ -2,7 +2,8 @@
 for each of its files. A file that has its mark has passed before, and is left out.
 
 Most of a run goes on the headers, so the files of one folder that have the same flags are checked as one
-text, which the overlay puts in the place of the first. A file on its own has the overlay "-".
+text, which the overlay puts in the place of the first. So are test programs, several at a time, each in a
+namespace of its own. A file on its own has the overlay "-".
 """
 
 import functools
@@ -15,6 +16,8 @@ from pathlib import Path
 
 # The build compiles these folders as one file too, so no names in them clash.
 GROUPED = re.compile(r"(app|ui|core(?!/plugins|/model/torch|.*/cpu/)|tests/support)/")
+TEST_PROGRAM = re.compile(r"(tests/\w+)/.*/test_\w+\.cpp")
+MOST_TEST_PROGRAMS = 8
 
 
 @functools.cache
@@ -40,9 +43,24 @@ def digest_of(file: str, common: bytes) -> str:
     return digest.hexdigest()
 
 
+def part_of(file: str) -> str:
+    text = Path(file).read_text(encoding="utf-8")
+    if not TEST_PROGRAM.fullmatch(file):
+        return text
+    includes = [line for line in re.findall(r"^#include .*\n", text, re.MULTILINE) if ".moc" not in line]
+    body = re.sub(r"^(#include |QTEST_\w*MAIN).*", "", text, flags=re.MULTILINE)
+    return f"{''.join(includes)}namespace {Path(file).stem} {{\n{body}}}\n"
+
+
+def group_of(file: str, flags: str) -> str:
+    if test := TEST_PROGRAM.fullmatch(file):
+        return test[1] + re.sub(r" -I/build/\S*", "", flags)
+    return f"{Path(file).parent} {flags}" if GROUPED.match(file) else file
+
+
 def overlay_of(files: list[str], folder: Path) -> Path:
     text = folder / files[0].replace("/", "-")
-    text.write_bytes(b"".join(Path(file).read_bytes() for file in files))
+    text.write_text("".join(map(part_of, files)), encoding="utf-8")
     root = {"type": "file", "name": str(Path(files[0]).resolve()), "external-contents": str(text.resolve())}
     overlay = text.with_suffix(".yaml")
     overlay.write_text(
@@ -63,7 +81,10 @@ def main(together: bool, marks: Path, database: Path, settings: list[Path]) -> N
     for file in sys.stdin.read().split():
         own = flags.get(file, "")
         if not (mark := marks / digest_of(file, common + own.encode())).exists():
-            groups[f"{Path(file).parent} {own}" if together and GROUPED.match(file) else file][file] = mark
+            name = group_of(file, own) if together else file
+            while TEST_PROGRAM.fullmatch(file) and len(groups[name]) == MOST_TEST_PROGRAMS:
+                name += "+"
+            groups[name][file] = mark
     # The longest go first, so that the cores end together.
     for group in sorted(groups.values(), key=lambda files: -sum(Path(file).stat().st_size for file in files)):
         overlay = overlay_of(list(group), database.parent) if len(group) > 1 else "-"
