@@ -54,8 +54,9 @@ def part_of(file: str) -> str:
 
 def group_of(file: str, flags: str) -> str:
     if test := TEST_PROGRAM.fullmatch(file):
-        return test[1] + re.sub(r" -I/build/\S*", "", flags)
-    return f"{Path(file).parent} {flags}" if GROUPED.match(file) else file
+        return test[1] + re.sub(r" -isystem /build/\S*", "", flags)
+    folder = re.sub(r"^(ui/[^/]+)/.*", r"\1", str(Path(file).parent))
+    return f"{folder} {flags}" if GROUPED.match(file) else file
 
 
 def overlay_of(files: list[str], folder: Path) -> Path:
