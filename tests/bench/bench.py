@@ -69,6 +69,10 @@ class Bench:
     def ours(self, *case):
         return self.profile([self.programs / "gamma-atlas", "profile"], *case, "--json", "--device", "cpu")
 
+    def steady(self, *case):
+        """The median of three of ours. A first run also hashes the model, and may find it on the disk."""
+        return sorted((self.ours(*case) for _ in range(3)), key=lambda run: run["time"])[1]
+
     def baseline(self, *case):
         script = HERE.parent / "oracle" / "attention_reference.py"
         return self.profile([sys.executable, script], *case, "--curves-only")
@@ -87,7 +91,7 @@ def speed(bench):
     for case in (("gpt2", 8, 1024), ("smollm2", 4, 2048)):
         bench.model(case[0])
         before = bench.probe("rate")
-        ours = bench.ours(*case)
+        ours = bench.steady(*case)
         machine = max(before, bench.probe("rate"))
         rate = bench.rate(ours, *case)
         yield (
@@ -95,7 +99,7 @@ def speed(bench):
             f"{rate / machine:.0%} of the machine's {machine / 1e9:.0f}"
         )
         for precision in ("bf16", "int8"):
-            rounded = bench.ours(*case, "--precision", precision)
+            rounded = bench.steady(*case, "--precision", precision)
             if rounded["run"]["precision"] != precision:
                 yield f"  {precision}: not measured, because this CPU has none"
                 continue
@@ -130,7 +134,7 @@ def peers(bench):
         )
     llama = bench.peer("llama.cpp", *case)
     if llama["time"]:
-        runs = (bench.ours(*case, "--precision", precision) for precision in ("bf16", "int8"))
+        runs = (bench.steady(*case, "--precision", precision) for precision in ("bf16", "int8"))
         ours = min(runs, key=lambda run: run["time"])
         yield (
             f"  {ours['run']['precision']}: {ours['time']:.1f} s; "
@@ -186,7 +190,7 @@ def cold(bench):
 
 def hybrid(bench):
     case = ("qwen3.5", 2, 2048)
-    ours, sdpa = bench.ours(*case), bench.peer("sdpa", *case)
+    ours, sdpa = bench.steady(*case), bench.peer("sdpa", *case)
     yield (
         f"Qwen3.5-0.8B's shape, 2 × 2048: {ours['time']:.1f} s and {ours['peak']:.2f} GB; "
         f"{bench.rate(ours, *case) / bench.probe('rate'):.0%} of the product rate; "

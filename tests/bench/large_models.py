@@ -29,7 +29,7 @@ def rounds(bench):
 def experts(bench):
     """A last layer's experts serve only the loss, so two layers are timed as three less one."""
     shape = (4, 2048)
-    one, three = (bench.ours(f"moe-{layers}", *shape)["time"] for layers in (1, 3))
+    one, three = (bench.steady(f"moe-{layers}", *shape)["time"] for layers in (1, 3))
     flops = bench.flops("moe-3", *shape) - bench.flops("moe-1", *shape)
     machine, sdpa = bench.probe("rate"), bench.peer("sdpa", "moe-2", *shape)["time"]
     yield (
