@@ -1,6 +1,7 @@
 #include "core/checkpoint/tensor.h"
 
 #include "core/base/error.h"
+#include "core/base/vectors.h"
 
 #include <algorithm>
 #include <array>
@@ -61,22 +62,21 @@ inline float fromE8M0(std::uint8_t bits)
 }
 
 template <typename Stored, float Convert(Stored)>
+GA_WIDE_VECTORS void convert(const Stored* stored, std::int64_t count, float* out) noexcept
+{
+#pragma omp simd
+    for (std::int64_t at = 0; at < count; ++at)
+        out[at] = Convert(stored[at]);
+}
+
+template <typename Stored, float Convert(Stored)>
 void readConverted(const StoredTensor& tensor, std::int64_t first, std::int64_t count, float* out)
 {
-    // At -O2, GCC vectorises only a loop whose length it knows.
-    constexpr int block = 64;
     std::array<Stored, bufferElements * 2 / sizeof(Stored)> buffer;
-    const Stored* stored = buffer.data();
     while (count > 0) {
         const auto part = std::min<std::int64_t>(count, buffer.size());
         tensor.source->read(tensor.offset + first * sizeof(Stored), part * sizeof(Stored), buffer.data());
-        std::int64_t done = 0;
-        for (; done + block <= part; done += block) {
-            for (std::int64_t i = 0; i < block; ++i)
-                out[done + i] = Convert(stored[done + i]);
-        }
-        for (; done < part; ++done)
-            out[done] = Convert(stored[done]);
+        convert<Stored, Convert>(buffer.data(), part, out);
         first += part;
         count -= part;
         out += part;

@@ -1,6 +1,7 @@
 #include "core/model/memory.h"
 
 #include "core/base/system.h"
+#include "core/base/vectors.h"
 
 #include <algorithm>
 #include <bit>
@@ -64,6 +65,17 @@ private:
     int m_users = 0;
 };
 
+GA_WIDE_VECTORS std::uint32_t largestMagnitude(const float* values, std::int64_t count) noexcept
+{
+    std::int32_t largest = 0; // compared as bits, so that a NaN wins
+#pragma omp simd reduction(max : largest)
+    for (std::int64_t at = 0; at < count; ++at) {
+        const std::int32_t magnitude = std::bit_cast<std::int32_t>(values[at]) & 0x7fffffff;
+        largest = magnitude > largest ? magnitude : largest;
+    }
+    return largest;
+}
+
 } // namespace
 
 Recycling::Recycling()
@@ -93,12 +105,12 @@ std::shared_ptr<void> allocateBytes(std::size_t count)
 
 bool allFinite(const float* values, std::int64_t count)
 {
-    constexpr std::uint32_t exponent = 0x7f800000;
-    std::uint32_t special = 0;
-#pragma omp parallel for simd reduction(| : special) if (parallel : count > 100'000)
-    for (std::int64_t at = 0; at < count; ++at)
-        special |= (std::bit_cast<std::uint32_t>(values[at]) & exponent) == exponent ? 1 : 0;
-    return special == 0;
+    constexpr std::int64_t block = 1 << 16;
+    std::uint32_t largest = 0;
+#pragma omp parallel for reduction(max : largest) if (count > 2 * block)
+    for (std::int64_t first = 0; first < count; first += block)
+        largest = std::max(largest, largestMagnitude(values + first, std::min(block, count - first)));
+    return std::isfinite(std::bit_cast<float>(largest));
 }
 
 bool allClose(const float* one, const float* other, std::int64_t count, float rounding)

@@ -4,7 +4,7 @@
 // through five steps while it is in cache, and then it is dropped:
 //
 //   score()        S[row, key] = query · key
-//   weigh()        W = exp(S − the row's largest), in place; the row's sum, entropy, sink weight and peak
+//   weigh()        W = exp(S − the row's largest), in place; the row's sum, entropy, sink weight and peaks
 //   addPairs()     A(d) needs the sum of P[i, i − d] over i, which is a diagonal of W, each row over its sum
 //   readWeights()  the single weights that were asked for: the anchored taps, or a whole map
 //   mix()          output = W × values, each row over its sum
@@ -101,11 +101,8 @@ public:
         weighQueries(head, firstQuery, 1, m_length);
         liftSinks();
         addPairs();
-        for (Index row = 0; row < m_rows; ++row) {
-            if (m_task.findsGlances)
-                readGlances(row);
+        for (Index row = 0; row < m_rows; ++row)
             swapSinks(row);
-        }
         readWeights();
         if (m_task.output.data)
             mix();
@@ -141,8 +138,8 @@ public:
                                   before.m_sinkWeights[row][sink] * before.m_shares[row]);
             const Index at = head * m_length + queryAt(row);
             change.moved[at] = total / 2;
-            change.gained[at] = stronger({}, largest(rises, begin, end), 1);
-            change.lost[at] = stronger({}, largest(falls, begin, end), 1);
+            change.gained[at] = glanceAt(largest(rises, begin, end));
+            change.lost[at] = glanceAt(largest(falls, begin, end));
         }
     }
 
@@ -208,38 +205,48 @@ private:
             weigh(row);
     }
 
-    /// The further sinks that a row's query sees.
-    std::span<const int> sinksSeenBy(Index row) const
-    {
-        const std::vector<int>& keys = m_sums.sinkKeys;
-        const auto first = std::ranges::lower_bound(keys, firstKey(queryAt(row)));
-        return {first, std::lower_bound(first, keys.end(), endKey(queryAt(row)))};
-    }
     std::span<float> lifted(Index row)
     {
-        return std::span(m_lifted).subspan(row * m_sinkTotals.size(), sinksSeenBy(row).size());
+        return std::span(m_lifted).subspan(row * m_sinkTotals.size(), m_sinksSeen[row].size());
     }
     void swapSinks(Index row)
     {
-        for (float* aside = lifted(row).data(); const int key : sinksSeenBy(row))
+        for (float* aside = lifted(row).data(); const int key : m_sinksSeen[row])
             std::swap(weights(row)[key], *aside++);
     }
 
-    /// The strongest key other than a sink, and the largest score of all the inner keys.
-    Peak peakOf(Index row, Index begin, Index end)
+    /// A row's strongest keys other than sinks.
+    struct Peaks {
+        Peak all;         ///< but its value is the largest score of all the inner keys
+        Peak others, far; ///< among the keys but the query's own, and among the far ones
+    };
+
+    /// One reading of the row gives all three, as it is taken in parts.
+    Peaks peaksOf(Index row, Index begin, Index end)
     {
-        if (m_lifted.empty())
-            return largest(weights(row), begin, end);
         const std::span<float> aside = lifted(row);
         std::ranges::fill(aside, hidden);
         swapSinks(row);
-        Peak peak = largest(weights(row), begin, end);
-        if (peak.value == hidden && !aside.empty())
-            peak.first = queryAt(row);
+        const float* scores = weights(row);
+        const Index query = queryAt(row);
+        const auto within = [&](Index low, Index high) HWY_ATTR {
+            return largest(scores, std::max(low, begin), std::min(high, end));
+        };
+        Peaks peaks;
+        peaks.far = within(begin, query - Glance::far + 1);
+        peaks.others = larger(peaks.far, within(query - Glance::far + 1, query));
+        peaks.all = larger(peaks.others, {query < end ? scores[query] : hidden, query});
+        if (m_task.encoder) {
+            const Peak far = within(query + Glance::far, end);
+            const Peak ahead = larger(within(query + 1, query + Glance::far), far);
+            peaks = {larger(peaks.all, ahead), larger(peaks.others, ahead), larger(peaks.far, far)};
+        }
+        if (peaks.all.value == hidden && !aside.empty())
+            peaks.all.first = query;
         for (const float score : aside)
-            peak.value = std::max(peak.value, score);
+            peaks.all.value = std::max(peaks.all.value, score);
         swapSinks(row);
-        return peak;
+        return peaks;
     }
 
     /// Leaves zeros in place of the further sinks' weights, and counts those as sink mass.
@@ -249,7 +256,7 @@ private:
             const std::span<float> aside = lifted(row);
             std::ranges::fill(aside, 0.0F);
             swapSinks(row);
-            double* totals = m_sinkTotals.data() + (sinksSeenBy(row).data() - m_sums.sinkKeys.data());
+            double* totals = m_sinkTotals.data() + (m_sinksSeen[row].data() - m_sums.sinkKeys.data());
             float sum = 0;
             for (const float weight : aside) {
                 sum += weight;
@@ -340,12 +347,14 @@ private:
         const Index window = m_task.windowAt(static_cast<int>(query), static_cast<int>(m_window));
         if (const Index gap = std::max<Index>(first, m_task.keptFirst); gap <= query - window)
             std::fill(scores + gap, scores + query - window + 1, hidden);
-        const auto [strongest, peak] = peakOf(row, begin, end);
+        const auto firstSink = std::ranges::lower_bound(m_sums.sinkKeys, first);
+        m_sinksSeen[row] = {firstSink, std::lower_bound(firstSink, m_sums.sinkKeys.end(), last)};
+        const Peaks peaks = peaksOf(row, begin, last);
 
         // With e = log₂ W, the entropy of P = W / ΣW is ln ΣW − ln 2 · Σ(W e) / ΣW, so one pass gives both
         // sums.
         const std::array<float, 2> sinkScores = {sinkScore(row, 0), sinkScore(row, 1)};
-        const float top = std::max({strongest, sinkScores[0], sinkScores[1]});
+        const float top = std::max({peaks.all.value, sinkScores[0], sinkScores[1]});
         const float factor = (m_plain ? m_task.scale : 1) * std::numbers::log2e_v<float>;
         RowSums sums = exponentiate(scores, begin, end, top, factor);
         for (Index sink = 0; sink < 2; ++sink) {
@@ -367,7 +376,14 @@ private:
         m_sums.entropy[at] =
             std::isfinite(top) ? std::log(sums.weights) - std::numbers::ln2_v<float> * sums.exponents * share
                                : top;
-        m_sums.peak[at] = static_cast<int>(std::abs(query - peak));
+        m_sums.peak[at] = static_cast<int>(std::abs(query - peaks.all.first));
+        if (!m_task.findsGlances)
+            return;
+        const auto weightOf = [&](Peak peak) {
+            return peak.value == hidden ? 0 : scores[peak.first] * share;
+        };
+        m_sums.glances[at] = glanceAt({weightOf(peaks.others), peaks.others.first});
+        m_sums.farGlances[at] = glanceAt({weightOf(peaks.far), peaks.far.first});
     }
 
     /// Row r starts r keys later on the same diagonal, so the last row's first key sets where the walk
@@ -379,32 +395,9 @@ private:
                      m_end - from);
     }
 
-    static Glance stronger(Glance glance, Peak peak, float share)
+    static Glance glanceAt(Peak peak)
     {
-        return peak.value * share > glance.weight ? Glance{static_cast<int>(peak.first), peak.value * share}
-                                                  : glance;
-    }
-
-    /// While the sinks are lifted out. The panels around the query hold all near keys, and a few far ones.
-    void readGlances(Index row)
-    {
-        float* values = weights(row);
-        const Index query = queryAt(row);
-        const float share = m_shares[row];
-        const Index low = std::clamp(query - Glance::far + 1, m_begin, m_end);
-        const Index high = std::clamp(query + (m_task.encoder ? Glance::far : 1), low, m_end);
-        const Index begin = roundDown(low);
-        const Index end = roundUp(high);
-        Glance far = stronger(stronger({}, largest(values, m_begin, begin), share),
-                              largest(values, end, m_end), share);
-        for (Index key = begin; key < low; ++key)
-            far = stronger(far, {values[key], key}, share);
-        for (Index key = high; m_task.encoder && key < end; ++key)
-            far = stronger(far, {values[key], key}, share);
-        const float own = std::exchange(values[query], 0.0F);
-        m_sums.glances[m_head * m_length + query] = stronger(far, largest(values, begin, end), share);
-        m_sums.farGlances[m_head * m_length + query] = far;
-        values[query] = own;
+        return peak.value > 0 ? Glance{static_cast<int>(peak.first), peak.value} : Glance();
     }
 
     /// P[m_first + row, key].
@@ -483,6 +476,7 @@ private:
 
     Index m_first = 0, m_step = 1, m_rows = 0; ///< the tile's queries
     Index m_begin = 0, m_end = 0;              ///< whole panels that cover the inner keys which they see
+    std::array<std::span<const int>, tileRows> m_sinksSeen; ///< the further sinks that each query sees
     std::array<std::array<float, 2>, tileRows> m_sinkWeights{};
     std::array<float, tileRows> m_shares{};     ///< 1 / each row's sum
     std::array<float, tileRows> m_pairShares{}; ///< the same, but 0 for a row that is not in any pair

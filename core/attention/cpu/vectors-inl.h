@@ -62,36 +62,54 @@ struct Adjustment {
 };
 
 struct Peak {
-    float value = 0;
+    float value = hidden;
     Index first = 0; ///< where it first stands
 };
 
-/// In these, `begin` and `end` are multiples of panelWidth.
+/// Of equals, `one`. A NaN in `other` wins.
+HWY_INLINE Peak larger(Peak one, Peak other)
+{
+    return other.value <= one.value ? one : other;
+}
+
+/// The row must be readable for a panel past `end`.
 HWY_INLINE Peak largest(const float* row, Index begin, Index end)
 {
+    if (end <= begin)
+        return {hidden, begin};
     // Each lane remembers in which stretch it last rose, so that only one stretch is read twice.
     constexpr Index stretch = 8 * panelWidth;
-    Vector best = hn::Set(floats, hidden);
+    const Vector none = hn::Set(floats, hidden);
+    Vector best = none;
     auto rose = hn::Set(integers, static_cast<int>(begin));
-    for (Index from = begin; from < end; from += stretch) {
-        Vector first = best;
-        Vector second = best;
+    const auto raise = [&](Vector values, Index from) HWY_ATTR {
+        rose = hn::IfThenElse(hn::RebindMask(integers, hn::Gt(values, best)),
+                              hn::Set(integers, static_cast<int>(from)), rose);
+        best = hn::Max(best, values);
+    };
+    const Index tail = begin + roundDown(end - begin);
+    for (Index from = begin; from < tail; from += stretch) {
+        Vector first = none;
+        Vector second = none;
         HWY_UNROLL(8)
         for (Index at = from; at < from + stretch; at += panelWidth) {
-            const float* values = row + std::min(at, end - panelWidth);
-            first = hn::Max(first, hn::Load(floats, values));
-            second = hn::Max(second, hn::Load(floats, values + lanes));
+            const float* values = row + std::min(at, tail - panelWidth);
+            first = hn::Max(first, hn::LoadU(floats, values));
+            second = hn::Max(second, hn::LoadU(floats, values + lanes));
         }
-        first = hn::Max(first, second);
-        rose = hn::IfThenElse(hn::RebindMask(integers, hn::Gt(first, best)),
-                              hn::Set(integers, static_cast<int>(from)), rose);
-        best = first;
+        raise(hn::Max(first, second), from);
     }
+    const auto inside = [&](Index at) HWY_ATTR {
+        return hn::IfThenElse(hn::FirstN(floats, std::max<Index>(end - at, 0)), hn::LoadU(floats, row + at),
+                              none);
+    };
+    raise(hn::Max(inside(tail), inside(tail + lanes)), tail);
+
     const Vector top = hn::MaxOfLanes(floats, best);
     rose = hn::IfThenElse(hn::RebindMask(integers, hn::Eq(best, top)), rose,
                           hn::Set(integers, static_cast<int>(end)));
     for (Index at = hn::ReduceMin(integers, rose); at < end; at += lanes) {
-        const auto equal = hn::Eq(hn::Load(floats, row + at), top);
+        const auto equal = hn::Eq(hn::LoadU(floats, row + at), top);
         if (!hn::AllFalse(floats, equal))
             return {hn::GetLane(top), at + static_cast<Index>(hn::FindKnownFirstTrue(floats, equal))};
     }
@@ -124,7 +142,7 @@ struct RowSums {
     float exponents = 0; ///< Σ x · 2^x
 };
 
-/// Replaces each score s by 2^x, where x = (s − top) · factor ≤ 0.
+/// Replaces each score s by 2^x, where x = (s − top) · factor ≤ 0. `begin` and `end` are whole panels.
 HWY_INLINE RowSums exponentiate(float* row, Index begin, Index end, float top, float factor)
 {
     Vector weights = hn::Zero(floats);

@@ -1,6 +1,7 @@
 #include "core/attention/cpu/kernel.h"
 #include "core/base/error.h"
 #include "core/base/plugin.h"
+#include "core/base/vectors.h"
 #include "core/model/backend.h"
 #include "core/model/cpu/activation.h"
 #include "core/model/cpu/onednn_plugin.h"
@@ -15,8 +16,8 @@
 namespace ga {
 namespace {
 
-void normaliseRun(const Norm& norm, const float* weight, const float* bias, const float* in, float* out,
-                  Combine combine)
+GA_WIDE_VECTORS void normaliseRun(const Norm& norm, const float* weight, const float* bias, const float* in,
+                                  float* out, Combine combine) noexcept
 {
     const int size = norm.size;
     float sum = 0;
