@@ -46,6 +46,13 @@ GA_WIDE_VECTORS void normaliseRun(const Norm& norm, const float* weight, const f
         out[at] = normed(at);
 }
 
+GA_WIDE_VECTORS void addProducts(const float* one, const float* other, float* sums, int count) noexcept
+{
+#pragma omp simd
+    for (int at = 0; at < count; ++at)
+        sums[at] += one[at] * other[at];
+}
+
 template <std::ptrdiff_t Step>
 void rotatePairs(float* xs, float* ys, const float* cosines, const float* sines, int pairs)
 {
@@ -179,13 +186,9 @@ public:
         for (int row = 0; row < in.rows; ++row) {
             float* to = out.row(row);
             std::ranges::copy(filter.bias, to);
-            for (int back = 0; back < std::min(filter.size, row + 1); ++back) {
-                const float* from = in.row(row - back);
-                const float* weights = filter.weights.data() + std::ptrdiff_t{back} * in.columns;
-#pragma omp simd
-                for (int at = 0; at < in.columns; ++at)
-                    to[at] += weights[at] * from[at];
-            }
+            for (int back = 0; back < std::min(filter.size, row + 1); ++back)
+                addProducts(filter.weights.data() + std::ptrdiff_t{back} * in.columns, in.row(row - back), to,
+                            in.columns);
         }
         activate(out, filter.activation);
     }
