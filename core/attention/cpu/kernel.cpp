@@ -11,6 +11,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
@@ -160,10 +161,46 @@ namespace ga {
 HWY_EXPORT(attend);
 HWY_EXPORT(compare);
 
+namespace {
+
+/// Of each column, from a sample of the rows.
+std::vector<float> meanSquares(const Matrix& matrix)
+{
+    const int sample = std::min(matrix.rows, 32);
+    std::vector<float> means(matrix.columns);
+    for (int index = 0; index < sample; ++index) {
+        const float* row = matrix.row(static_cast<int>((2LL * index + 1) * matrix.rows / (2LL * sample)));
+#pragma omp simd
+        for (int at = 0; at < matrix.columns; ++at)
+            means[at] += row[at] * row[at] / static_cast<float>(sample);
+    }
+    return means;
+}
+
+/// How far a typical score of the worst head would move, were its query and key rounded to bf16.
+double scoreErrorInBf16(const AttentionTask& task)
+{
+    constexpr double ofAProduct = 0.0024; // relative, as a root mean square
+    const std::vector<float> queries = meanSquares(task.queries);
+    const std::vector<float> keys = meanSquares(task.keys);
+    const std::ptrdiff_t size = task.headSize();
+    double worst = 0;
+    for (int head = 0; head < task.heads; ++head) {
+        const auto own = std::span(queries).subspan(head * size, size);
+        const float* key = keys.data() + head / (task.heads / task.keyHeads()) * size;
+        worst = std::max(worst, std::inner_product(own.begin(), own.end(), key, 0.0));
+    }
+    return ofAProduct * task.scale * std::sqrt(worst);
+}
+
+} // namespace
+
 AttentionSums attendOnCpu(const AttentionTask& task, const Job& job, bool inBf16)
 {
     AttentionSums sums(task);
-    HWY_DYNAMIC_DISPATCH(attend)(task, sums, job, inBf16);
+    // Most models stay under 0.04. Pythia's later layers have scores in the thousands, and errors of 1 to 45.
+    constexpr double harmless = 0.1;
+    HWY_DYNAMIC_DISPATCH(attend)(task, sums, job, inBf16 && scoreErrorInBf16(task) < harmless);
     job.check();
     return sums;
 }

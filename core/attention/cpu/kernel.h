@@ -9,7 +9,8 @@
 namespace ga {
 
 /// The fused kernel, on all of OpenMP's threads and the widest vectors that the CPU has.
-/// `inBf16` rounds what goes into its two products, and is only for a CPU with AVX-512's bf16.
+/// `inBf16` rounds what goes into its two products, unless the scores are too large to bear that. It is only
+/// for a CPU with AVX-512's bf16.
 AttentionSums attendOnCpu(const AttentionTask& task, const Job& job, bool inBf16 = false);
 
 /// Of two tasks with as many heads and tokens, and no output. It holds no more than a tile of either's

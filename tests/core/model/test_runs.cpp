@@ -194,6 +194,24 @@ private slots:
         }
     }
 
+    // As in Pythia, all keys share a large part, which the softmax ignores and bf16 would round the rest away
+    // for.
+    void largeScoresAreNotRounded()
+    {
+        const auto backend = makeCpuBackend(Precision::Bf16);
+        if (backend->precision() != Precision::Bf16)
+            QSKIP("This CPU has no bf16.");
+        constexpr int length = 200;
+        std::vector<float> queries(std::size_t{2} * length, 1);
+        std::vector<float> keys(queries.size());
+        for (std::size_t key = 0; key < length; ++key)
+            keys[2 * key] = 1024 + static_cast<float>(key % 2);
+        const AttentionSums sums =
+            backend->attend({{queries.data(), length, 2}, {keys.data(), length, 2}, {}, {}, 1}, {});
+        // The last query sees 100 keys with e⁰, of which the first token is one, and 100 with e¹.
+        VERIFY_NEAR(sums.sink.back(), 1 / (100 + 100 * std::exp(1.0)), 1e-7);
+    }
+
     void aCancelEndsTheRunInsideALayer()
     {
         const std::vector<std::int32_t> ids(500, 1);
