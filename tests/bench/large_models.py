@@ -1,4 +1,4 @@
-"""The benchmark's parts on the shapes of the models that people run, and on what int8 does to γ."""
+"""The benchmark's parts on the shapes of the models that people run, and on what rounding does to γ."""
 
 import sys
 from pathlib import Path
@@ -64,18 +64,9 @@ def rounding(bench):
     program = bench.programs / "gamma-atlas"
     for entry in sorted(HERE.parents[1].glob("data/measured/*-text.gamma-light")):
         name = bench.run(program, "show", entry, "--json")[0]["model"]["name"]
-        exact, rounded = (
-            bench.run(
-                program,
-                "profile",
-                name,
-                "--sequences",
-                "2",
-                "--curves-only",
-                "--json",
-                "--precision",
-                precision,
-            )[0]
-            for precision in ("fp32", "int8")
-        )
-        yield f"{name} in int8: {shifts(exact, rounded)}"
+        command = [program, "profile", name, "--sequences", "2", "--curves-only", "--json", "--device", "cpu"]
+        exact = bench.run(*command)[0]
+        for precision in ("bf16", "int8"):
+            rounded = bench.run(*command, "--precision", precision)[0]
+            if rounded["run"]["precision"] == precision:
+                yield f"{name} in {precision}: {shifts(exact, rounded)}"
