@@ -43,6 +43,13 @@ QString styleSheetFor(const Theme& theme)
     return sheet;
 }
 
+const Theme& themeOf(Appearance::Mode mode)
+{
+    const bool systemIsDark = QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;
+    const bool dark = mode == Appearance::Mode::System ? systemIsDark : mode == Appearance::Mode::Dark;
+    return dark ? darkTheme() : lightTheme();
+}
+
 } // namespace
 
 Appearance::Appearance()
@@ -52,9 +59,10 @@ Appearance::Appearance()
 
     QFont font = interfaceFont();
     font.setPixelSize(13);
+    qApp->setStyleSheet({});
     QApplication::setStyle("Fusion");
     QApplication::setFont(font);
-    apply();
+    QApplication::setPalette(themeOf(m_mode).palette());
     connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, &Appearance::apply);
 }
 
@@ -70,9 +78,7 @@ void Appearance::setMode(Mode mode)
 
 void Appearance::apply() const
 {
-    const bool systemIsDark = QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;
-    const bool dark = m_mode == Mode::System ? systemIsDark : m_mode == Mode::Dark;
-    const Theme& theme = dark ? darkTheme() : lightTheme();
+    const Theme& theme = themeOf(m_mode);
     QApplication::setPalette(theme.palette());
     qApp->setStyleSheet(styleSheetFor(theme));
 }

@@ -11,9 +11,12 @@ class Appearance : public QObject {
 public:
     enum class Mode { System, Light, Dark };
 
-    /// Applies the remembered mode.
+    /// Takes the remembered mode, but leaves its style sheet to apply(). Under a style sheet Qt polishes a
+    /// widget again whenever it or an ancestor gets a parent, which would triple the time to build the
+    /// window.
     Appearance();
 
+    void apply() const;
     Mode mode() const { return m_mode; }
     void setMode(Mode mode);
 
@@ -21,8 +24,6 @@ signals:
     void changed();
 
 private:
-    void apply() const;
-
     Mode m_mode = Mode::System;
 };
 

@@ -11,6 +11,7 @@
 
 #include <QAbstractButton>
 #include <QActionGroup>
+#include <QApplication>
 #include <QCloseEvent>
 #include <QLineEdit>
 #include <QMenuBar>
@@ -52,6 +53,7 @@ MainWindow::MainWindow()
     : m_pages(makePages(m_workspace)), m_sidebar(new Sidebar(m_pages, m_appearance)),
       m_stack(new QStackedWidget)
 {
+    setFont(QApplication::font()); // the window was made before m_appearance chose it
     setWindowTitle("Gamma Atlas");
     setWindowIcon(programIcon());
     setAcceptDrops(true);
@@ -76,6 +78,7 @@ MainWindow::MainWindow()
     addEditMenu();
     addViewMenu();
     addHelpMenu();
+    m_appearance.apply();
     restoreLayout();
 }
 

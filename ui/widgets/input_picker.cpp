@@ -96,7 +96,7 @@ InputPicker::InputPicker(Theta theta)
     connect(m_thetaScale, &QDoubleSpinBox::valueChanged, this, &InputPicker::refresh);
     connect(m_field, &QLineEdit::editingFinished, this, &InputPicker::refresh);
     for (QCheckBox* box : {m_perDocument, m_plainChat}) {
-        box->setMinimumHeight(m_field->sizeHint().height()); // level with its label
+        box->setMinimumHeight(controlHeight); // level with its label
         connect(box, &QCheckBox::toggled, this, &InputPicker::refresh);
     }
     connect(m_device, &QComboBox::currentIndexChanged, this, &InputPicker::refresh);

@@ -97,7 +97,7 @@ QFormLayout* form(std::initializer_list<std::pair<QString, Part>> rows)
 void addFormRow(QFormLayout* form, const QString& name, const Part& part)
 {
     QLabel* label = plainLabel(name, "muted");
-    label->setMinimumSize(label->fontMetrics().horizontalAdvance("Sequences "), 28);
+    label->setMinimumSize(label->fontMetrics().horizontalAdvance("Sequences "), controlHeight);
     label->setToolTip(termsTip(name));
     if (part.widget)
         form->addRow(label, part.widget);

@@ -24,6 +24,8 @@ inline const Part stretch;
 
 /// The gap between cards.
 constexpr int gutter = 12;
+/// Of a field, a button or a row of choices, as the style sheet makes them.
+constexpr int controlHeight = 28;
 
 QBoxLayout* row(std::initializer_list<Part> parts, int spacing = 8);
 QBoxLayout* column(std::initializer_list<Part> parts, int spacing = 8);

@@ -109,6 +109,15 @@ class TestWindowLayout : public QObject {
     Q_OBJECT
 
 private slots:
+    // First, as later windows are made with the font already set.
+    void aFirstWindowHasOurFont()
+    {
+        Driver driver;
+        driver.start();
+        for (const QLabel* label : driver.window().findChildren<QLabel*>())
+            QCOMPARE(label->font().family(), "Ubuntu");
+    }
+
     void everyViewIsWhole_data()
     {
         QTest::addColumn<QSize>("size");

@@ -26,7 +26,7 @@ SeriesView::SeriesView()
     m_step->setAccessibleName("Shown step");
     m_slider->setAccessibleName("Step");
     m_slider->setPageStep(1);
-    m_play->setFixedWidth(m_play->sizeHint().width() + 12);
+    m_play->setFixedWidth(m_play->fontMetrics().horizontalAdvance("Pause") + 28);
     for (PlotView* plot : {m_chart, m_field})
         plot->setTitleShown(false);
     m_field->setSelecting(PlotView::Selecting::Many);

@@ -100,7 +100,7 @@ void ModelPage::layOut()
         below->addWidget(choice);
         connect(choice, &Segmented::changed, this, &ModelPage::showChosenTab);
     }
-    m_description->setMinimumHeight(m_part->sizeHint().height());
+    m_description->setMinimumHeight(controlHeight);
     m_stack->addWidget(new QWidget); // until the first profile is read
     m_stack->addWidget(panel(column({row({m_picker, stretch, m_part, report}), below, {m_panels, 1}}, 4)));
     setLayout(column({m_stack}));
