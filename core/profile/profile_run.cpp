@@ -161,10 +161,12 @@ Profile ProfileRun::outlineOfPart(const Profile& whole, int sequences) const
 std::vector<int> ProfileRun::rounds(int done, int total, bool wanted) const
 {
     // Each round would fetch a stream again.
-    if (m_source.streams() || !(wanted || m_request.until > 0))
+    if (m_source.streams())
         return {total};
     if (m_request.until > 0)
         return watchedRoundEnds(done, total);
+    if (!wanted)
+        return {total};
     const double once = loadSeconds(m_architecture);
     const Workload one = workloadOf(facts(), {m_shape.length, 1});
     const double each =
