@@ -83,6 +83,7 @@ private slots:
         QCOMPARE(last.layers[1].examples, whole.layers[1].examples);
 
         QCOMPARE(rounds.size(), 6U);
+        QCOMPARE(rounds[0].input.sequences, 1);
         const Profile shorter = profileModel(requestFor(tiny(), rounds[1].input.sequences));
         for (std::size_t layer = 0; layer < shorter.layers.size(); ++layer)
             rounds[1].layers[layer].roleScores =
